@@ -1,0 +1,1 @@
+"""hwnet: a compiler from knowledge to exact hardware."""

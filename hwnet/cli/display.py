@@ -1,0 +1,67 @@
+"""Results on standard output; notices and progress on standard error."""
+
+import io
+import json
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from hwnet import progress
+
+_SECONDS_BETWEEN_LINES = 3.0
+
+
+def prepare_streams() -> None:
+    """Names may hold characters that the terminal's encoding lacks; that must not be a crash."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def notice(message: str) -> None:
+    print("hwnet:", *message.splitlines(), file=sys.stderr)
+
+
+def print_json(result: Mapping[str, object]) -> None:
+    print(json.dumps(result, indent=2))
+
+
+def progress_display() -> progress.Display:
+    return _bar if sys.stderr.isatty() else _occasional_lines
+
+
+@contextmanager
+def _bar(description: str, total: int | None) -> Iterator[progress.Update]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    text = TextColumn("{task.description} {task.fields[count]}", markup=False)
+    console = Console(stderr=True)
+    with Progress(
+        text,
+        BarColumn(),
+        TimeElapsedColumn(),
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+    ) as bar:
+        task = bar.add_task(description, total=total, count="")
+        yield lambda done: bar.update(task, completed=done, count=_count(done, total))
+
+
+@contextmanager
+def _occasional_lines(description: str, total: int | None) -> Iterator[progress.Update]:
+    last_line = time.monotonic()
+
+    def update(done: int) -> None:
+        nonlocal last_line
+        if time.monotonic() - last_line >= _SECONDS_BETWEEN_LINES:
+            last_line = time.monotonic()
+            notice(f"{description}: {_count(done, total)}")
+
+    yield update
+
+
+def _count(done: int, total: int | None) -> str:
+    return f"{done:,}" if total is None else f"{done:,} of {total:,}"

@@ -1,0 +1,29 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Source = Annotated[
+    Path,
+    typer.Argument(
+        metavar="SOURCE", help="A context, rule set or classifier, told apart by its extension."
+    ),
+]
+BuildFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder that `build` wrote.")]
+Encoding = Annotated[str, typer.Option(metavar="NAME", help="The text encoding of the input.")]
+Scale = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="[COLUMN=]SCALE",
+        help="Read a many-valued table as a context: nominal, ordinal, interordinal or bins:N, "
+        "for all columns or for one. May be repeated.",
+    ),
+]
+DropNonHorn = Annotated[
+    bool,
+    typer.Option("--drop-non-horn", help="Leave out DIMACS clauses that are not Horn clauses."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The seed of all random choices.")]

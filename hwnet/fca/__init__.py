@@ -1,0 +1,1 @@
+"""Formal concept analysis: contexts, rules, closure by definition, lattices and bases."""

@@ -1,0 +1,136 @@
+"""Formal contexts and their closure operator, straight from the definition."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from hwnet import bits, limits
+from hwnet.errors import InputError
+from hwnet.fca.closure import ClosureOperator, distinct_attributes
+
+
+class Context(ClosureOperator):
+    """A cross table: which objects (rows) have which attributes (columns).
+
+    `incidence` is a Boolean or 0/1 array, or a DataFrame, whose labels are then the default names.
+
+    >>> context = Context([[1, 1, 0], [1, 0, 1]], attributes=["p", "q", "r"])
+    >>> context.closure([])
+    Closure(attributes=('p',), conflict=False)
+    >>> context.closure(["q", "r"])
+    Closure(attributes=('p', 'q', 'r'), conflict=True)
+    """
+
+    objects: tuple[str, ...]
+    rows: bits.Words
+    """The incidence, packed and read-only."""
+
+    def __init__(
+        self,
+        incidence: Any,
+        objects: Iterable[object] | None = None,
+        attributes: Iterable[object] | None = None,
+    ) -> None:
+        if hasattr(incidence, "columns"):
+            objects = getattr(incidence, "index", None) if objects is None else objects
+            attributes = incidence.columns if attributes is None else attributes
+        cells = _boolean_table(incidence)
+        self.objects = _names(objects, "objects", "g", cells.shape[0])
+        self.attributes = distinct_attributes(_names(attributes, "attributes", "m", cells.shape[1]))
+        self.rows = bits.pack(cells)
+        self.rows.flags.writeable = False
+
+    @classmethod
+    def from_rows(cls, rows: bits.Words, objects: Iterable[str], attributes: Iterable[str]) -> Self:
+        """A context of rows that are packed already, with no bit set beyond the attributes."""
+        context = cls.__new__(cls)
+        context.objects = tuple(objects)
+        context.attributes = distinct_attributes(attributes)
+        assert rows.shape == (len(context.objects), bits.word_count(len(context.attributes)))
+        context.rows = np.ascontiguousarray(rows).view()
+        context.rows.flags.writeable = False
+        return context
+
+    @property
+    def incidence(self) -> bits.Booleans:
+        """The cross table as a new Boolean array, objects × attributes."""
+        return bits.unpack(self.rows, len(self.attributes))
+
+    @cached_property
+    def row_masks(self) -> list[int]:
+        """For each object, its attributes."""
+        return bits.to_masks(self.rows)
+
+    @cached_property
+    def column_masks(self) -> list[int]:
+        """For each attribute, its objects."""
+        return bits.to_masks(bits.transpose(self.rows, len(self.attributes)))
+
+    def extent(self, attributes: int) -> int:
+        """A′: the objects that have all of the attributes."""
+        objects = bits.full_mask(len(self.objects))
+        for attribute in bits.members(attributes):
+            objects &= self.column_masks[attribute]
+        return objects
+
+    def intent(self, objects: int) -> int:
+        """B′: the attributes that all of the objects share."""
+        return bits.mask_of(
+            attribute
+            for attribute, column in enumerate(self.column_masks)
+            if objects & column == objects
+        )
+
+    def close(self, mask: int) -> tuple[int, bool]:
+        objects = self.extent(mask)
+        return self.intent(objects), objects == 0
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Context)
+            and (self.objects, self.attributes) == (other.objects, other.attributes)
+            and np.array_equal(self.rows, other.rows)
+        )
+
+    def __repr__(self) -> str:
+        return f"<Context of {len(self.objects)} objects × {len(self.attributes)} attributes>"
+
+
+def _boolean_table(incidence: Any) -> bits.Booleans:
+    try:
+        cells = np.asarray(incidence)
+    except ValueError:
+        raise InputError("the rows of the incidence differ in length") from None
+    if cells.ndim != 2:
+        raise InputError(f"the incidence must have 2 dimensions, not {cells.ndim}")
+    limits.OBJECTS.check(cells.shape[0])
+    limits.ATTRIBUTES.check(cells.shape[1])
+    limits.CELLS.check(cells.size)
+    if cells.dtype == np.bool_:
+        return cells
+    if cells.dtype.kind in "iuf":
+        boolean = (cells == 0) | (cells == 1)
+    else:
+        boolean = np.frompyfunc(_is_zero_or_one, 1, 1)(cells).astype(bool)
+    if not boolean.all():
+        row, column = np.argwhere(~boolean)[0]
+        raise InputError(
+            f"the incidence holds {cells.item(row, column)!r} in row {row}, column {column}; "
+            "only Booleans, 0 and 1 are allowed, so scale a many-valued table first"
+        )
+    return cells.astype(np.bool_)
+
+
+def _is_zero_or_one(cell: object) -> bool:
+    return isinstance(cell, int | float | np.number | np.bool_) and cell in (0, 1)
+
+
+def _names(given: Iterable[object] | None, kind: str, prefix: str, count: int) -> tuple[str, ...]:
+    if given is None:
+        return tuple(f"{prefix}{index}" for index in range(count))
+    names = tuple(map(str, given))
+    if len(names) != count:
+        raise InputError(f"the incidence has {count} {kind}, but {len(names)} names are given")
+    return names

@@ -1,0 +1,26 @@
+"""The largest inputs that hwnet accepts. Readers check them before they allocate."""
+
+import os
+from dataclasses import dataclass
+
+from hwnet.errors import LimitError
+
+
+@dataclass(frozen=True)
+class Limit:
+    most: int
+    unit: str
+
+    def check(
+        self, count: int, path: str | os.PathLike[str] | None = None, line: int | None = None
+    ) -> None:
+        if count > self.most:
+            raise LimitError(f"{count:,} {self.unit} exceed the limit of {self.most:,}", path, line)
+
+
+FILE_BYTES = Limit(2**30, "bytes")
+OBJECTS = Limit(5_000_000, "objects")
+ATTRIBUTES = Limit(50_000, "attributes")
+CELLS = Limit(1_000_000_000, "cells (objects × attributes)")
+RULES = Limit(1_000_000, "rules")
+FEATURES = Limit(10_000, "features")
