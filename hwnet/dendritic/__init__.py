@@ -1,0 +1,1 @@
+"""The dendritic classifier: the SLLP by definition, its quantiser and its trainers."""

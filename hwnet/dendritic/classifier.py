@@ -1,0 +1,137 @@
+"""The stored classifier: an SLLP, its quantiser, and the names of features and classes."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+from hwnet.dendritic.quantiser import Quantiser
+from hwnet.dendritic.sllp import SLLP, Box, Decision, Neuron
+from hwnet.errors import InputError, did_you_mean
+
+NamedBox = Mapping[str, tuple[int | None, int | None]]
+
+
+class Indicator(NamedTuple):
+    """Says that a feature is 1 where a table's column holds the value, and 0 elsewhere."""
+
+    feature: int
+    column: str
+    value: str
+
+
+@dataclass(frozen=True, repr=False)
+class Classifier:
+    """A dendritic classifier, as a `.sllp` file holds it and as hardware computes it.
+
+    Feature i is `features[i]`, and neuron j stands for `classes[j]`. A feature that is not among
+    the `indicators` is the table's column of that name.
+    """
+
+    sllp: SLLP
+    quantiser: Quantiser
+    features: tuple[str, ...]
+    classes: tuple[str, ...]
+    indicators: tuple[Indicator, ...] = ()
+
+    def __post_init__(self) -> None:
+        count = len(self.quantiser.offsets)
+        object.__setattr__(self, "features", _names(self.features, "features", count))
+        object.__setattr__(self, "classes", _names(self.classes, "classes", len(self.sllp.neurons)))
+        object.__setattr__(self, "indicators", tuple(self.indicators))
+        read = {synapse.feature for synapse in self.sllp.synapses}
+        for feature in read | {indicator.feature for indicator in self.indicators}:
+            if not 0 <= feature < count:
+                raise InputError(f"there is no feature {feature} among {count} features")
+
+    @classmethod
+    def from_boxes(
+        cls,
+        boxes: Mapping[str, Iterable[NamedBox]],
+        *,
+        bits: int,
+        features: Sequence[str] | None = None,
+        holes: Mapping[str, Iterable[NamedBox]] | None = None,
+    ) -> Self:
+        """A classifier written by hand, whose inputs are unsigned integers of `bits` bits.
+
+        Each class accepts the union of its boxes or, if it has holes, its one box without them.
+        A box maps features to `(low, high)`, both included, with None for an open end. `features`
+        fixes their order, which is otherwise that of first appearance.
+
+        >>> model = Classifier.from_boxes(
+        ...     {"low": [{"x": (None, 6)}], "high": [{"x": (10, 12)}]},
+        ...     holes={"low": [{"x": (4, 4)}]},
+        ...     bits=4,
+        ... )
+        >>> model.decide([[3], [4], [11]]).accepted.tolist()
+        [True, False, True]
+        >>> model.predict([[3], [9]])
+        ['low', 'high']
+        """
+        kept = {name: list(group) for name, group in boxes.items()}
+        cut = {name: list(group) for name, group in (holes or {}).items()}
+        if features is None:
+            groups = (*kept.values(), *cut.values())
+            features = list({name: None for group in groups for box in group for name in box})
+        indices = {name: index for index, name in enumerate(features)}
+
+        def indexed(box: NamedBox) -> Box:
+            if not isinstance(box, Mapping):
+                raise InputError(f"a class has a list of boxes like {{'x': (3, 6)}}, not {box!r}")
+            for name, ends in box.items():
+                if name not in indices:
+                    hint = did_you_mean(str(name), map(str, indices))
+                    raise InputError(f"there is no feature {name!r}{hint}")
+                if not hasattr(ends, "__len__") or len(ends) != 2:
+                    raise InputError(f"the bounds of {name!r} must be (low, high), not {ends!r}")
+            return {indices[name]: ends for name, ends in box.items()}
+
+        for name in cut:
+            if len(kept.get(name, ())) != 1:
+                raise InputError(f"class {name!r} has holes, so it needs exactly one box")
+        neurons = tuple(
+            Neuron.with_holes(indexed(group[0]), map(indexed, cut[name]))
+            if name in cut
+            else Neuron.union(map(indexed, group))
+            for name, group in kept.items()
+        )
+        quantiser = Quantiser.identity(bits, len(features))
+        return cls(SLLP(neurons), quantiser, tuple(features), tuple(kept))
+
+    @property
+    def bits(self) -> int:
+        """The width of each feature's code."""
+        return self.quantiser.bits
+
+    @property
+    def dendrites(self) -> int:
+        return len(self.sllp.dendrites)
+
+    @property
+    def synapses(self) -> int:
+        return len(self.sllp.synapses)
+
+    def decide(self, samples: Any) -> Decision:
+        """`label`, `accepted` and `scores` for rows of raw features, in the order of `features`."""
+        return self.sllp.decide(self.quantiser.codes(samples))
+
+    def predict(self, samples: Any) -> list[str]:
+        """The name of each row's class."""
+        return [self.classes[label] for label in self.decide(samples).label]
+
+    def __repr__(self) -> str:
+        return (
+            f"<Classifier of {len(self.features)} features × {self.bits} bits, "
+            f"{len(self.classes)} classes, {self.dendrites} dendrites, {self.synapses} synapses>"
+        )
+
+
+def _names(given: Iterable[object], kind: str, count: int) -> tuple[str, ...]:
+    names = tuple(map(str, given))
+    if len(names) != count:
+        raise InputError(f"the model has {count} {kind}, but {len(names)} names are given")
+    for name, uses in Counter(names).items():
+        if uses > 1:
+            raise InputError(f"{uses} {kind} are named {name!r}")
+    return names

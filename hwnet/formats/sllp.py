@@ -1,0 +1,139 @@
+"""The `.sllp` file: a classifier as versioned JSON, a line for each feature and each dendrite."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from hwnet import files
+from hwnet.dendritic.classifier import Classifier, Indicator
+from hwnet.dendritic.quantiser import Quantiser
+from hwnet.dendritic.sllp import SLLP, Dendrite, Neuron, Synapse
+from hwnet.errors import InputError
+from hwnet.limits import Limit
+
+VERSION = 1
+
+_FORMAT = "hwnet-sllp"
+_SIZE = Limit(2**26, "bytes of classifier")
+_SIGNS = {True: "+", False: "-"}
+
+
+def sllp_bytes(classifier: Classifier) -> bytes:
+    """Equal classifiers give equal bytes, all of them ASCII."""
+    quantiser = classifier.quantiser
+    features: list[dict[str, object]] = [
+        {"name": name, "offset": offset, "scale": scale}
+        for name, offset, scale in zip(
+            classifier.features, quantiser.offsets, quantiser.scales, strict=True
+        )
+    ]
+    for indicator in classifier.indicators:
+        features[indicator.feature] |= {"column": indicator.column, "value": indicator.value}
+    classes = map(_class_text, classifier.classes, classifier.sllp.neurons)
+    content = (
+        f'{{"format": "{_FORMAT}", "version": {VERSION}, "bits": {classifier.bits},\n'
+        f'"features": {_lines(map(json.dumps, features), "  ")},\n'
+        f'"classes": {_lines(classes, "  ")}}}\n'
+    ).encode()
+    _SIZE.check(len(content))
+    return content
+
+
+def _class_text(name: str, neuron: Neuron) -> str:
+    dendrites = (
+        {
+            "sign": _SIGNS[dendrite.excitatory],
+            "synapses": [[_SIGNS[s.excitatory], s.feature, s.weight] for s in dendrite.synapses],
+        }
+        for dendrite in neuron.dendrites
+    )
+    return (
+        f'{{"name": {json.dumps(name)}, "sign": "{_SIGNS[neuron.excitatory]}", '
+        f'"combine": "{neuron.combine}", '
+        f'"dendrites": {_lines(map(json.dumps, dendrites), "    ")}}}'
+    )
+
+
+def _lines(entries: Iterable[str], indent: str) -> str:
+    return "[" + ",".join(f"\n{indent}{entry}" for entry in entries) + "]"
+
+
+def read_sllp(path: files.PathLike) -> Classifier:
+    with files.os_errors_as_input("read", path):
+        _SIZE.check(Path(path).stat().st_size, path)
+    content = files.read_bytes(path)
+    try:
+        document = json.loads(content)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"not a classifier file, or a damaged one: {error.msg}", path, error.lineno, error.colno
+        ) from None
+    except (ValueError, RecursionError):
+        raise InputError("not a classifier file, or a damaged one", path) from None
+    if not isinstance(document, dict) or document.get("format") != _FORMAT:
+        raise InputError("not a classifier file; `hwnet train` writes one", path)
+    version = document.get("version")
+    if isinstance(version, int) and version > VERSION:
+        raise InputError(
+            f"this classifier has format version {version}, and this release reads up to "
+            f"{VERSION}; upgrade hwnet",
+            path,
+        )
+    try:
+        return _classifier(document)
+    except InputError as error:
+        raise type(error)(f"damaged classifier: {error.cause}", path) from None
+
+
+def _classifier(document: object) -> Classifier:
+    if _field(document, "version", int) != VERSION:
+        raise InputError("its format version never existed")
+    features, classes = _field(document, "features", list), _field(document, "classes", list)
+    quantiser = Quantiser(
+        _field(document, "bits", int),
+        tuple(_field(feature, "offset", float, int) for feature in features),
+        tuple(_field(feature, "scale", float, int) for feature in features),
+    )
+    return Classifier(
+        SLLP(tuple(map(_neuron, classes))),
+        quantiser,
+        tuple(_field(feature, "name", str) for feature in features),
+        tuple(_field(entry, "name", str) for entry in classes),
+        tuple(
+            Indicator(index, _field(feature, "column", str), _field(feature, "value", str))
+            for index, feature in enumerate(features)
+            if "column" in feature or "value" in feature
+        ),
+    )
+
+
+def _neuron(entry: object) -> Neuron:
+    dendrites = tuple(
+        Dendrite(
+            tuple(map(_synapse, _field(dendrite, "synapses", list))),
+            _is_excitatory(_field(dendrite, "sign", str)),
+        )
+        for dendrite in _field(entry, "dendrites", list)
+    )
+    excitatory = _is_excitatory(_field(entry, "sign", str))
+    return Neuron(dendrites, _field(entry, "combine", str), excitatory)
+
+
+def _synapse(entry: Any) -> Synapse:
+    match entry:
+        case [sign, feature, weight]:
+            return Synapse(feature, weight, _is_excitatory(sign))
+    raise InputError("a synapse must be [sign, feature, weight]")
+
+
+def _is_excitatory(sign: object) -> bool:
+    if sign not in _SIGNS.values():
+        raise InputError('a sign must be "+" or "-"')
+    return sign == _SIGNS[True]
+
+
+def _field(entry: object, key: str, *kinds: type) -> Any:
+    if not isinstance(entry, dict) or type(entry.get(key)) not in kinds:
+        raise InputError(f"{key!r} is missing or of the wrong type")
+    return entry[key]
