@@ -1,0 +1,46 @@
+"""What every reader checks about the names that it finds, and where it reports a fault."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from hwnet.errors import InputError, warn
+from hwnet.files import PathLike
+
+
+@contextmanager
+def located(path: PathLike, line: int | None = None) -> Iterator[None]:
+    """Give the place to errors from code that does not know it."""
+    try:
+        yield
+    except InputError as error:
+        if error.path is not None:
+            raise
+        raise type(error)(error.cause, path, error.line or line, error.column) from None
+
+
+def warn_of_repeated_objects(objects: Sequence[str], path: PathLike) -> None:
+    if len(set(objects)) == len(objects):
+        return
+    repeated = [(name, count) for name, count in Counter(objects).items() if count > 1]
+    name, count = repeated[0]
+    others = f" (and {len(repeated) - 1:,} more names repeat)" if len(repeated) > 1 else ""
+    warn(f"{path}: {count:,} objects are named {name!r}{others}; every row is kept")
+
+
+def refuse_repeated_attributes(named_lines: Iterable[tuple[str, int]], path: PathLike) -> None:
+    seen = set()
+    for name, line in named_lines:
+        if name in seen:
+            raise InputError(f"two attributes are named {name!r}; rename one", path, line)
+        seen.add(name)
+
+
+def fits_a_line(name: str) -> bool:
+    """Whether the name comes back from a line of text whose padding is stripped."""
+    return bool(name) and name == name.strip() and name.isprintable()
+
+
+def excerpt(text: str) -> str:
+    """Some of a user's text, quoted, short enough for a message."""
+    return repr(text if len(text) <= 40 else text[:39] + "…")

@@ -1,0 +1,152 @@
+"""hwnet's own `.rules` format: an optional `attributes:` line, and a rule on each line."""
+
+from hwnet import limits
+from hwnet.errors import InputError, did_you_mean, warn
+from hwnet.fca.rules import Rule, Rules
+from hwnet.files import PathLike
+from hwnet.formats import rule_syntax as syntax
+from hwnet.formats.limits import LINES
+from hwnet.formats.names import excerpt
+from hwnet.formats.rule_syntax import Token
+
+_ARROWS = ("->", "→", "⟶")
+
+
+def parse_rules(text: str, path: PathLike) -> Rules:
+    LINES.check(text.count("\n"), path)
+    parser = _Parser()
+    for number, line in enumerate(text.split("\n"), 1):
+        parser.line = number
+        try:
+            parser.take(line)
+        except InputError as error:
+            raise type(error)(error.cause, path, number, error.column) from None
+    if not parser.rules and not parser.declared:
+        raise InputError("the file holds no rules; a rule looks like 'a, b -> c'", path)
+    if parser.doubts:
+        more = f" ({len(parser.doubts) - 1:,} more like it)" if len(parser.doubts) > 1 else ""
+        warn(f"{path}:{parser.doubts[0]}{more}")
+    return Rules.from_indices(parser.rules, parser.indices)
+
+
+class _Parser:
+    def __init__(self) -> None:
+        self.indices: dict[str, int] = {}
+        self.rules: list[Rule] = []
+        self.declared = False
+        self.doubts: list[str] = []
+        self.line = 0
+
+    def take(self, line: str) -> None:
+        declaration = syntax.DECLARATION.match(line)
+        tokens = syntax.tokens(line, declaration.end() if declaration else 0)
+        if declaration:
+            self._declare(tokens)
+        elif len(tokens) > 1:
+            self.rules.append(self._rule(tokens, line))
+            limits.RULES.check(len(self.rules))
+        if len(tokens) > 1 and tokens[-1].text == "#":
+            name, comment = tokens[-2:]
+            if name.kind == "bare" and name.column + len(name.text) == comment.column:
+                self._doubt(comment, "this # starts a comment; quote a name that holds one")
+
+    def _declare(self, tokens: list[Token]) -> None:
+        if self.rules:
+            raise InputError("'attributes:' must come before the first rule", column=1)
+        self.declared = True
+        for token in _listed(tokens):
+            if _is_contradiction(token):
+                raise _at(token, f'{token.text} is the contradiction; as a name, "{token.text}"')
+            if token.text in self.indices:
+                raise _at(token, f"the attribute {excerpt(token.text)} is declared twice")
+            self._add(token)
+
+    def _rule(self, tokens: list[Token], line: str) -> Rule:
+        arrows = [index for index, token in enumerate(tokens) if token.kind == "arrow"]
+        if not arrows:
+            raise _at(tokens[-1], f"expected '->'{_hint_without_arrow(tokens, line)}")
+        arrow = tokens[arrows[0]]
+        if arrow.text not in _ARROWS:
+            raise _at(arrow, f"the arrow is '->', not {arrow.text!r}; an equivalence is two rules")
+        if len(arrows) > 1:
+            raise _at(tokens[arrows[1]], "a second arrow; write one rule on each line")
+        premise = _listed(tokens[: arrows[0] + 1])
+        conclusion = _listed(tokens[arrows[0] + 1 :])
+        if not conclusion:
+            raise _at(tokens[-1], "expected a conclusion: names, or false for a contradiction")
+        for token in filter(_is_contradiction, premise):
+            raise _at(token, f'{token.text} can only be concluded; as a name, "{token.text}"')
+        concluded = [token for token in conclusion if not _is_contradiction(token)]
+        return Rule(
+            tuple(map(self._index, premise)),
+            tuple(map(self._index, concluded)),
+            len(concluded) < len(conclusion),
+        )
+
+    def _index(self, token: Token) -> int:
+        name = token.text
+        if name in self.indices:
+            return self.indices[name]
+        if token.kind == "bare" and syntax.NEGATION.match(name):
+            raise _at(
+                token,
+                f"{excerpt(name)} is a negation, which rules cannot have: a closure only grows as "
+                "attributes are added; write 'a, b -> false' for an exclusion, or quote the name "
+                "to make it an attribute of its own",
+            )
+        if token.kind == "bare" and name.casefold() == "false":
+            raise _at(token, f'write false for the contradiction, or "{name}" for a name')
+        if self.declared:
+            hint = did_you_mean(name, self.indices)
+            raise _at(token, f"{excerpt(name)} is not among the declared attributes{hint}")
+        if token.kind == "bare" and syntax.LOOKS_LIKE_SYNTAX.search(name):
+            self._doubt(
+                token,
+                f"{excerpt(name)} is read as one name, since only commas and '->' part names; "
+                "put it in double quotes if that is meant",
+            )
+        return self._add(token)
+
+    def _add(self, token: Token) -> int:
+        limits.ATTRIBUTES.check(len(self.indices) + 1)
+        return self.indices.setdefault(token.text, len(self.indices))
+
+    def _doubt(self, token: Token, message: str) -> None:
+        self.doubts.append(f"{self.line}:{token.column}: {message}")
+
+
+def _listed(tokens: list[Token]) -> list[Token]:
+    """The names of a comma-separated list, whose last token is whatever ends it."""
+    if len(tokens) == 1:
+        return []
+    for position, token in enumerate(tokens[:-1]):
+        if position % 2 and token.kind != "comma":
+            raise _at(token, f"expected a comma before {excerpt(token.text)}")
+        if not position % 2 and token.kind not in ("bare", "quoted"):
+            raise _at(token, f"expected a name before {token.text!r}")
+    if tokens[-2].kind == "comma":
+        raise _at(tokens[-1], "expected a name after the comma")
+    return tokens[:-1:2]
+
+
+def _hint_without_arrow(tokens: list[Token], line: str) -> str:
+    if tokens[-1].text == "#" and "->" in line[tokens[-1].column :]:
+        return "; the # starts a comment, so quote a name that holds one"
+    if ":-" in line or "<-" in line:
+        return "; the premise comes first, as in 'a, b -> c'"
+    return "; a rule looks like 'a, b -> c', and a fact like '-> c'"
+
+
+def _is_contradiction(token: Token) -> bool:
+    return token.kind == "bare" and token.text in syntax.CONTRADICTIONS
+
+
+def _at(token: Token, cause: str) -> InputError:
+    return InputError(cause, column=token.column)
+
+
+def rules_bytes(rules: Rules) -> bytes:
+    spellings = list(map(syntax.spell, rules.attributes))
+    lines = [f"attributes: {', '.join(spellings)}".rstrip()]
+    lines += (syntax.rule_text(rule, spellings) for rule in rules.rules)
+    return "\n".join([*lines, ""]).encode()
