@@ -6,8 +6,9 @@ from hwnet.dendritic.classifier import Classifier
 from hwnet.errors import InputError
 from hwnet.fca.context import Context
 from hwnet.fca.rules import Rules
-from hwnet.files import PathLike, read_text, write_file
+from hwnet.files import PathLike, write_file
 from hwnet.formats import conexp_json, cxt, names, rules, sllp
+from hwnet.formats.text import read_normalised
 
 Source = Context | Rules | Classifier
 
@@ -29,7 +30,7 @@ def read(
     if suffix not in _PARSERS:
         raise InputError(f"unknown extension; hwnet reads {', '.join(_PARSERS)}", path)
     with names.located(path):
-        return _PARSERS[suffix](read_text(path, encoding), path)
+        return _PARSERS[suffix](read_normalised(path, encoding), path)
 
 
 def write(source: Source, path: PathLike) -> None:

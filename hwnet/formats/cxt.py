@@ -10,7 +10,6 @@ from hwnet.errors import InputError
 from hwnet.fca.context import Context
 from hwnet.files import PathLike
 from hwnet.formats import names
-from hwnet.formats.limits import LINES
 
 _HEADER = re.compile(r"\s*[Bb][^\S\n]*\n")
 _COUNTS = re.compile(r"[^\S\n]*([0-9]{1,30})\s+([0-9]{1,30})[^\S\n]*(?:\n|\Z)")
@@ -25,7 +24,6 @@ def parse_cxt(text: str, path: PathLike) -> Context:
     limits.OBJECTS.check(height, path, height_line)
     limits.ATTRIBUTES.check(width, path, width_line)
     limits.CELLS.check(height * width, path, width_line)
-    LINES.check(text.count("\n"), path)
 
     lines = [line.strip() for line in text.split("\n")]
     expected = height + width + (height if width else 0)

@@ -1,11 +1,15 @@
 """What every reader checks about the names that it finds, and where it reports a fault."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from hwnet.errors import InputError, warn
 from hwnet.files import PathLike
+
+_BREAKS_A_LINE = re.compile(r"[\x00-\x08\n-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 @contextmanager
@@ -38,7 +42,12 @@ def refuse_repeated_attributes(named_lines: Iterable[tuple[str, int]], path: Pat
 
 def fits_a_line(name: str) -> bool:
     """Whether the name comes back from a line of text whose padding is stripped."""
-    return bool(name) and name == name.strip() and name.isprintable()
+    return (
+        bool(name)
+        and name == name.strip()
+        and not _BREAKS_A_LINE.search(name)
+        and unicodedata.is_normalized("NFC", name)
+    )
 
 
 def excerpt(text: str) -> str:

@@ -1,11 +1,13 @@
 """The tokens of a `.rules` line, and how names and rules are spelt so that they read back."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from hwnet.errors import InputError
 from hwnet.fca.rules import Rule
+from hwnet.formats.names import fits_a_line
 
 CONTRADICTIONS = ("false", "⊥")
 DECLARATION = re.compile(r"\s*attributes\s*:", re.IGNORECASE)
@@ -82,16 +84,21 @@ def spell(name: str) -> str:
         or NEGATION.match(name)
         or LOOKS_LIKE_SYNTAX.search(name)
     )
-    if name and name == name.strip() and name.isprintable() and not doubtful:
+    if fits_a_line(name) and name.isprintable() and not doubtful:
         return name
-    return '"' + "".join(map(_escape, name)) + '"'
+    escaped = "".join(map(_escape, name))
+    if not unicodedata.is_normalized("NFC", escaped):
+        escaped = "".join(letter if letter.isascii() else _code(letter) for letter in escaped)
+    return f'"{escaped}"'
 
 
 def _escape(character: str) -> str:
     if character in _ESCAPED:
         return _ESCAPED[character]
-    if character.isprintable():
-        return character
+    return character if character.isprintable() else _code(character)
+
+
+def _code(character: str) -> str:
     code = ord(character)
     return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"
 

@@ -5,7 +5,6 @@ from hwnet.errors import InputError, did_you_mean, warn
 from hwnet.fca.rules import Rule, Rules
 from hwnet.files import PathLike
 from hwnet.formats import rule_syntax as syntax
-from hwnet.formats.limits import LINES
 from hwnet.formats.names import excerpt
 from hwnet.formats.rule_syntax import Token
 
@@ -13,7 +12,6 @@ _ARROWS = ("->", "→", "⟶")
 
 
 def parse_rules(text: str, path: PathLike) -> Rules:
-    LINES.check(text.count("\n"), path)
     parser = _Parser()
     for number, line in enumerate(text.split("\n"), 1):
         parser.line = number

@@ -1,0 +1,62 @@
+"""What the text in a table's cell stands for: a cross, a number, or nothing."""
+
+import math
+import re
+import unicodedata
+from typing import Literal
+
+DecimalMark = Literal[".", ","]
+
+MISSING = frozenset(["", "?", "na", "n/a", "#n/a", "nan", "null"])
+"""In lower case. Only where numbers are expected is any but the first taken as missing."""
+
+_CROSSES = {"x", "×", "✓", "✔", "1", "1.0", "true", "t", "yes", "y", "wahr", "vrai"}
+_BLANKS = {"", ".", "-", "0", "0.0", "false", "f", "no", "n", "falsch", "faux"}
+_LETTER_FAMILIES = ({"x"}, {"y", "n"}, {"t", "f"})
+
+
+class Marks(dict[str, bool]):
+    """Maps the cells of one cross table to Booleans; any other cell is a KeyError.
+
+    Letters of two families, such as x and y, are values of a many-valued table.
+    """
+
+    def __init__(self) -> None:
+        self._letters: set[str] = set()
+
+    def __missing__(self, cell: str) -> bool:
+        mark = cell.strip().casefold()
+        if mark not in _CROSSES and mark not in _BLANKS:
+            raise KeyError(cell)
+        if len(mark) == 1 and mark.isalpha():
+            if not any(self._letters | {mark} <= family for family in _LETTER_FAMILIES):
+                raise KeyError(cell)
+            self._letters.add(mark)
+        self[cell] = mark in _CROSSES
+        return self[cell]
+
+
+def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
+    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}([{thousands} '’])[0-9]{{3}}(?:\1[0-9]{{3}})*)"
+    return re.compile(
+        rf"[+-]?(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][+-]?[0-9]+)?"
+    )
+
+
+_NUMBERS = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+
+
+def number(cell: str, decimal: DecimalMark = ".") -> float | None:
+    """The cell's finite value, NaN if it is missing, and None if it is no number.
+
+    >>> number("1,234.5"), number("1.234,5", ","), number("1,5"), number("?")
+    (1234.5, 1234.5, None, nan)
+    """
+    if not cell.isascii():
+        cell = re.sub(r"[\s\d]", lambda match: unicodedata.normalize("NFKC", match[0]), cell)
+        cell = cell.replace("−", "-")
+    match = _NUMBERS[decimal].fullmatch(cell)
+    if not match:
+        return math.nan if cell.casefold() in MISSING else None
+    value = float((cell.replace(match[1], "") if match[1] else cell).replace(",", "."))
+    return value if math.isfinite(value) else None

@@ -1,0 +1,20 @@
+"""The text that the parsers see."""
+
+import unicodedata
+
+from hwnet.errors import InputError
+from hwnet.files import PathLike, read_text
+from hwnet.formats.limits import LINES
+
+
+def read_normalised(path: PathLike, encoding: str) -> str:
+    """The file's text with accents composed (NFC), so that names that look alike are equal."""
+    text = read_text(path, encoding)
+    LINES.check(text.count("\n"), path)
+    if "\0" in text:
+        raise InputError(
+            "a NUL character: the file is not text, or it needs --encoding, such as utf-16-le",
+            path,
+            text.count("\n", 0, text.index("\0")) + 1,
+        )
+    return unicodedata.normalize("NFC", text)
