@@ -10,9 +10,18 @@ DecimalMark = Literal[".", ","]
 MISSING = frozenset(["", "?", "na", "n/a", "#n/a", "nan", "null"])
 """In lower case. Only where numbers are expected is any but the first taken as missing."""
 
+NOT_A_MARK = (
+    "which is neither a cross (X, 1, true, yes) nor a blank (empty, ., 0, false, no); "
+    "a many-valued table needs a scale, such as --scale nominal"
+)
+
 _CROSSES = {"x", "×", "✓", "✔", "1", "1.0", "true", "t", "yes", "y", "wahr", "vrai"}
 _BLANKS = {"", ".", "-", "0", "0.0", "false", "f", "no", "n", "falsch", "faux"}
 _LETTER_FAMILIES = ({"x"}, {"y", "n"}, {"t", "f"})
+
+
+def is_mark(cell: str) -> bool:
+    return cell.casefold() in _CROSSES or cell.casefold() in _BLANKS
 
 
 class Marks(dict[str, bool]):
@@ -26,7 +35,7 @@ class Marks(dict[str, bool]):
 
     def __missing__(self, cell: str) -> bool:
         mark = cell.strip().casefold()
-        if mark not in _CROSSES and mark not in _BLANKS:
+        if not is_mark(mark):
             raise KeyError(cell)
         if len(mark) == 1 and mark.isalpha():
             if not any(self._letters | {mark} <= family for family in _LETTER_FAMILIES):
@@ -53,7 +62,7 @@ def number(cell: str, decimal: DecimalMark = ".") -> float | None:
     (1234.5, 1234.5, None, nan)
     """
     if not cell.isascii():
-        cell = re.sub(r"[\s\d]", lambda match: unicodedata.normalize("NFKC", match[0]), cell)
+        cell = re.sub(r"[\s\d．，]", lambda match: unicodedata.normalize("NFKC", match[0]), cell)
         cell = cell.replace("−", "-")
     match = _NUMBERS[decimal].fullmatch(cell)
     if not match:

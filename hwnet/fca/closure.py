@@ -1,5 +1,6 @@
 """What contexts and rule sets have in common: a closure operator on named attributes."""
 
+import unicodedata
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable
@@ -37,7 +38,9 @@ class ClosureOperator(ABC):
 
     def index_of(self, name: str) -> int:
         if name not in self._indices:
-            hint = did_you_mean(str(name), self.attributes)
+            name = unicodedata.normalize("NFC", str(name))  # as the readers spell accents
+        if name not in self._indices:
+            hint = did_you_mean(name, self.attributes)
             raise InputError(f"there is no attribute {name!r}{hint}")
         return self._indices[name]
 

@@ -1,6 +1,6 @@
 """Formal contexts and their closure operator, straight from the definition."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, Self
 
@@ -41,6 +41,25 @@ class Context(ClosureOperator):
         self.attributes = distinct_attributes(_names(attributes, "attributes", "m", cells.shape[1]))
         self.rows = bits.pack(cells)
         self.rows.flags.writeable = False
+
+    @staticmethod
+    def from_table(table: Any, scale: str | Iterable[str] | Mapping[str, str]) -> "Context":
+        """The context of a many-valued DataFrame, whose index names the objects.
+
+        `scale` is as for `read`: `"nominal"`, `"COLUMN=bins:4"`, a list of such, or a dictionary.
+
+        >>> import pandas
+        >>> table = pandas.DataFrame({"legs": [2, 4], "coat": ["down", "fur"]}, ["hen", "cat"])
+        >>> Context.from_table(table, ["nominal", "legs=ordinal"]).attributes
+        ('legs<=2', 'legs<=4', 'coat=down', 'coat=fur')
+        """
+        from hwnet.fca import scaling
+
+        if not hasattr(table, "set_axis"):
+            raise InputError(f"expected a pandas DataFrame, not {type(table).__name__}")
+        columns = list(distinct_attributes(table.columns))
+        scales = scaling.parse_scales(scale, columns)
+        return scaling.scaled_context(table.set_axis(columns, axis=1), scales, table.index)
 
     @classmethod
     def from_rows(cls, rows: bits.Words, objects: Iterable[str], attributes: Iterable[str]) -> Self:
@@ -118,7 +137,7 @@ def _boolean_table(incidence: Any) -> bits.Booleans:
         row, column = np.argwhere(~boolean)[0]
         raise InputError(
             f"the incidence holds {cells.item(row, column)!r} in row {row}, column {column}; "
-            "only Booleans, 0 and 1 are allowed, so scale a many-valued table first"
+            "only Booleans, 0 and 1 are allowed, and Context.from_table scales a many-valued table"
         )
     return cells.astype(np.bool_)
 

@@ -1,6 +1,8 @@
 """The JSON that conexp-clj saves: a context as an adjacency list, or implications."""
 
 import json
+import sys
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -17,7 +19,7 @@ from hwnet.formats import names
 def parse_json(text: str, path: PathLike) -> Context | Rules:
     try:
         # Numbers serve as names, so they stay as they are spelt.
-        document = json.loads(text, parse_int=str, parse_float=str)
+        document = json.loads(text, parse_int=str, parse_float=str, object_hook=_with_shared_names)
     except json.JSONDecodeError as error:
         raise InputError(f"not valid JSON: {error.msg}", path, error.lineno, error.colno) from None
     except RecursionError:
@@ -32,6 +34,14 @@ def parse_json(text: str, path: PathLike) -> Context | Rules:
     raise InputError(
         'expected a JSON object with an "adjacency-list" (a context) or "implications" (rules)'
     )
+
+
+def _with_shared_names(entry: dict[str, Any]) -> dict[str, Any]:
+    """A string of its own for every cross would take most of the memory."""
+    if isinstance(entry.get("attributes"), list):
+        with suppress(TypeError):  # reported later, with its place
+            entry["attributes"] = list(map(sys.intern, entry["attributes"]))
+    return entry
 
 
 def _declared(document: dict[str, Any]) -> list[str] | None:

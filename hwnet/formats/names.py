@@ -23,6 +23,11 @@ def located(path: PathLike, line: int | None = None) -> Iterator[None]:
         raise type(error)(error.cause, path, error.line or line, error.column) from None
 
 
+def numbered_objects(count: int) -> list[str]:
+    """Names for objects that the file leaves without, as `Context` gives them."""
+    return [f"g{index}" for index in range(count)]
+
+
 def warn_of_repeated_objects(objects: Sequence[str], path: PathLike) -> None:
     if len(set(objects)) == len(objects):
         return

@@ -1,9 +1,13 @@
-"""hwnet's own `.rules` format: an optional `attributes:` line, and a rule on each line."""
+"""hwnet's own `.rules` format: an optional `attributes:` line, and a rule on each line.
+
+The rules may also be another program's print, which the first of them shows.
+"""
 
 from hwnet import limits
 from hwnet.errors import InputError, did_you_mean, warn
 from hwnet.fca.rules import Rule, Rules
 from hwnet.files import PathLike
+from hwnet.formats import printed_rules
 from hwnet.formats import rule_syntax as syntax
 from hwnet.formats.names import excerpt
 from hwnet.formats.rule_syntax import Token
@@ -13,12 +17,16 @@ _ARROWS = ("->", "→", "⟶")
 
 def parse_rules(text: str, path: PathLike) -> Rules:
     parser = _Parser()
-    for number, line in enumerate(text.split("\n"), 1):
+    lines = printed_rules.without_knitr_prefix(text).split("\n")
+    for number, line in enumerate(lines, 1):
         parser.line = number
         try:
+            if not parser.rules and (reader := printed_rules.reader_for(line)):
+                parser.take_printed(reader, "\n" * (number - 1) + "\n".join(lines[number - 1 :]))
+                break
             parser.take(line)
         except InputError as error:
-            raise type(error)(error.cause, path, number, error.column) from None
+            raise type(error)(error.cause, path, error.line or parser.line, error.column) from None
     if not parser.rules and not parser.declared:
         raise InputError("the file holds no rules; a rule looks like 'a, b -> c'", path)
     if parser.doubts:
@@ -47,6 +55,23 @@ class _Parser:
             name, comment = tokens[-2:]
             if name.kind == "bare" and name.column + len(name.text) == comment.column:
                 self._doubt(comment, "this # starts a comment; quote a name that holds one")
+
+    def take_printed(self, reader: printed_rules.Reader, text: str) -> None:
+        printed = []
+        for rule in reader(text, set(self.indices)):
+            self.line = rule.line
+            printed.append(rule)
+            limits.RULES.check(len(printed))
+            premise, conclusion = (
+                tuple(self._index(Token("quoted", name, 0)) for name in side)
+                for side in (rule.premise, rule.conclusion)
+            )
+            self.rules.append(Rule(premise, conclusion))
+        if not self.declared and (words := printed_rules.inseparable_words(reader, printed)):
+            self.doubts.append(
+                f"{printed[0].line}: {excerpt(words)} is read as two attributes; list names that "
+                "hold spaces in a first line 'attributes: first name, second name'"
+            )
 
     def _declare(self, tokens: list[Token]) -> None:
         if self.rules:
@@ -140,7 +165,7 @@ def _is_contradiction(token: Token) -> bool:
 
 
 def _at(token: Token, cause: str) -> InputError:
-    return InputError(cause, column=token.column)
+    return InputError(cause, column=token.column or None)
 
 
 def rules_bytes(rules: Rules) -> bytes:

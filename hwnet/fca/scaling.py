@@ -1,0 +1,231 @@
+"""Conceptual scaling: from a many-valued table to a context (Ganter and Wille, 1999, 1.3).
+
+Every scale gives each cell a number, NaN where it is missing, and each attribute an interval.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hwnet import bits, limits
+from hwnet.errors import InputError, LimitError, did_you_mean
+from hwnet.fca import cells
+from hwnet.fca.context import Context
+
+ScaleOption = str | Iterable[str] | Mapping[str, str]
+"""`SCALE` for all columns, `COLUMN=SCALE` for one, several of these, or scales by column."""
+
+Floats = NDArray[np.float64]
+
+_KINDS = ("nominal", "ordinal", "interordinal", "bins", "boolean", "names", "skip")
+_CELLS_PER_BLOCK = 1 << 20
+
+
+class Scale(NamedTuple):
+    kind: str
+    levels: tuple[str, ...] = ()
+
+
+Scales = dict[str | None, Scale]
+"""By column; None stands for all the others."""
+
+
+class _Attribute(NamedTuple):
+    name: str
+    low: float
+    high: float
+
+
+def parse_scales(option: ScaleOption, columns: list[str]) -> Scales:
+    pairs: list[tuple[str | None, str]] = []
+    if isinstance(option, Mapping):
+        pairs += ((str(column), str(scale)) for column, scale in option.items())
+    else:
+        for item in [option] if isinstance(option, str) else option:
+            name, equals, text = item.rpartition("=")
+            pairs.append((name if equals else None, text))
+    scales: Scales = {}
+    for column, text in pairs:
+        if column is not None and column not in columns:
+            raise InputError(f"--scale: no column is {column!r}{did_you_mean(column, columns)}")
+        if column in scales:
+            raise InputError(f"--scale is given twice for {column or 'all columns'}")
+        scales[column] = _parse_scale(text)
+    if sum(scales.get(name, scales.get(None)) == Scale("names") for name in columns) > 1:
+        raise InputError("--scale: only one column can hold the objects' names")
+    return scales
+
+
+def _parse_scale(text: str) -> Scale:
+    kind, colon, rest = text.partition(":")
+    kind = kind.strip().lower()
+    levels = tuple(level.strip() for level in rest.split(",")) if colon else ()
+    if kind not in _KINDS:
+        raise InputError(f"--scale: {kind!r} is none of {', '.join(_KINDS)}")
+    if kind == "bins":
+        count = rest.strip()
+        if not (count.isdecimal() and len(count) < 10 and int(count)):
+            raise InputError("--scale: bins needs their number, as in bins:4")
+        limits.ATTRIBUTES.check(int(count))
+    elif levels and kind not in ("ordinal", "interordinal"):
+        raise InputError(f"--scale: {kind} takes nothing after a colon")
+    elif not all(levels) or len(set(levels)) < len(levels):
+        raise InputError(f"--scale: the levels of {text!r} must be distinct and not empty")
+    return Scale(kind, levels)
+
+
+def scaled_context(
+    frame: Any,
+    scales: Scales,
+    objects: Iterable[object],
+    numbers: Callable[[Any, str], Floats] | None = None,
+) -> Context:
+    """Scale a DataFrame whose columns have distinct strings as names.
+
+    `numbers` reads a column as numbers, where cells are not simply spelt with a decimal point.
+    """
+    limits.OBJECTS.check(len(frame))
+    keys: list[Floats] = []
+    attributes: list[_Attribute] = []
+    key_of: list[int] = []
+    for name in frame.columns:
+        scale = scales.get(name) or scales.get(None) or Scale("boolean")
+        if scale.kind == "skip":
+            continue
+        column = _Column(frame, name, numbers)
+        if scale.kind == "names":
+            objects = [column.values[code] for code in column.codes]
+            continue
+        key, derived = column.scaled(scale)
+        key_of += [len(keys)] * len(derived)
+        keys.append(key)
+        attributes += derived
+        if len(attributes) > limits.ATTRIBUTES.most:
+            raise LimitError(
+                f"column {name!r} takes the attributes past the limit of "
+                f"{limits.ATTRIBUTES.most:,}; give it bins:N or skip with --scale"
+            )
+    limits.CELLS.check(len(frame) * len(attributes))
+    rows = np.zeros((len(frame), bits.word_count(len(attributes))), np.uint64)
+    if attributes:
+        _, low, high = zip(*attributes, strict=True)
+        lows, highs, choice = np.array(low), np.array(high), np.array(key_of)
+        block = max(1, _CELLS_PER_BLOCK // len(attributes))
+        for start in range(0, len(frame), block):
+            part = np.column_stack([key[start : start + block] for key in keys])[:, choice]
+            rows[start : start + block] = bits.pack((part >= lows) & (part <= highs))
+    return Context.from_rows(rows, map(str, objects), [attribute.name for attribute in attributes])
+
+
+class _Column:
+    """A column as its distinct values in text, and for each row the index of its value."""
+
+    def __init__(self, frame: Any, name: str, numbers: Callable[[Any, str], Floats] | None) -> None:
+        self._frame = frame
+        self._name = name
+        self._read_numbers = numbers
+        codes, uniques = frame[name].factorize()
+        texts = [_text(value) for value in uniques.to_numpy()] + [""]  # the code -1 is missing
+        self.values = list(dict.fromkeys(texts))
+        position = {value: index for index, value in enumerate(self.values)}
+        self.codes = np.array([position[text] for text in texts])[codes]
+
+    def scaled(self, scale: Scale) -> tuple[Floats, list[_Attribute]]:
+        name = self._name
+        if scale.kind == "boolean":
+            return self._booleans(), [_Attribute(name, 1, 1)]
+        if scale.kind == "nominal":
+            values = sorted(filter(None, self.values), key=_natural_order)
+            ranks = enumerate(values)
+            return self._ranks(values), [_Attribute(f"{name}={v}", i, i) for i, v in ranks]
+        if scale.kind == "bins":
+            key = self._numbers()
+            return key, _bins(name, key[~np.isnan(key)], int(scale.levels[0]))
+        key, levels = self._ordered(scale.levels)
+        attributes = [_Attribute(f"{name}<={text}", -math.inf, at) for text, at in levels]
+        if scale.kind == "interordinal":
+            attributes += [_Attribute(f"{name}>={text}", at, math.inf) for text, at in levels]
+        return key, attributes
+
+    def _ordered(self, stated: tuple[str, ...]) -> tuple[Floats, list[tuple[str, float]]]:
+        thresholds = [cells.number(level) for level in stated]
+        dtype = self._frame[self._name].dtype
+        if stated and all(at is not None and not math.isnan(at) for at in thresholds):
+            return self._numbers(), [(_text(at), float(at or 0)) for at in thresholds]
+        order = list(stated or (map(_text, dtype.categories) if _is_ordered(dtype) else ()))
+        if order:
+            for value in self.values:
+                if value not in order and value.casefold() not in cells.MISSING:
+                    raise self._fault(value, f"which is not among its levels {', '.join(order)}")
+            return self._ranks(order), [(level, rank) for rank, level in enumerate(order)]
+        key = self._numbers()
+        return key, [(_text(at), at) for at in np.unique(key[~np.isnan(key)])]
+
+    def _ranks(self, order: list[str]) -> Floats:
+        rank = {value: index for index, value in enumerate(order)}
+        return self._by_row([rank.get(value, math.nan) for value in self.values])
+
+    def _booleans(self) -> Floats:
+        marks = cells.Marks()
+        try:
+            return self._by_row([marks[value] for value in self.values])
+        except KeyError as error:
+            raise self._fault(error.args[0], cells.NOT_A_MARK) from None
+
+    def _numbers(self) -> Floats:
+        advice = "give it another --scale, such as nominal or ordinal:low,mid,high"
+        if self._read_numbers:
+            try:
+                return self._read_numbers(self._frame, self._name)
+            except InputError as error:
+                raise InputError(f"{error.cause}; or {advice}", error.path, error.line) from None
+        read = [cells.number(value) for value in self.values]
+        if None in read:
+            raise self._fault(self.values[read.index(None)], f"which is not a number; {advice}")
+        return self._by_row(read)
+
+    def _by_row(self, by_value: list[Any]) -> Floats:
+        return np.asarray(np.array(by_value, float)[self.codes])
+
+    def _fault(self, value: str, cause: str) -> InputError:
+        path = self._frame.attrs.get("path")
+        row = np.argmax(self.codes == self.values.index(value))
+        line = int(self._frame.index[row]) if path else None
+        return InputError(f"column {self._name!r} holds {value[:40]!r}, {cause}", path, line)
+
+
+def _is_ordered(dtype: object) -> bool:
+    return bool(getattr(dtype, "ordered", False))
+
+
+def _bins(name: str, values: Floats, count: int) -> list[_Attribute]:
+    """Bins of equal width. The edges are rounded, and apply just as the names spell them."""
+    if not len(values):
+        return []
+    low, high = float(values.min()), float(values.max())
+    width = high / count - low / count
+    digits = 2 - math.floor(math.log10(width)) if width else 0
+    inner = (round(low + width * step, digits) for step in range(1, count))
+    edges = sorted({edge for edge in inner if low < edge < high})
+    attributes = [
+        _Attribute(f"{_text(left)}<={name}<{_text(right)}", left, math.nextafter(right, -math.inf))
+        for left, right in pairwise([low, *edges])
+    ]
+    last = max(edges, default=low)
+    return [*attributes, _Attribute(f"{_text(last)}<={name}<={_text(high)}", last, high)]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float | np.floating):
+        return str(value + 0).removesuffix(".0")
+    return str(value).strip()
+
+
+def _natural_order(value: str) -> tuple[float, str]:
+    """Numbers by size, and then words."""
+    number = cells.number(value)
+    return (math.inf if number is None or math.isnan(number) else number), value

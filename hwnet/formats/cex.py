@@ -1,0 +1,92 @@
+"""ConExp's `.cex` files: XML that holds contexts, of which the first is read."""
+
+from xml.parsers import expat
+
+from hwnet import bits, limits
+from hwnet.errors import InputError, warn
+from hwnet.fca.context import Context
+from hwnet.files import PathLike
+from hwnet.formats import names
+
+
+def parse_cex(text: str, path: PathLike) -> Context:
+    reader = _Reader(path)
+    try:
+        reader.parser.Parse(text, True)
+    except expat.ExpatError as error:
+        cause = f"not valid XML: {expat.ErrorString(error.code)}"
+        raise InputError(cause, path, error.lineno, error.offset + 1) from None
+    if not reader.contexts:
+        raise InputError("the file holds no <Context> of ConExp's", path)
+    if reader.contexts > 1:
+        warn(f"{path}: the file holds {reader.contexts} contexts; the first is read")
+    attributes = [name.strip() for name in reader.attributes]
+    objects = [name.strip() for name in reader.objects]
+    names.refuse_repeated_attributes(zip(attributes, reader.attribute_lines, strict=True), path)
+    names.warn_of_repeated_objects(objects, path)
+    return Context.from_rows(bits.from_masks(reader.rows, len(attributes)), objects, attributes)
+
+
+class _Reader:
+    """Takes the elements as they come, so that no tree is held in memory."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.contexts = 0
+        self.attributes: list[str] = []
+        self.attribute_lines: list[int] = []
+        self.objects: list[str] = []
+        self.rows: list[int] = []
+        self._path = path
+        self._open: list[str] = []
+        self._index_of: dict[str, int] = {}
+        self.parser = expat.ParserCreate()
+        self.parser.buffer_text = True
+        self.parser.StartElementHandler = self._start
+        self.parser.EndElementHandler = lambda tag: self._open.pop()
+        self.parser.CharacterDataHandler = self._text
+        self.parser.EntityDeclHandler = self._refuse_entity
+
+    def _inside_first_context(self) -> list[str]:
+        inside = self.contexts == 1 and self._open[1:3] == ["Contexts", "Context"]
+        return self._open[3:8] if inside else []
+
+    def _start(self, tag: str, properties: dict[str, str]) -> None:
+        self._open.append(tag)
+        if len(self._open) == 3 and self._open[1:] == ["Contexts", "Context"]:
+            self.contexts += 1
+            if self.contexts == 1 and properties.get("Type", "Binary") != "Binary":
+                raise self._fault("the context is many-valued; export it as CSV and use --scale")
+        line = self.parser.CurrentLineNumber
+        match self._inside_first_context():
+            case ["Attributes", "Attribute"]:
+                identifier = properties.get("Identifier", "").strip()
+                if not identifier or identifier in self._index_of:
+                    raise self._fault("each <Attribute> needs an Identifier of its own")
+                self._index_of[identifier] = len(self.attributes)
+                self.attributes.append("")
+                self.attribute_lines.append(line)
+                limits.ATTRIBUTES.check(len(self.attributes), self._path, line)
+                limits.CELLS.check(len(self.rows) * len(self.attributes), self._path, line)
+            case ["Objects", "Object"]:
+                self.objects.append("")
+                self.rows.append(0)
+                limits.OBJECTS.check(len(self.rows), self._path, line)
+                limits.CELLS.check(len(self.rows) * len(self.attributes), self._path, line)
+            case ["Objects", "Object", "Intent", "HasAttribute"]:
+                identifier = properties.get("AttributeIdentifier", "").strip()
+                if identifier not in self._index_of:
+                    raise self._fault(f"no attribute above has the Identifier {identifier!r}")
+                self.rows[-1] |= 1 << self._index_of[identifier]
+
+    def _text(self, text: str) -> None:
+        match self._inside_first_context():
+            case ["Attributes", "Attribute", "Name"]:
+                self.attributes[-1] += text
+            case ["Objects", "Object", "Name"]:
+                self.objects[-1] += text
+
+    def _refuse_entity(self, *_: object) -> None:
+        raise self._fault("a .cex file declares no entities")
+
+    def _fault(self, cause: str) -> InputError:
+        return InputError(cause, self._path, self.parser.CurrentLineNumber)
