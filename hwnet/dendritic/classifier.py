@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-from hwnet.dendritic.quantiser import Quantiser
+import numpy as np
+
+from hwnet.dendritic.quantiser import Quantiser, to_float32
 from hwnet.dendritic.sllp import SLLP, Box, Decision, Neuron
 from hwnet.errors import InputError, did_you_mean
 
@@ -113,18 +115,46 @@ class Classifier:
         return len(self.sllp.synapses)
 
     def decide(self, samples: Any) -> Decision:
-        """`label`, `accepted` and `scores` for rows of raw features, in the order of `features`."""
+        """`label`, `accepted` and `scores` for rows of raw features.
+
+        An array's columns are in the order of `features`; a DataFrame's are matched by name.
+        """
+        if any(isinstance(name, str) for name in getattr(samples, "columns", ())):
+            samples = self._by_name(samples)
         return self.sllp.decide(self.quantiser.codes(samples))
+
+    def _by_name(self, frame: Any) -> Any:
+        known = {str(name): name for name in frame.columns}
+        indicators = {indicator.feature: indicator for indicator in self.indicators}
+        columns = []
+        for index, feature in enumerate(self.features):
+            indicator = None if feature in known else indicators.get(index)
+            name = indicator.column if indicator else feature
+            if name not in known:
+                raise InputError(f"there is no column {name!r}{did_you_mean(name, known)}")
+            column = frame[known[name]]
+            if indicator:
+                column = column.astype(object).where(column.notna(), "").map(str) == indicator.value
+            columns.append(to_float32(column))
+        return np.column_stack(columns)
 
     def predict(self, samples: Any) -> list[str]:
         """The name of each row's class."""
         return [self.classes[label] for label in self.decide(samples).label]
 
-    def __repr__(self) -> str:
+    def __str__(self) -> str:
         return (
-            f"<Classifier of {len(self.features)} features × {self.bits} bits, "
-            f"{len(self.classes)} classes, {self.dendrites} dendrites, {self.synapses} synapses>"
+            f"{_count(len(self.classes), 'class', 'classes')}, "
+            f"{_count(len(self.features), 'feature')} of {_count(self.bits, 'bit')}, "
+            f"{_count(self.dendrites, 'dendrite')}, {_count(self.synapses, 'synapse')}"
         )
+
+    def __repr__(self) -> str:
+        return f"<Classifier of {self}>"
+
+
+def _count(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 def _names(given: Iterable[object], kind: str, count: int) -> tuple[str, ...]:

@@ -1,0 +1,38 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hwnet import files
+from hwnet.cli import options
+from hwnet.errors import InputError
+
+
+def antichain(
+    context: Annotated[Path, typer.Argument(metavar="CONTEXT", help="A formal context.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="NAME.sllp", help="The file to write.")
+    ],
+    scale: options.Scale = None,
+    encoding: options.Encoding = "utf-8",
+) -> None:
+    """Make PIRA's antichain neuron: a classifier that accepts the sets under no maximal row.
+
+    \b
+    Example:
+      hwnet antichain examples/shapes.cxt -o novel.sllp
+      hwnet build novel.sllp -o out
+    """
+    from hwnet import formats
+    from hwnet.dendritic.antichain import antichain_classifier
+    from hwnet.fca.context import Context
+    from hwnet.formats.sllp import sllp_bytes
+
+    if output.suffix.lower() != ".sllp":
+        raise InputError("a classifier's name must end in .sllp", output)
+    source = formats.read(context, encoding=encoding, scale=scale)
+    if not isinstance(source, Context):
+        raise InputError("not a context; `hwnet convert` makes one from rules", context)
+    classifier = antichain_classifier(source)
+    files.write_file(output, sllp_bytes(classifier))
+    print(f"{output}: {classifier}")

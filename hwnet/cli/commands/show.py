@@ -1,0 +1,48 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hwnet import files
+from hwnet.cli import options
+from hwnet.errors import InputError
+
+
+def show(
+    model: Annotated[Path, typer.Argument(metavar="NAME.sllp", help="A classifier.")],
+    plot: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also draw the boxes, as .svg, .png or .pdf."),
+    ] = None,
+    feature: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="The plot's x axis and, given again, its y axis."),
+    ] = None,
+    table: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Add its rows to the plot, coloured as classified."),
+    ] = None,
+    encoding: options.Encoding = "utf-8",
+) -> None:
+    """Print a classifier's dendrites as interval rules, and plot its boxes.
+
+    \b
+    Example:
+      hwnet show examples/pumps.sllp --plot pumps.svg --table examples/pumps.csv
+    """
+    from hwnet.dendritic.intervals import interval_rules
+    from hwnet.formats.sllp import read_sllp
+
+    if plot is None and (feature or table):
+        raise InputError("--feature and --table need --plot FILE")
+    classifier = read_sllp(model)
+    if plot is not None:
+        from hwnet.dendritic.plot import boxes_image
+        from hwnet.formats.samples import read_samples
+
+        samples = None if table is None else read_samples(table, classifier, encoding)
+        format = plot.suffix.lower().removeprefix(".")
+        files.write_file(plot, boxes_image(classifier, format, feature or (), samples))
+    print(classifier, interval_rules(classifier), sep="\n\n")
+    if len(classifier.classes) > 1:
+        print("\nWhere several classes fire, the deepest wins; where none does, the nearest.")

@@ -1,0 +1,177 @@
+"""A table's numeric and categorical columns as a classifier's features and labels."""
+
+import re
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from hwnet import limits
+from hwnet.bits import Integers
+from hwnet.dendritic.classifier import Classifier, Indicator
+from hwnet.errors import InputError, did_you_mean, warn
+from hwnet.fca import cells
+from hwnet.files import PathLike
+from hwnet.formats.limits import TABLE_CELLS
+from hwnet.formats.names import excerpt
+from hwnet.formats.table import looks_numeric, numbers, read_table
+
+_ROW_NUMBER = re.compile(r"|#|id|index|row|no\.?|nr\.?|unnamed: 0", re.IGNORECASE)
+_MISSING_LABELS = ("", "?")
+_FEW_ROWS = 20
+
+
+class Labelled(NamedTuple):
+    values: NDArray[np.float64]
+    labels: Integers
+    features: list[str]
+    classes: list[str]
+    indicators: list[Indicator]
+
+
+def read_labelled(
+    path: PathLike,
+    target: str,
+    *,
+    encoding: str = "utf-8",
+    ignore: Collection[str] = (),
+    categorical: Collection[str] = (),
+    drop_incomplete: bool = False,
+) -> Labelled:
+    """Every other column is a feature, or an indicator for each of its values if it is text."""
+    frame = read_table(path, encoding)
+    _require(frame, [target, *ignore, *categorical])
+    columns = [name for name in frame.columns if name != target and name not in ignore]
+    columns = [name for name in columns if name in categorical or _is_feature(frame, name)]
+    if not columns:
+        raise InputError(f"there is no column besides {target!r} to learn from", path)
+    numeric = {
+        name: numbers(frame, name)
+        for name in columns
+        if name not in categorical and looks_numeric(frame, name)
+    }
+    gaps = {name: np.isnan(column) for name, column in numeric.items()}
+    gaps[target] = frame[target].isin(_MISSING_LABELS).to_numpy()
+    if not drop_incomplete:
+        _refuse_gaps(frame, gaps, "fill it in, or leave such rows out with --drop-incomplete")
+    complete = ~np.any(list(gaps.values()), axis=0)
+    if not complete.any():
+        raise InputError("every row has a missing value; leave columns out with --ignore", path)
+    if not complete.all():
+        warn(f"{(~complete).sum():,} of {len(frame):,} rows are incomplete and left out")
+    frame = frame[complete]
+
+    features: list[str] = []
+    indicators: list[Indicator] = []
+    taken = set(frame.columns)
+    for name in columns:
+        if name in numeric:
+            features.append(name)
+            continue
+        for value in _sorted(frame[name].unique()):
+            indicators.append(Indicator(len(features), name, value))
+            features.append(_unused(f"{name}={value}", taken))
+    limits.FEATURES.check(len(features), path)
+    numeric = {name: column[complete] for name, column in numeric.items()}
+    classes = _classes(frame, target)
+    labels = pd.Index(classes, dtype=object).get_indexer(frame[target]).astype(np.int64)
+    values = _values(frame, numeric, features, indicators)
+    return Labelled(values, labels, features, classes, indicators)
+
+
+def read_samples(
+    path: PathLike, classifier: Classifier, encoding: str = "utf-8"
+) -> NDArray[np.float64]:
+    """The classifier's raw features, rows × features. Other columns are ignored."""
+    frame = read_table(path, encoding)
+    known: dict[str, list[str]] = {}
+    for indicator in classifier.indicators:
+        known.setdefault(indicator.column, []).append(indicator.value)
+    derived = {indicator.feature for indicator in classifier.indicators}
+    plain = [name for index, name in enumerate(classifier.features) if index not in derived]
+    _require(frame, [*plain, *known])
+    numeric = {name: numbers(frame, name) for name in plain}
+    _refuse_gaps(frame, {name: np.isnan(column) for name, column in numeric.items()}, "fill it in")
+    for name, values in known.items():
+        unseen = frame[name][~frame[name].isin(values)]
+        if len(unseen):
+            warn(
+                f"{path}:{unseen.index[0]}: column {name!r} holds {excerpt(unseen.iloc[0])}, which "
+                f"training never saw; {len(unseen):,} such cell(s) count as none of its values"
+            )
+    return _values(frame, numeric, classifier.features, classifier.indicators)
+
+
+def _values(
+    frame: pd.DataFrame,
+    numeric: dict[str, NDArray[np.float64]],
+    features: Collection[str],
+    indicators: Iterable[Indicator],
+) -> NDArray[np.float64]:
+    TABLE_CELLS.check(len(frame) * len(features), frame.attrs["path"])
+    values = np.empty((len(frame), len(features)))
+    for index, name in enumerate(features):
+        if name in numeric:
+            values[:, index] = numeric[name]
+    for index, column, value in indicators:
+        values[:, index] = frame[column].to_numpy() == value
+    return values
+
+
+def _require(frame: pd.DataFrame, names: Iterable[str]) -> None:
+    for name in names:
+        if name not in frame.columns:
+            some = ", ".join(map(excerpt, frame.columns[:8])) + ", …" * (frame.shape[1] > 8)
+            hint = did_you_mean(name, frame.columns) or f"; the table has {some}"
+            raise InputError(f"there is no column {name!r}{hint}", frame.attrs["path"])
+
+
+def _refuse_gaps(frame: pd.DataFrame, gaps: dict[str, NDArray[np.bool_]], advice: str) -> None:
+    if first := min(((gap.argmax(), name) for name, gap in gaps.items() if gap.any()), default=()):
+        row, name = first
+        message = f"column {name!r} has no value; {advice}"
+        raise InputError(message, frame.attrs["path"], int(frame.index[row]))
+
+
+def _is_feature(frame: pd.DataFrame, name: str) -> bool:
+    """A column that only tells rows apart would be learned by heart, and fail on new rows."""
+    column = frame[name]
+    if (column == "").all():
+        warn(f"column {name!r} is empty and left out")
+    elif column.is_unique and _ROW_NUMBER.fullmatch(name):
+        warn(f"column {name!r} names the rows and is left out")
+    elif column.nunique() > max(_FEW_ROWS, len(column) / 2) and not looks_numeric(frame, name):
+        warn(f"column {name!r} holds other text in most rows and is left out; see --categorical")
+    else:
+        return True
+    return False
+
+
+def _classes(frame: pd.DataFrame, target: str) -> list[str]:
+    classes = _sorted(frame[target].unique())
+    if len(classes) > max(_FEW_ROWS, len(frame) / 2):
+        raise InputError(
+            f"column {target!r} has {len(classes):,} different values in {len(frame):,} rows; "
+            "the target must hold classes, not measurements or names",
+            frame.attrs["path"],
+        )
+    return classes
+
+
+def _sorted(values: Iterable[str]) -> list[str]:
+    """Numbers by their value, before all other text, so that class 10 follows class 9."""
+
+    def key(value: str) -> tuple[bool, float, str]:
+        number = None if value.casefold() in cells.MISSING else cells.number(value, ".")
+        return number is None, number or 0.0, value
+
+    return sorted(values, key=key)
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    while name in taken:
+        name += "'"
+    taken.add(name)
+    return name

@@ -1,0 +1,170 @@
+import pickle
+from contextlib import contextmanager
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_digits, load_iris, load_wine
+from sklearn.model_selection import cross_val_score, train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from hwnet import progress
+from hwnet.dendritic.estimator import SLLPClassifier
+from hwnet.dendritic.training import METHODS, gradient
+from hwnet.dendritic.training.soft import SoftBoxes
+from hwnet.errors import HwnetWarning, InputError
+
+pytestmark = pytest.mark.filterwarnings("ignore::hwnet.errors.HwnetWarning")
+
+every_method = pytest.mark.parametrize("method", METHODS)
+exact_methods = pytest.mark.parametrize("method", ["merge", "eliminate"])
+
+
+@pytest.fixture
+def brief(monkeypatch):
+    """A short schedule, for tests that are not about accuracy."""
+    monkeypatch.setattr(gradient, "_STEPS", 200)
+    monkeypatch.setattr(gradient, "_POOL_ROWS", 1000)
+    monkeypatch.setattr(gradient, "_PRUNINGS", 4)
+
+
+@parametrize_with_checks([SLLPClassifier(method, max_synapses=None) for method in METHODS])
+def test_scikit_learn_protocol(estimator, check, brief):
+    check(estimator)
+
+
+def test_in_a_pipeline_and_cross_validation():
+    pipeline = make_pipeline(StandardScaler(), SLLPClassifier(max_synapses=60))
+    assert cross_val_score(pipeline, *load_wine(return_X_y=True), cv=2).mean() > 0.92
+
+
+def test_digits():
+    X, held, y, truth = train_test_split(*load_digits(return_X_y=True), random_state=0)
+    estimator = SLLPClassifier(max_synapses=500).fit(X, y)
+    assert estimator.score(held, truth) > 0.95
+    assert estimator.decide(X).accepted.mean() >= 0.99
+
+
+def test_a_chequerboard_is_not_blurred_away():
+    X = np.random.default_rng(0).random((2000, 2))
+    y = (X * 4).astype(int).sum(axis=1) % 2
+    assert SLLPClassifier(max_synapses=200).fit(X[:1500], y[:1500]).score(X[1500:], y[1500:]) > 0.9
+
+
+@exact_methods
+@pytest.mark.parametrize("seed", range(3))
+def test_each_class_accepts_its_own_rows_and_no_others(method, seed):
+    random = np.random.default_rng(seed)
+    X = np.unique(random.integers(8, size=(150, 3)), axis=0)
+    y = random.integers(3, size=len(X))
+    scores = SLLPClassifier(method, bits=3).fit(X, y).decide(X).scores
+    assert ((scores >= 0) == np.eye(3, dtype=bool)[y]).all()
+
+
+def test_merging_makes_one_box_of_a_cluster():
+    X, y = [[0], [1], [2], [6], [7], [14], [15]], [0, 0, 0, 1, 1, 0, 0]
+    estimator = SLLPClassifier("merge", bits=4).fit(X, y)
+    fires = estimator.decide(np.arange(16)[:, None]).scores >= 0
+    assert [np.flatnonzero(column).tolist() for column in fires.T] == [[0, 1, 2, 14, 15], [6, 7]]
+    assert estimator.model_.dendrites == 3
+
+
+def test_elimination_grows_a_hole_up_to_the_own_points():
+    estimator = SLLPClassifier("eliminate", bits=4).fit(
+        [[0], [2], [7], [13], [15]], [0, 0, 1, 0, 0]
+    )
+    fires = estimator.decide(np.arange(16)[:, None]).scores[:, 0] >= 0
+    assert np.flatnonzero(fires).tolist() == [0, 1, 2, 13, 14, 15]
+
+
+@every_method
+@pytest.mark.parametrize("budget", [3, 4, 11, 25])
+def test_the_budget_is_kept(method, budget, brief):
+    X, y = load_iris(return_X_y=True)
+    estimator = SLLPClassifier(method, max_synapses=budget).fit(X, y)
+    assert estimator.model_.synapses <= budget
+    assert budget < 11 or estimator.score(X, y) > 0.9
+
+
+@exact_methods
+def test_cutting_down_is_announced(method):
+    with pytest.warns(HwnetWarning, match="cut down to at most 10"):
+        SLLPClassifier(method, max_synapses=10).fit(*load_iris(return_X_y=True))
+
+
+def test_the_seed_decides_the_model(brief):
+    X, y = load_iris(return_X_y=True)
+    first, again, other = (SLLPClassifier(random_state=s).fit(X, y) for s in (1, 1, 2))
+    assert first.model_ == again.model_ != other.model_
+    assert pickle.loads(pickle.dumps(first)).model_ == first.model_
+
+
+@every_method
+def test_identical_rows_take_the_most_frequent_label(method):
+    X, y = [[1, 5]] * 4 + [[9, 5]] * 2, list("abbbcc")
+    assert SLLPClassifier(method).fit(X, y).predict([[1, 5], [9, 5]]).tolist() == ["b", "c"]
+
+
+@every_method
+def test_constant_features_give_the_most_frequent_class(method, brief):
+    estimator = SLLPClassifier(method).fit(np.ones((9, 2)), list("abbbbbbcc"))
+    assert estimator.predict([[1, 1]]).tolist() == ["b"]
+
+
+@every_method
+@pytest.mark.parametrize("bits", [1, 16])
+def test_the_extreme_widths(method, bits, brief):
+    X, y = np.array([[0, 0], [0, 1], [1, 0], [1, 1]] * 6), [0, 1, 1, 0] * 6
+    assert SLLPClassifier(method, bits).fit(X, y).score(X, y) == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "y", "message"),
+    [
+        ({}, "aaa", "only one class, 'a'"),
+        ({"method": "magic"}, "abc", "must be one of"),
+        ({"bits": 0}, "abc", "from 1 to 16"),
+        ({"max_synapses": 2}, "abc", "at least 3 synapses"),
+        ({"max_synapses": 10**9}, "abc", "exceed the limit"),
+    ],
+)
+def test_impossible_requests(options, y, message):
+    with pytest.raises(InputError, match=message):
+        SLLPClassifier(**options).fit([[0], [1], [2]], list(y))
+
+
+def test_names_reach_the_model():
+    frame = pd.DataFrame({"width": [0, 1], "height": [1, 0]})
+    model = SLLPClassifier("merge").fit(frame, [10, 9]).model_
+    assert (model.features, model.classes) == (("width", "height"), ("9", "10"))
+
+
+@every_method
+def test_training_reports_progress(method, brief):
+    seen = []
+
+    @contextmanager
+    def display(description, total):
+        yield lambda done: seen.append(done / total)
+
+    with progress.shown_on(display):
+        SLLPClassifier(method).fit(*load_iris(return_X_y=True))
+    assert seen == sorted(seen)
+    assert 0.5 < seen[-1] <= 1
+
+
+def test_the_gradient_matches_finite_differences():
+    random = np.random.default_rng(0)
+    present = random.random((5, 4)) < 0.7
+    present[:, 0] = True
+    boxes = SoftBoxes(random.normal(0, 0.2, (5, 4)), present, np.array([0, 0, 1, 2, 2]))
+    sides, errors = random.uniform(-1, 1, (30, 4)), random.normal(size=(30, 3))
+    before = boxes.forward(sides, 0.1, 1.0)
+    derivatives = boxes.gradient(before, errors)
+    for index in np.ndindex(5, 4):
+        boxes.biases[index] += 1e-7
+        change = ((boxes.forward(sides, 0.1, 1.0).scores - before.scores) * errors).sum()
+        boxes.biases[index] -= 1e-7
+        assert change / 1e-7 == pytest.approx(derivatives[index], abs=1e-4)

@@ -1,0 +1,76 @@
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hwnet.dendritic.quantiser import Quantiser
+from hwnet.errors import InputError, LimitError
+from hwnet.formats.sllp import read_sllp, sllp_bytes
+from tests.dendritic.strategies import classifiers
+
+VERSION_1 = Path(__file__).parent.parent / "fixtures" / "version-1.sllp"
+
+
+def test_version_1_keeps_its_meaning():
+    model = read_sllp(VERSION_1)
+    rows = pd.DataFrame({"größe": [0.2, 1.4, 1.4], "kind": ["b", "a", "b"]})
+    assert model.decide(rows).scores.tolist() == [[1, -14], [-2, 1], [-2, -14]]
+    assert model.predict(rows) == ["ring", "other", "ring"]
+    assert sllp_bytes(model) == VERSION_1.read_bytes()
+
+
+@given(classifiers(), st.text(), st.floats(-1e30, 1e30), st.floats(1e-30, 1e30))
+def test_round_trip(tmp_path, model, name, offset, scale):
+    count = len(model.features)
+    model = replace(
+        model,
+        features=tuple(name + feature for feature in model.features),
+        quantiser=Quantiser(model.bits, (offset,) * count, (scale,) * count),
+    )
+    (tmp_path / "m.sllp").write_bytes(sllp_bytes(model))
+    assert read_sllp(tmp_path / "m.sllp") == model
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"version": 1', '"version": 2', "upgrade hwnet"),
+        ('"version": 1', '"version": 0', "never existed"),
+        ("hwnet-sllp", "other", "not a classifier"),
+        ('"bits": 4', '"bits": 400', "from 1 to 16"),
+        ('"bits": 4', '"bits": true', "'bits' is missing or of the wrong type"),
+        ("2.5", "NaN", "finite"),
+        ("2.5", "1" + "0" * 400, "numbers"),
+        ("-14", "9" * 5000, "damaged"),
+        ("-14", "1.5", "whole number"),
+        ('["-", 1, -14]', '["-", 2, -14]', "no feature 2"),
+        ('["-", 1, -14]', '["-", -1, -14]', "cannot be -1"),
+        ('["-", 1, -14]', "[[], 1, -14]", "a sign must be"),
+        ('["-", 1, -14]', "7", "a synapse must be"),
+        ('["-", 1, -14]', "", "at least one synapse"),
+        ('["-", 1, -14]', "[" * 100_000, "damaged"),
+        ('"min"', '"sum"', "'max' or 'min'"),
+        ('"other"', '"ring"', "2 classes are named"),
+        (', "value": "a"', "", "'value' is missing"),
+        ("]}]}]}", "", r"m\.sllp:11:1: not a classifier file, or a damaged one"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_damage_is_named(tmp_path, old, new, message):
+    (tmp_path / "m.sllp").write_text(VERSION_1.read_text().replace(old, new))
+    with pytest.raises(InputError, match=message):
+        read_sllp(tmp_path / "m.sllp")
+
+
+def test_binary_and_oversized_files(tmp_path):
+    path = tmp_path / "m.sllp"
+    path.write_bytes(b"\x80\x04\x95\xff")
+    with pytest.raises(InputError, match="not a classifier"):
+        read_sllp(path)
+    with path.open("wb") as file:
+        file.truncate(2**26 + 1)
+    with pytest.raises(LimitError):
+        read_sllp(path)
