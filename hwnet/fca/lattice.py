@@ -19,6 +19,7 @@ from hwnet.fca import pira
 from hwnet.fca.context import Context
 from hwnet.fca.hasse import Hasse, Indices, TooManyConcepts, from_covers, lectic_key
 from hwnet.fca.small_lattice import small_lattice, surely_exceeds
+from hwnet.files import PathLike, write_file
 
 Method = Literal["auto", "fast", "paper"]
 
@@ -158,6 +159,18 @@ class Lattice:
         place = bisect_left(range(len(self)), wanted, key=lambda at: lectic_key(self._sets[at]))
         return self[-1 - place if self._by_extents else place]
 
+    def save(self, path: PathLike) -> None:
+        """Write the diagram as .svg or .dot, or every concept in full as .json."""
+        from hwnet.fca.diagram import writer_for
+
+        write_file(path, writer_for(path)(self))
+
+    def _repr_svg_(self) -> str | None:
+        """What a notebook shows. For a lattice too large to draw it falls back on the text."""
+        from hwnet.fca.diagram.drawing import can_draw, svg
+
+        return svg(self) if can_draw(self) else None
+
     def __repr__(self) -> str:
         iceberg = f", minimum support {self.min_support:,}" if self.min_support else ""
         return f"<Lattice of {len(self):,} concepts and {len(self.edges):,} edges{iceberg}>"
@@ -220,8 +233,12 @@ def concept_lattice(
     if surely_exceeds(columns, height, support, most):
         raise TooManyConcepts(most)
     hasse = small_lattice(columns, height, support, most) if method == "auto" else None
-    if hasse is None:
+    if method == "paper":
         hasse = _by_the_paper(context, support, most, by_extents)
+    if hasse is None:
+        from hwnet.fca.kernels.walk import fast_lattice
+
+        hasse = fast_lattice(bits.from_masks(columns, height), height, support, most, threads)
     return Lattice(context, hasse, support, by_extents)
 
 

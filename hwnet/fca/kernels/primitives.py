@@ -1,0 +1,175 @@
+"""What the kernels need and numba lacks: bit instructions, vectors and bare pointers.
+
+A word is a signed 64-bit integer, because numba turns mixed signs into floats. A vector is eight
+words; LLVM fits it to the processor's registers, whatever their size.
+
+numba keys its cache on a kernel's own file alone: after a change here, touch the kernels' files.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+Compiled = Callable[..., Any]
+Pointer = Any
+
+LANES = 8
+
+# Kernels allocate nothing, so they can do without reference counts.
+_compile = partial(numba.njit, _nrt=False, error_model="numpy", no_cfunc_wrapper=True)
+
+
+def kernel(function: Compiled) -> Compiled:
+    """Compiled at the first call, cached on disk, and run without the interpreter's lock."""
+    compiled: Compiled
+    try:
+        compiled = _compile(function, nogil=True, cache=True)
+    except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
+        compiled = _compile(function, nogil=True)
+    return compiled
+
+
+helper: Callable[[Compiled], Compiled] = _compile(forceinline=True, no_cpython_wrapper=True)
+"""Marks a part of a kernel, which is compiled into it."""
+
+_WORD_IR = ir.IntType(64)
+_VECTOR_IR = ir.VectorType(_WORD_IR, LANES)
+_ALL_ONES = _VECTOR_IR([-1] * LANES)
+_word, _pointer = types.int64, types.CPointer(types.int64)
+
+
+class _VectorType(types.Type):  # type: ignore[misc]
+    pass
+
+
+_vector = _VectorType("vector")
+register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR_IR))
+
+
+def _instruction(signature: Any, emit: Callable[..., Any]) -> Compiled:
+    """A function for kernels, whose code is what `emit(builder, *arguments)` builds."""
+    typed = signature, lambda _, builder, __, arguments: emit(builder, *arguments)
+    typers = [lambda _, a: typed, lambda _, a, b: typed, lambda _, a, b, c: typed]
+    function: Compiled = intrinsic(typers[len(signature.args) - 1])
+    return function
+
+
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    signature = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+def _type_flat(_: Any, array: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        return context.make_array(array)(context, builder, arguments[0]).data
+
+    return (types.CPointer(array.dtype)(array), emit) if array.layout == "C" else None
+
+
+flat: Compiled = intrinsic(_type_flat)
+"""A contiguous array as a pointer, whose indexing skips the test for negative indices."""
+
+offset = _instruction(_pointer(_pointer, _word), lambda b, pointer, count: b.gep(pointer, [count]))
+
+
+def _prefetch(builder: Any, pointer: Any) -> Any:
+    for_reading, keep_close, as_data = map(cgutils.int32_t, (0, 3, 1))
+    address = builder.bitcast(pointer, cgutils.voidptr_t)
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, for_reading, keep_close, as_data)
+    return pointer
+
+
+prefetch = _instruction(_pointer(_pointer), _prefetch)
+
+lowest_bit = _instruction(_word(_word), lambda b, word: b.cttz(word, cgutils.true_bit))
+bit_count = _instruction(_word(_word), lambda b, word: b.ctpop(word))
+shift_down = _instruction(_word(_word, _word), lambda b, word, count: b.lshr(word, count))
+
+
+def _squeeze_by_shifts(builder: Any, word: Any, mask: Any) -> Any:
+    """Six rounds of shifts. All that depends on the mask alone gets hoisted out of loops."""
+    steps = [_WORD_IR(1 << power) for power in range(6)]
+    word = builder.and_(word, mask)
+    gaps = builder.shl(builder.not_(mask), _WORD_IR(1))
+    for step in steps:
+        odd_gaps_below = gaps
+        for span in steps:
+            odd_gaps_below = builder.xor(odd_gaps_below, builder.shl(odd_gaps_below, span))
+        moving = builder.and_(odd_gaps_below, mask)
+        moved = builder.and_(word, moving)
+        mask = builder.or_(builder.xor(mask, moving), builder.lshr(moving, step))
+        word = builder.or_(builder.xor(word, moved), builder.lshr(moved, step))
+        gaps = builder.and_(gaps, builder.not_(odd_gaps_below))
+    return word
+
+
+def _type_squeeze(_: Any, word: Any, mask: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        _, processor, features = context.codegen().magic_tuple()
+        # AMD's processors before Zen 3 have the instruction, but take hundreds of cycles for it.
+        if "+bmi2" in features and processor not in ("bdver4", "znver1", "znver2"):
+            return _call(builder, "llvm.x86.bmi.pext.64", _WORD_IR, *arguments)
+        return _squeeze_by_shifts(builder, *arguments)
+
+    return _word(_word, _word), emit
+
+
+squeeze: Compiled = intrinsic(_type_squeeze)
+"""The bits of a word that a mask selects, moved together at the low end."""
+
+
+def _load(builder: Any, pointer: Any, index: Any) -> Any:
+    address = builder.bitcast(builder.gep(pointer, [index]), _VECTOR_IR.as_pointer())
+    return builder.load(address, align=8)
+
+
+def _store(builder: Any, pointer: Any, index: Any, vector: Any) -> Any:
+    address = builder.bitcast(builder.gep(pointer, [index]), _VECTOR_IR.as_pointer())
+    builder.store(vector, address, align=8)
+    return pointer
+
+
+def _spread(builder: Any, word: Any) -> Any:
+    first = builder.insert_element(_VECTOR_IR(None), word, cgutils.int32_t(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, LANES)(None))
+
+
+def _comparison(relation: str) -> Compiled:
+    def emit(builder: Any, left: Any, right: Any) -> Any:
+        flags = builder.bitcast(builder.icmp_signed(relation, left, right), ir.IntType(LANES))
+        return builder.zext(flags, _WORD_IR)
+
+    return _instruction(_word(_vector, _vector), emit)
+
+
+def _lanewise(emit: Callable[[Any, Any, Any], Any]) -> Compiled:
+    return _instruction(_vector(_vector, _vector), emit)
+
+
+load = _instruction(_vector(_pointer, _word), _load)
+store = _instruction(_pointer(_pointer, _word, _vector), _store)
+spread = _instruction(_vector(_word), _spread)
+"""A vector with the word in every lane."""
+
+equal, less = _comparison("=="), _comparison("<")
+"""A word with a bit for each lane in which the relation holds."""
+
+union = _lanewise(lambda b, left, right: b.or_(left, right))
+intersection = _lanewise(lambda b, left, right: b.and_(left, right))
+complement = _instruction(_vector(_vector), lambda b, vector: b.xor(vector, _ALL_ONES))
+plus = _lanewise(lambda b, left, right: b.add(left, right))
+shared_bits = _lanewise(
+    lambda b, left, right: _call(b, "llvm.ctpop.v8i64", _VECTOR_IR, b.and_(left, right))
+)
+if_full = _instruction(
+    _vector(_vector, _vector, _vector),
+    lambda b, test, then, otherwise: b.select(
+        b.icmp_signed("==", test, _ALL_ONES), then, otherwise
+    ),
+)
