@@ -12,7 +12,7 @@ MISSING = frozenset(["", "?", "na", "n/a", "#n/a", "nan", "null"])
 
 NOT_A_MARK = (
     "which is neither a cross (X, 1, true, yes) nor a blank (empty, ., 0, false, no); "
-    "a many-valued table needs a scale, such as --scale nominal"
+    "a many-valued table needs a scale, such as --scale nominal or --scale COLUMN=skip"
 )
 
 _CROSSES = {"x", "×", "✓", "✔", "1", "1.0", "true", "t", "yes", "y", "wahr", "vrai"}

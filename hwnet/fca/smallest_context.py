@@ -52,7 +52,7 @@ def smallest_context(rules: Rules, budget: int = DEFAULT_BUDGET) -> Context:
 
     >>> context = smallest_context(Rules([("owl", "bird"), (["bird", "frog"], False)]))
     >>> [context.names_of(row) for row in context.row_masks]
-    [('bird',), ('frog',), ('owl', 'bird')]
+    [('frog',), ('bird',), ('owl', 'bird')]
     """
     parts = _solved_parts(rules, budget)
     if len(parts) == 1:

@@ -15,6 +15,7 @@ from hwnet.files import PathLike
 from hwnet.formats import names
 from hwnet.formats.delimited import Delimited
 
+_MOST_SPELLINGS = 6
 _HEADERS_OF_NAMES = ("", "name", "names", "object", "objects", "id")
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe stands in front.
 _FORMULA = re.compile(r"'*(?![+-][0-9.]+\Z)[=+@-]")
@@ -23,42 +24,85 @@ _FORMULA = re.compile(r"'*(?![+-][0-9.]+\Z)[=+@-]")
 def parse_cross_table(text: str, path: PathLike) -> Context:
     table = Delimited(text, path)
     limits.ATTRIBUTES.check(len(table.columns) - 1, path, table.header_line)
-    most_rows = min(limits.OBJECTS.most, limits.CELLS.most // max(1, len(table.columns) - 1))
-    marks = cells.Marks()
-    lines: list[int] = []
-    first: list[str] = []
-    packed = bytearray()
-    for line, row in table.rows():
-        lines.append(line)
-        if len(lines) > most_rows:
-            limits.OBJECTS.check(len(lines), path, line)
-            limits.CELLS.check(len(lines) * (len(row) - 1), path, line)
-        first.append(row[0].strip())
-        try:
-            crosses = np.frombuffer(bytes(map(marks.__getitem__, row[1:])), np.uint8)
-        except KeyError as error:
-            column = table.columns[row.index(error.args[0], 1)]
-            raise _many_valued(column, error.args[0], path, line) from None
-        packed += np.packbits(crosses, bitorder="little").data
+    body = _Body(table)
+    for line, row in table.rows(body.take_plain_line):
+        body.take_row(line, row)
+    if not body.lines:
+        warn(f"{path}: the table has a header but no rows")
     attributes = list(map(_unguarded, table.columns))
-    octets = -(-(len(attributes) - 1) // 8)
-    rows = np.zeros((len(lines), 8 * bits.word_count(len(attributes) - 1)), np.uint8)
-    rows[:, :octets] = np.frombuffer(packed, np.uint8).reshape(len(lines), octets)
-    if not attributes[0] or _are_names(first):
-        objects = list(map(_unguarded, first))
+    if not attributes[0] or _are_names(body.first_cells):
+        objects = list(map(_unguarded, body.first_cells))
         names.warn_of_repeated_objects(objects, path)
-        return Context.from_rows(rows.view(np.uint64), objects, attributes[1:])
-    masks = bits.to_masks(rows.view(np.uint64))
-    for index, cell in enumerate(first):
+        return Context.from_rows(body.other_cells(), objects, attributes[1:])
+    limits.ATTRIBUTES.check(len(attributes), path, table.header_line)
+    masks = bits.to_masks(body.other_cells())
+    for index, cell in enumerate(body.first_cells):
         try:
-            masks[index] = masks[index] << 1 | marks[cell]
+            masks[index] = masks[index] << 1 | body.marks[cell]
         except KeyError:
             advice = "; if it holds the objects' names, empty its header cell"
-            raise _many_valued(attributes[0], cell, path, lines[index], advice) from None
-    limits.ATTRIBUTES.check(len(attributes), path, table.header_line)
+            raise _many_valued(attributes[0], cell, path, body.lines[index], advice) from None
     return Context.from_rows(
         bits.from_masks(masks, len(attributes)), names.numbered_objects(len(masks)), attributes
     )
+
+
+class _Body:
+    """The rows so far. The first column stays text until it is known whether it holds names."""
+
+    def __init__(self, table: Delimited) -> None:
+        self.marks = cells.Marks()
+        self.lines: list[int] = []
+        self.first_cells: list[str] = []
+        self._table = table
+        self._width = len(table.columns) - 1
+        self._most_rows = min(limits.OBJECTS.most, limits.CELLS.most // max(1, self._width))
+        self._packed = bytearray()
+        self._replacements: list[tuple[bytes, bytes]] = []
+        separator = re.escape(table.separator)
+        self._first_cell = re.compile(f'(?:"([^"]*+)"|([^"{separator}]*+))(?={separator})')
+
+    def take_row(self, line: int, row: list[str]) -> None:
+        try:
+            crosses = bytes(map(self.marks.__getitem__, row[1:]))
+        except KeyError as error:
+            column = self._table.columns[row.index(error.args[0], 1)]
+            raise _many_valued(column, error.args[0], self._table.path, line) from None
+        self._add(line, row[0].strip(), crosses)
+        if len(self._replacements) < len(self.marks) <= _MOST_SPELLINGS:
+            self._replacements = [
+                ((self._table.separator + mark).encode(), bytes([self.marks[mark]]))
+                for mark in sorted(self.marks, key=len, reverse=True)
+            ]
+
+    def take_plain_line(self, line: int, text: str) -> bool:
+        """Read a row of marks that have been seen before, without making a string of each."""
+        first = self._first_cell.match(text)
+        name = first and (first[1] or first[2] or "").strip()
+        if not first or not name or text.count(self._table.separator, first.end()) != self._width:
+            return False
+        crosses = text[first.end() :].removesuffix("\n").encode()
+        for spelling, cross in self._replacements:
+            crosses = crosses.replace(spelling, cross)
+        # Each separator has given at least one byte, so anything unknown leaves a trace.
+        if len(crosses) != self._width or crosses.translate(None, b"\0\1"):
+            return False
+        self._add(line, name, crosses)
+        return True
+
+    def _add(self, line: int, first_cell: str, crosses: bytes) -> None:
+        self.lines.append(line)
+        if len(self.lines) > self._most_rows:
+            limits.OBJECTS.check(len(self.lines), self._table.path, line)
+            limits.CELLS.check(len(self.lines) * self._width, self._table.path, line)
+        self.first_cells.append(first_cell)
+        self._packed += np.packbits(np.frombuffer(crosses, np.uint8), bitorder="little").data
+
+    def other_cells(self) -> bits.Words:
+        shape = len(self.lines), -(-self._width // 8)
+        octets = np.zeros((shape[0], 8 * bits.word_count(self._width)), np.uint8)
+        octets[:, : shape[1]] = np.frombuffer(self._packed, np.uint8).reshape(shape)
+        return octets.view(np.uint64)
 
 
 def _many_valued(column: str, cell: str, path: PathLike, line: int, more: str = "") -> InputError:

@@ -48,14 +48,16 @@ def _counts(text: str, path: PathLike) -> re.Match[str]:
     if not header:
         raise InputError("a .cxt file starts with a line that holds only 'B'", path, 1)
     title = _TITLE.match(text, header.end())
-    counts = (title and _COUNTS.match(text, title.end())) or _COUNTS.match(text, header.end())
-    if not counts:
+    starts = [title.end(), header.end()] if title else [header.end()]
+    readings = [counts for start in starts if (counts := _COUNTS.match(text, start))]
+    if not readings:
         raise InputError(
             "expected the number of objects and the number of attributes, each on a line",
             path,
             header.group().count("\n") + 2,
         )
-    return counts
+    # A title may be a number, or absent. The two counts are then the pair that stands together.
+    return min(readings, key=lambda counts: counts.group().strip().count("\n"))
 
 
 def _body(lines: list[str], start: int, expected: int) -> list[int]:

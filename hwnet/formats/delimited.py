@@ -3,9 +3,9 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from hwnet.errors import InputError, warn
@@ -17,6 +17,9 @@ from hwnet.formats.names import excerpt
 _SEPARATORS = ("\t", ";", ",", "|")
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\w\n"])"?[,;\t]*\n', re.IGNORECASE)
 _SAMPLE_ROWS = 100
+
+Shortcut = Callable[[int, str], bool]
+"""Is offered each line with its number, and says whether it has dealt with it as a whole row."""
 
 
 class Row(NamedTuple):
@@ -46,9 +49,9 @@ class Delimited:
                     self.header_line,
                 )
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self, shortcut: Shortcut | None = None) -> Iterator[Row]:
         """The rows below the header that are not empty, with a cell, unstripped, per column."""
-        for line, row in self._records(self.separator):
+        for line, row in self._records(self.separator, None if self._unnamed else shortcut):
             if line <= self.header_line:
                 continue
             if len(row) != self._width or self._unnamed:
@@ -64,7 +67,7 @@ class Delimited:
 
     def _check_shape(self, line: int, row: list[str]) -> None:
         if len(row) < self._width:
-            cause = f"this row has {len(row)} cells, but the header has {self._width}"
+            cause = f"this row has only {len(row)} of the header's {self._width} cells"
             raise InputError(cause, self.path, line)
         for index in (*self._unnamed, *range(self._width, len(row))):
             if row[index].strip():
@@ -76,18 +79,24 @@ class Delimited:
                     line,
                 )
 
-    def _records(self, separator: str) -> Iterator[Row]:
+    def _records(self, separator: str, shortcut: Shortcut | None = None) -> Iterator[Row]:
         lines = islice(_lines(self._text), self._first_line - 1, None)
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
         line = self._first_line
-        try:
-            for row in reader:
-                if any(map(str.strip, row)):
-                    yield Row(line, row)
-                line = self._first_line + reader.line_num
-        except csv.Error as error:
-            cause = f"a quote is misplaced or never closed, or a cell is too long ({error})"
-            raise InputError(cause, self.path, line) from None
+        for text in lines:
+            if shortcut and line > self.header_line and shortcut(line, text):
+                line += 1
+                continue
+            # A quoted cell may go on into the following lines.
+            record = chain([text], lines)
+            reader = csv.reader(record, delimiter=separator, skipinitialspace=True, strict=True)
+            try:
+                row = next(reader)
+            except csv.Error as error:
+                cause = f"a quote is misplaced or never closed, or a cell is too long ({error})"
+                raise InputError(cause, self.path, line) from None
+            if any(map(str.strip, row)):
+                yield Row(line, row)
+            line += reader.line_num
 
     def _sample(self, separator: str) -> list[Row]:
         sample: list[Row] = []

@@ -25,7 +25,7 @@ Reader = Callable[[str, Collection[str]], Iterator[Printed]]
 
 _CONEXP_START = re.compile(r"\s*\d+\s*<\s*(\d+)\s*>")
 _CONEXP_ARROW = re.compile(r"==>|=\[\s*([\d.,]+)\s*%\s*\]=>(?:\s*<\s*(\d+)\s*>)?")
-_FCAR_HEADER = re.compile(r"Implication set with (\d{1,9}) implications?\.?")
+_FCAR_HEADER = re.compile(r"Implication\sset\swith\s(\d{1,9})\simplications?\.?")
 _FCAR_START = re.compile(r"(?:Rule\s+\d+\s*:\s*)?\{")
 _FCAR_ARROW = re.compile(r"\}\s*->\s*\{")
 _FCAR_NAME = re.compile(r"(?:[(\[][^,()\[\]]*+,[^,()\[\]]*+[)\]]|[^,])++")
@@ -70,7 +70,7 @@ def _conexp(text: str, declared: Collection[str]) -> Iterator[Printed]:
     for number, line in _filled_lines(text):
         start = _CONEXP_START.match(line)
         arrow = start and _CONEXP_ARROW.search(line, start.end())
-        if not start or not arrow:
+        if not start or not arrow or not line.endswith(";") or line.endswith(";;"):
             raise InputError("expected a rule like '1 < 3 > a b ==> c;'", line=number)
         # ConExp rounds the percentage, so the two supports have the last word.
         exact = arrow[1] is None or re.fullmatch(r"100(?:[.,]0*)?", arrow[1])
@@ -80,7 +80,7 @@ def _conexp(text: str, declared: Collection[str]) -> Iterator[Printed]:
                 "that always hold",
                 line=number,
             )
-        sides = line[start.end() : arrow.start()], line[arrow.end() :].removesuffix(";")
+        sides = line[start.end() : arrow.start()], line[arrow.end() : -1]
         premise, conclusion = (_conexp_names(side, declared, most_words) for side in sides)
         repeated = [name for name, count in Counter(premise + conclusion).items() if count > 1]
         if repeated and not declared:

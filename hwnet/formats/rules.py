@@ -87,7 +87,8 @@ class _Parser:
     def _rule(self, tokens: list[Token], line: str) -> Rule:
         arrows = [index for index, token in enumerate(tokens) if token.kind == "arrow"]
         if not arrows:
-            raise _at(tokens[-1], f"expected '->'{_hint_without_arrow(tokens, line)}")
+            found = excerpt(line[: tokens[-1].column - 1].strip())
+            raise _at(tokens[-1], f"expected '->' in {found}{_hint_without_arrow(tokens, line)}")
         arrow = tokens[arrows[0]]
         if arrow.text not in _ARROWS:
             raise _at(arrow, f"the arrow is '->', not {arrow.text!r}; an equivalence is two rules")
@@ -128,6 +129,8 @@ class _Parser:
                 f"{excerpt(name)} is read as one name, since only commas and '->' part names; "
                 "put it in double quotes if that is meant",
             )
+        elif token.kind == "bare" and not name.isprintable():
+            self._doubt(token, f"{excerpt(name)} holds a tab, or a character that cannot be seen")
         return self._add(token)
 
     def _add(self, token: Token) -> int:

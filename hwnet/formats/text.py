@@ -4,16 +4,20 @@ import unicodedata
 
 from hwnet.errors import InputError
 from hwnet.files import PathLike, read_text
-from hwnet.formats.limits import LINES
+from hwnet.limits import Limit
+
+LINES = Limit(20_000_000, "lines")
 
 
 def read_normalised(path: PathLike, encoding: str) -> str:
     """The file's text with accents composed (NFC), so that names that look alike are equal."""
     text = read_text(path, encoding)
+    if not text or text.isspace():
+        raise InputError("the file is empty", path)
     LINES.check(text.count("\n"), path)
     if "\0" in text:
         raise InputError(
-            "a NUL character: the file is not text, or it needs --encoding, such as utf-16-le",
+            "a NUL character: the file is not plain text, or it needs --encoding, such as utf-16-le",
             path,
             text.count("\n", 0, text.index("\0")) + 1,
         )
