@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from hwnet import limits
 from hwnet.dendritic.classifier import Classifier
 from hwnet.errors import InputError
 from hwnet.fca.context import Context
@@ -14,6 +13,7 @@ from hwnet.fca.scaling import ScaleOption
 from hwnet.files import PathLike, write_file
 from hwnet.formats import cex, conexp_json, cross_table, cxt, dimacs, fimi, names, rules, sllp
 from hwnet.formats.text import read_normalised
+from hwnet.limits import FILE_BYTES
 
 Source = Context | Rules | Classifier
 
@@ -88,7 +88,7 @@ def lossless(source: Source) -> tuple[str, bytes]:
     else:
         suffix = ".rules" if isinstance(source, Rules) else ".sllp"
     content = _WRITERS[suffix][_kind(source)](source)
-    limits.FILE_BYTES.check(len(content))
+    FILE_BYTES.check(len(content))
     return suffix, content
 
 

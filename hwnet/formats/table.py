@@ -12,10 +12,9 @@ from hwnet.errors import InputError, warn
 from hwnet.fca import cells
 from hwnet.files import PathLike
 from hwnet.formats.delimited import Delimited
+from hwnet.formats.limits import TABLE_CELLS
 from hwnet.formats.names import excerpt
 from hwnet.formats.text import read_normalised
-
-TABLE_CELLS = limits.Limit(100_000_000, "cells of a many-valued table")
 
 _MARKS: tuple[cells.DecimalMark, ...] = (".", ",")
 _NOT_PLAIN = re.compile(r"[^0-9eE.+-]")

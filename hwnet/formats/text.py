@@ -4,9 +4,7 @@ import unicodedata
 
 from hwnet.errors import InputError
 from hwnet.files import PathLike, read_text
-from hwnet.limits import Limit
-
-LINES = Limit(20_000_000, "lines")
+from hwnet.formats.limits import LINES
 
 
 def read_normalised(path: PathLike, encoding: str) -> str:
@@ -17,7 +15,7 @@ def read_normalised(path: PathLike, encoding: str) -> str:
     LINES.check(text.count("\n"), path)
     if "\0" in text:
         raise InputError(
-            "a NUL character: the file is not plain text, or it needs --encoding, such as utf-16-le",
+            "a NUL character: the file is not plain text, or needs --encoding, such as utf-16-le",
             path,
             text.count("\n", 0, text.index("\0")) + 1,
         )
