@@ -32,6 +32,8 @@ class Delimited:
 
     def __init__(self, text: str, path: PathLike) -> None:
         self._text = text
+        # Spreadsheets may save a million empty rows below the table.
+        self._end = len(text.rstrip(" \n,;\t"))
         self.path = path
         stated = _SEPARATOR_LINE.match(text)
         self._first_line = 2 if stated else 1
@@ -80,10 +82,10 @@ class Delimited:
                 )
 
     def _records(self, separator: str, shortcut: Shortcut | None = None) -> Iterator[Row]:
-        lines = islice(_lines(self._text), self._first_line - 1, None)
+        lines = islice(_lines(self._text, self._end), self._first_line - 1, None)
         line = self._first_line
         for text in lines:
-            if shortcut and line > self.header_line and shortcut(line, text):
+            if text.isspace() or (shortcut and line > self.header_line and shortcut(line, text)):
                 line += 1
                 continue
             # A quoted cell may go on into the following lines.
@@ -152,10 +154,11 @@ def _extent(row: list[str]) -> int:
     return next(index for index in range(len(row), 0, -1) if row[index - 1].strip())
 
 
-def _lines(text: str) -> Iterator[str]:
+def _lines(text: str, last: int) -> Iterator[str]:
+    """The lines that start before `last`."""
     # StringIO would hold a second copy, at four bytes a character.
     start = 0
-    while start < len(text):
+    while start < last:
         end = text.find("\n", start) + 1 or len(text)
         yield text[start:end]
         start = end

@@ -23,6 +23,7 @@ class Printed(NamedTuple):
 Reader = Callable[[str, Collection[str]], Iterator[Printed]]
 """Takes the text and the declared attributes, if there are any."""
 
+_MOST_WORDS = 50
 _CONEXP_START = re.compile(r"\s*\d+\s*<\s*(\d+)\s*>")
 _CONEXP_ARROW = re.compile(r"==>|=\[\s*([\d.,]+)\s*%\s*\]=>(?:\s*<\s*(\d+)\s*>)?")
 _FCAR_HEADER = re.compile(r"Implication\sset\swith\s(\d{1,9})\simplications?\.?")
@@ -66,7 +67,7 @@ def _filled_lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _conexp(text: str, declared: Collection[str]) -> Iterator[Printed]:
-    most_words = max((len(name.split()) for name in declared), default=1)
+    most_words = min(_MOST_WORDS, max((len(name.split()) for name in declared), default=1))
     for number, line in _filled_lines(text):
         start = _CONEXP_START.match(line)
         arrow = start and _CONEXP_ARROW.search(line, start.end())

@@ -1,0 +1,66 @@
+"""`hwnet convert`: between formats, and between contexts and rules."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hwnet.cli import display, options
+
+
+def convert(
+    source: options.Source,
+    out: Annotated[
+        Path,
+        typer.Argument(metavar="OUT", help="A .cxt, .ctx, .csv, .tsv, .dat, .json or .rules file."),
+    ],
+    reduce: Annotated[
+        bool,
+        typer.Option(
+            "--reduce",
+            help="Drop a context's reducible objects and attributes; "
+            "from rules to rules, write their canonical basis.",
+        ),
+    ] = False,
+    budget: Annotated[
+        int | None,
+        typer.Option(
+            min=1, metavar="ROWS", help="The most rows that the context of rules may have (5000)."
+        ),
+    ] = None,
+    as_json: options.Json = False,
+    encoding: options.Encoding = "utf-8",
+    scale: options.Scale = None,
+    drop_non_horn: options.DropNonHorn = False,
+) -> None:
+    """Write a source in another format.
+
+    Rules become their smallest context, and a context becomes its canonical basis, where the
+    format asks for it.
+
+    \b
+    Example:
+      hwnet convert examples/animals.rules animals.cxt
+    """
+    from hwnet import formats
+    from hwnet.fca.context import Context
+    from hwnet.fca.rules import Rules
+    from hwnet.fca.smallest_context import DEFAULT_BUDGET
+    from hwnet.formats.conversion import converted
+    from hwnet.formats.names import located
+
+    formats.kinds_written(out)  # a wrong extension is refused before any long work
+    result = formats.read(source, encoding=encoding, scale=scale, drop_non_horn=drop_non_horn)
+    with located(source):
+        result = converted(result, out, reduce, budget or DEFAULT_BUDGET)
+    formats.write(result, out)
+    if isinstance(result, Context):
+        counts = {"objects": len(result.objects), "attributes": len(result.attributes)}
+    elif isinstance(result, Rules):
+        counts = {"rules": len(result.rules), "attributes": len(result.attributes)}
+    else:
+        counts = {"features": len(result.features), "classes": len(result.classes)}
+    if as_json:
+        display.print_json({"file": str(out), **counts})
+    else:
+        print(f"{out}:", ", ".join(f"{count:,} {unit}" for unit, count in counts.items()))

@@ -1,0 +1,40 @@
+import pytest
+
+from hwnet import formats
+from hwnet.errors import HwnetWarning, InputError
+from hwnet.fca.rules import Rules
+
+
+def test_horn_clauses_are_rules(read):
+    text = "c 3 clauses?\nc 1 big owl\nc 2$ bird\nc 3 frog\n"
+    text += "p cnf 4 4\n-1 2 0 -2\n-3 0\n4 0\n1 -1 2 0\n%\n0"
+    expected = Rules([("big owl", "bird"), (["bird", "frog"], False), ([], "4")])
+    assert read("a.cnf", text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "message"),
+    [
+        ("1 0", 1, "p cnf"),
+        ("p cnf 2 1\n-3 0", 2, "from 1 to 2"),
+        ("p cnf 2 2\n1 0", 1, "there are 1"),
+        ("p cnf 2 1\n1 0\n2 0", 3, "more clauses"),
+        ("p cnf 2 1\n1\n2 0", 2, "--drop-non-horn"),
+        ("c 1 a\nc 2 a\np cnf 2 0", 2, "two attributes are named 'a'"),
+        ("p cnf 2000000000 1\n1 0", 1, "limit"),
+    ],
+)
+def test_faults_name_their_line(refusal, text, line, message):
+    error = refusal("a.dimacs", text)
+    assert error.line == line
+    assert message in error.cause
+
+
+def test_berkeleydb(data):
+    path = data / "rules/berkeleydb.dimacs"
+    with pytest.raises(InputError, match=r"3 clauses are not Horn clauses \(lines 163, 173, 253\)"):
+        formats.read(path)
+    with pytest.warns(HwnetWarning, match="3 clauses"):
+        rules = formats.read(path, drop_non_horn=True)
+    assert len(rules.rules) == 414
+    assert "Logging" in rules.closure(["LoggingFiner"]).attributes

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+
+from hwnet.errors import HwnetWarning, InputError, LimitError
+from hwnet.formats import table
+from hwnet.formats.table import looks_numeric, numbers, read_table
+from hwnet.limits import Limit
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def test_a_table_as_a_spreadsheet_saves_it(saved):
+    text = "\ufeffMessung, Mai;;\r\n;;\r\nLänge, cm;Art; n\r\n1,5; a ;1\r\n;;\r\n2,25;;2\r\n"
+    frame = read_table(saved("a.csv", text))
+    assert frame.to_dict("index") == {
+        4: {"Länge, cm": "1,5", "Art": "a", "n": "1"},
+        6: {"Länge, cm": "2,25", "Art": "", "n": "2"},
+    }
+    assert numbers(frame, "Länge, cm").tolist() == [1.5, 2.25]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("v\n1\n-2.5e3\n.5\n", [1, -2500, 0.5]),
+        ("v,w\n1.234,a\n", [1.234]),
+        ("v;w\n1,234;a\n", [1.234]),
+        ("v;w\n1.234;0.5\n", [1.234]),
+        ("v;w\n1.234;0,5\n", [1234]),
+        ("v;w\n1.234,5;a\n7;b\n", [1234.5, 7]),
+        ("v;w\n1\u00a0234,5;a\n−1;b\n", [1234.5, -1]),
+        ('v,w\n"1,234.5",a\n"2,000",b\n', [1234.5, 2000]),
+        ('v,w\n"1,5",a\n', [1.5]),
+        ("v\tw\n0,125\ta\n", [0.125]),
+        ("v,w\n,a\n?,b\nNA,c\n3,d\n", [np.nan, np.nan, np.nan, 3]),
+    ],
+)
+def test_numbers(saved, text, expected):
+    np.testing.assert_array_equal(numbers(read_table(saved("a.csv", text)), "v"), expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("v,w\n1,a\n#DIV/0!,b\n", ":3: column 'v' holds '#DIV/0!', which is not a number"),
+        ("v,w\n1,a\ninf,b\n", ":3: .*not a number"),
+        ("v,w\n1,a\n1e999,b\n", ":3: .*not a number"),
+        ("v,w\n1,a\n1_0,b\n", ":3: .*not a number"),
+        ('v,w\n1,a\n"1,234",b\n', ":3: .*may be 1234 or 1.234"),
+        ("v;w\n1;a\n1.234;b\n", ":3: .*may be 1.234 or 1234"),
+        ("v;w\n1,5;a\n2.5;b\n", ":3: .*other decimal mark"),
+        ("v\n1,5\n2,5\n", ":2: this row holds numbers"),
+        ("v,w\n1,5,2,5\n3,5,4,5\n", ":2: "),
+        ("v,w\n1,a\n2,b\n3,5,c,d\n", ":4: column 3"),
+        ("v,w\n", ":1: the table has a header but no rows"),
+        (",,\n", "the table is empty"),
+    ],
+)
+def test_doubtful_tables_are_refused_by_line(saved, text, message):
+    with pytest.raises(InputError, match=message):
+        numbers(read_table(saved("a.csv", text)), "v")
+
+
+def test_one_stray_word_does_not_make_a_column_categorical(saved):
+    frame = read_table(saved("a.csv", "v,w,e\n1,a,\nabout 2,b,\n3,4,\n?,?,\n"))
+    assert [looks_numeric(frame, column) for column in frame] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a,b,c\nx,1,2\nTotal,1,2\n", ":3: .*totals"),
+        ("Exported,today\n\na,b,c\nx,1,2\n", ":3: this is taken as the header"),
+    ],
+)
+def test_guesses_are_told(saved, text, message):
+    with pytest.warns(HwnetWarning, match=message):
+        assert list(read_table(saved("a.csv", text))) == ["a", "b", "c"]
+
+
+def test_the_limit_on_cells(saved, monkeypatch):
+    monkeypatch.setattr(table, "TABLE_CELLS", Limit(3, "cells"))
+    with pytest.raises(LimitError, match=":3: 4 cells"):
+        read_table(saved("a.csv", "a,b\n1,2\n3,4\n5,6\n"))
