@@ -19,7 +19,7 @@ class Hasse(NamedTuple):
 
     sets: bits.Words
     edges: Indices
-    """Pairs (larger set, smaller set), sorted by the second and then by the first."""
+    """Pairs (larger set, smaller set), by rising second and then by falling first index."""
 
 
 class TooManyConcepts(LimitError):
@@ -44,6 +44,6 @@ def from_covers(covers: Mapping[int, Sequence[int]], width: int) -> Hasse:
     edges = [
         (larger, number)
         for mask, number in number_of.items()
-        for larger in sorted(number_of[cover] for cover in covers[mask])
+        for larger in sorted((number_of[cover] for cover in covers[mask]), reverse=True)
     ]
     return Hasse(sets[order], np.array(edges, np.int32).reshape(-1, 2))

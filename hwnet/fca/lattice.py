@@ -195,7 +195,7 @@ class Lattice:
         order = self._edge_orders[own_column]
         start, stop = (bisect_left(order, at, key=own_ends.item) for at in (index, index + 1))
         others = self.edges[order[start:stop], 1 - own_column]
-        return tuple(Concept(self, other) for other in others.tolist())
+        return tuple(Concept(self, other) for other in sorted(others.tolist()))
 
 
 def concept_lattice(

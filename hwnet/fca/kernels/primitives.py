@@ -2,13 +2,13 @@
 
 A word is a signed 64-bit integer, because numba turns mixed signs into floats. A vector is eight
 words; LLVM fits it to the processor's registers, whatever their size.
-
-numba keys its cache on a kernel's own file alone: after a change here, touch the kernels' files.
 """
 
+import zlib
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
@@ -18,6 +18,7 @@ from numba.extending import intrinsic, models, register_model
 
 Compiled = Callable[..., Any]
 Pointer = Any
+_Function = TypeVar("_Function", bound=Compiled)
 
 LANES = 8
 
@@ -27,6 +28,9 @@ _compile = partial(numba.njit, _nrt=False, error_model="numpy", no_cfunc_wrapper
 
 def kernel(function: Compiled) -> Compiled:
     """Compiled at the first call, cached on disk, and run without the interpreter's lock."""
+    # numba watches the kernel's own file alone. With this name it notices changed helpers too.
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    function.__qualname__ += f"_{zlib.crc32(sources):08x}"
     compiled: Compiled
     try:
         compiled = _compile(function, nogil=True, cache=True)
@@ -35,8 +39,10 @@ def kernel(function: Compiled) -> Compiled:
     return compiled
 
 
-helper: Callable[[Compiled], Compiled] = _compile(forceinline=True, no_cpython_wrapper=True)
-"""Marks a part of a kernel, which is compiled into it."""
+def helper(function: _Function) -> _Function:
+    """Marks a part of a kernel, which is compiled into it."""
+    return cast(_Function, _compile(function, forceinline=True, no_cpython_wrapper=True))
+
 
 _WORD_IR = ir.IntType(64)
 _VECTOR_IR = ir.VectorType(_WORD_IR, LANES)
@@ -161,15 +167,19 @@ equal, less = _comparison("=="), _comparison("<")
 """A word with a bit for each lane in which the relation holds."""
 
 union = _lanewise(lambda b, left, right: b.or_(left, right))
-intersection = _lanewise(lambda b, left, right: b.and_(left, right))
-complement = _instruction(_vector(_vector), lambda b, vector: b.xor(vector, _ALL_ONES))
+without = _lanewise(lambda b, left, right: b.and_(left, b.xor(right, _ALL_ONES)))
+total = _instruction(
+    _word(_vector), lambda b, vector: _call(b, "llvm.vector.reduce.add.v8i64", _WORD_IR, vector)
+)
+"""The sum of the lanes."""
 plus = _lanewise(lambda b, left, right: b.add(left, right))
 shared_bits = _lanewise(
     lambda b, left, right: _call(b, "llvm.ctpop.v8i64", _VECTOR_IR, b.and_(left, right))
 )
-if_full = _instruction(
+if_zero = _instruction(
     _vector(_vector, _vector, _vector),
     lambda b, test, then, otherwise: b.select(
-        b.icmp_signed("==", test, _ALL_ONES), then, otherwise
+        b.icmp_signed("==", test, _VECTOR_IR(None)), then, otherwise
     ),
 )
+"""Lane by lane, the second argument where the first is zero, and elsewhere the third."""

@@ -5,11 +5,24 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from hwnet import bits
-from hwnet.fca.kernels import descent
-from hwnet.fca.kernels.descent import BRANCH_COUNT, INTENT, LENGTH, PARENT
-from hwnet.fca.kernels.primitives import LANES
+from hwnet.fca.kernels.frames import (
+    ATTRIBUTES,
+    BRANCH_COUNT,
+    BRANCHES,
+    CELLS,
+    COLUMNS,
+    INTENT,
+    KEYS,
+    LENGTH,
+    LINES,
+    PARENT,
+    SUPPORTS,
+    padded,
+)
+from hwnet.fca.kernels.primitives import LANES, Compiled
 
 _SPARE_WORDS = 4096
+_padded: Compiled = padded.py_func  # type: ignore[attr-defined]
 
 
 class Stack(NamedTuple):
@@ -28,9 +41,25 @@ class Stack(NamedTuple):
         return cls(words, used - distance)
 
     @property
-    def has_room(self) -> bool:
-        """Whether the next frame surely fits: it is no longer than its parent."""
-        return bool(self.top + 2 * self.words[self.top + LENGTH] <= len(self.words))
+    def branch_count(self) -> int:
+        return sum(int(frame[BRANCH_COUNT]) for frame in self.open_frames())
+
+    def with_room(self) -> "Stack":
+        """This stack or a larger copy, with room for a child: it is no longer than its parent."""
+        has_room = self.top + 2 * self.words[self.top + LENGTH] <= len(self.words)
+        return self if has_room else Stack.of(self.open_frames())
+
+    def give_away(self, intent_words: int) -> "Stack":
+        """Takes the later half of the oldest branches out of this stack, and returns them."""
+        oldest = self.open_frames()[0]
+        other = Stack.of([oldest])
+        count = oldest[BRANCH_COUNT]
+        kept = count // 2
+        branches = oldest[_padded(INTENT + intent_words) + BRANCHES * _padded(oldest[COLUMNS]) :]
+        # Branches are taken from the end of the list.
+        branches[:kept] = branches[count - kept : count]
+        oldest[BRANCH_COUNT], other.words[BRANCH_COUNT] = kept, count - kept
+        return other
 
     def open_frames(self) -> list[bits.Integers]:
         """The frames that have branches left, the oldest first."""
@@ -45,21 +74,20 @@ class Stack(NamedTuple):
 def first_frame(columns: bits.Words, object_count: int, keys: bits.Integers) -> bits.Integers:
     """A frame above the top concept: its one branch is a full column, put before the others.
 
-    That column's attribute is -1, so that its bit lands in the header, where it is overwritten.
+    That column's attribute is -1, as is the padding's, so that its bit lands just before the
+    intent, in the fingerprint, which is written afterwards.
     """
     count, lines = len(columns) + 1, columns.shape[1]
-    stride = count + -count % LANES
-    header_length = INTENT + bits.word_count(len(columns))
-    header = np.zeros(header_length + -header_length % LANES, np.int64)
-    body = np.zeros((descent.CELLS + lines, stride), np.int64)
-    body[descent.ATTRIBUTES] = -1
-    body[descent.ATTRIBUTES, 1:count] = np.arange(len(columns))
-    body[descent.KEYS, 1:count] = keys
-    body[descent.SUPPORTS, 0] = object_count
+    header = np.zeros(_padded(INTENT + bits.word_count(len(columns))), np.int64)
+    body = np.zeros((CELLS + lines, _padded(count)), np.int64)
+    body[ATTRIBUTES] = -1
+    body[ATTRIBUTES, 1:count] = np.arange(len(columns))
+    body[KEYS, 1:count] = keys
+    body[SUPPORTS, 0] = object_count
     everything = bits.from_masks([bits.full_mask(object_count)], object_count)
-    body[descent.CELLS :, :count] = np.concatenate([everything, columns]).view(np.int64).T
+    body[CELLS:, :count] = np.concatenate([everything, columns]).view(np.int64).T
     header[LENGTH], header[BRANCH_COUNT] = header.size + body.size, 1
-    header[descent.COLUMNS], header[descent.LINES] = count, lines
+    header[COLUMNS], header[LINES] = count, lines
     return np.concatenate([header, body.ravel()])
 
 

@@ -5,15 +5,15 @@ the work that is left. A slice is a run of consecutive concepts, so sorting the 
 same lattice however the work was divided.
 """
 
+import threading
 from concurrent.futures import FIRST_COMPLETED, Executor, ThreadPoolExecutor, wait
-from functools import partial
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from hwnet import bits, progress
-from hwnet.fca.hasse import Hasse, Indices, TooManyConcepts, lectic_key
+from hwnet.fca.hasse import Hasse, TooManyConcepts, lectic_key
 from hwnet.fca.kernels import numbering
 from hwnet.fca.kernels.descent import descend
 from hwnet.fca.kernels.primitives import LANES
@@ -22,6 +22,8 @@ from hwnet.fca.kernels.stack import Stack, first_frame
 _SLICE_CONCEPTS = 16384
 _SLICE_COVERS = 131072
 _SLICE_WORK = 20_000_000
+_BLOCK_WORDS = 2**21
+"""Slices are cut from blocks so large that NumPy asks for huge pages, which saves page faults."""
 _ATTEMPTS = 32
 """One fails about once in 3,000 lattices of 5,000,000 concepts."""
 
@@ -29,7 +31,7 @@ _ATTEMPTS = 32
 class _Slice(NamedTuple):
     intents: bits.Words
     fingerprints: bits.Integers
-    degrees: Indices
+    degrees: bits.Integers
     covers: bits.Integers
 
 
@@ -63,10 +65,7 @@ def _walk(
     max_concepts: int,
 ) -> list[_Slice]:
     width, bottom_fingerprint = len(columns), int(keys.sum())
-    scratch_words = 3 * (width + LANES) + columns.shape[1] + 1
-    advance = partial(
-        _advance, bits.word_count(width), scratch_words, min_support, bottom_fingerprint
-    )
+    advance = _Walker(columns, min_support, bottom_fingerprint).advance
     running = {pool.submit(advance, Stack.of([first_frame(columns, object_count, keys)]))}
     slices, total = [], 0
     with progress.task("finding concepts") as update:
@@ -78,7 +77,8 @@ def _walk(
                     slices.append(found)
                     total += len(found.intents)
                 # Some stacks wait in the queue, so that no thread has to wait for this one.
-                for stack in _continuations(rest, divide=len(running) < 2 * threads):
+                divide = threads > 1 and len(running) < 2 * threads
+                for stack in _continuations(rest, bits.word_count(width), divide):
                     running.add(pool.submit(advance, stack))
             update(total)
 
@@ -86,39 +86,58 @@ def _walk(
     bottom = bits.from_masks([bits.full_mask(width)], width)
     if min_support == 0 and not np.array_equal(slices[-1].intents[-1], bottom[0]):
         fingerprints = np.array([bottom_fingerprint], np.int64)
-        slices.append(_Slice(bottom, fingerprints, np.zeros(1, np.int32), fingerprints[:0]))
+        slices.append(_Slice(bottom, fingerprints, np.zeros(1, np.int64), fingerprints[:0]))
         total += 1
     if total > max_concepts:
         raise TooManyConcepts(max_concepts)
     return slices
 
 
-def _advance(
-    words: int, scratch_words: int, min_support: int, bottom_fingerprint: int, stack: Stack
-) -> tuple[_Slice, Stack]:
-    intents = np.empty((_SLICE_CONCEPTS, words), np.int64)
-    fingerprints, degrees = np.empty(_SLICE_CONCEPTS, np.int64), np.empty(_SLICE_CONCEPTS, np.int32)
-    covers = np.empty(_SLICE_COVERS + 64 * words + 1, np.int64)
-    scratch = np.empty(scratch_words, np.int64)
-    top, concepts, edges = descend(
-        *stack, scratch, min_support, bottom_fingerprint, _SLICE_WORK,
-        intents, fingerprints, degrees, covers,
-    )  # fmt: skip
-    found = _Slice(
-        intents[:concepts].view(np.uint64).copy(),
-        fingerprints[:concepts].copy(),
-        degrees[:concepts].copy(),
-        covers[:edges].copy(),
-    )
-    return found, Stack(stack.words, top)
+class _Walker(threading.local):
+    """Takes a stack one slice further. Each thread has arrays of its own."""
+
+    def __init__(self, columns: bits.Words, min_support: int, bottom_fingerprint: int) -> None:
+        self.settings = min_support, bottom_fingerprint
+        self.words = bits.word_count(len(columns))
+        self.scratch = np.empty(2 * (len(columns) + LANES) + columns.shape[1] + 1, np.int64)
+        self.free = dict.fromkeys(_Slice._fields, np.empty(0, np.int64))
+
+    def advance(self, stack: Stack) -> tuple[_Slice, Stack]:
+        most = min(_SLICE_CONCEPTS, _BLOCK_WORDS // self.words)
+        intents = self._room("intents", most * self.words).reshape(-1, self.words)
+        fingerprints = self._room("fingerprints", most)
+        degrees = self._room("degrees", most)
+        covers = self._room("covers", _SLICE_COVERS + 64 * self.words + 1)
+        top, count, edge_count = descend(
+            *stack,
+            self.scratch,
+            *self.settings,
+            _SLICE_WORK,
+            intents,
+            fingerprints,
+            degrees,
+            covers,
+        )
+        found = _Slice(
+            intents[:count].view(np.uint64),
+            fingerprints[:count],
+            degrees[:count],
+            covers[:edge_count],
+        )
+        for name, used in found._asdict().items():
+            self.free[name] = self.free[name][used.size :]
+        return found, Stack(stack.words, top)
+
+    def _room(self, name: str, length: int) -> bits.Integers:
+        if len(self.free[name]) < length:
+            self.free[name] = np.empty(length + _BLOCK_WORDS, np.int64)
+        return self.free[name][:length]
 
 
-def _continuations(stack: Stack, divide: bool) -> list[Stack]:
-    if stack.top >= 0 and stack.has_room and not divide:
-        return [stack]
-    frames = stack.open_frames()
-    parts = [frames[:1], frames[1:]] if divide else [frames]
-    return [Stack.of(part) for part in parts if part]
+def _continuations(stack: Stack, intent_words: int, divide: bool) -> list[Stack]:
+    branch_count = stack.branch_count
+    others = [stack.give_away(intent_words)] if divide and branch_count > 1 else []
+    return [stack.with_room(), *others] if branch_count else []
 
 
 def _join(pool: Executor, slices: list[_Slice]) -> Hasse | None:
