@@ -40,6 +40,12 @@ class ToolError(HwnetError):
     exit_status = 3
 
 
+class MismatchError(HwnetError):
+    """A core that was just built failed its own verification, and was not kept."""
+
+    exit_status = 1
+
+
 class HwnetWarning(UserWarning):
     """Something that the user should know, and that does not stop the work."""
 

@@ -1,0 +1,92 @@
+"""Sources as netlists, and the choice between the networks that a source can have."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hwnet import bits
+from hwnet.dendritic.classifier import Classifier
+from hwnet.errors import InputError, LimitError
+from hwnet.fca.basis import canonical_basis
+from hwnet.fca.context import Context
+from hwnet.fca.rules import Rules
+from hwnet.fca.smallest_context import DEFAULT_BUDGET, component_contexts, smallest_context
+from hwnet.formats import Source
+from hwnet.frontends.classifier_network import classifier_network
+from hwnet.frontends.context_network import context_network, joined_network
+from hwnet.frontends.rule_network import implications_of, rule_network
+from hwnet.netlist.netlist import Netlist
+from hwnet.netlist.recurrence import unrolled_wires
+
+NETWORKS = ("auto", "negative", "positive", "rules")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A network that `auto` weighed. `cost` is its wires once it is written out without a loop."""
+
+    network: str
+    neurons: int | None = None
+    wires: int | None = None
+    passes: int | None = None
+    cost: int | None = None
+    refused: str | None = None
+
+
+def compile_source(
+    source: Source, network: str = "auto", optimize: bool = True, budget: int | None = None
+) -> tuple[Netlist, list[Candidate]]:
+    """The netlist and, where `auto` had a choice, what it compared."""
+    if network not in NETWORKS:
+        raise InputError(f"--network must be one of {', '.join(NETWORKS)}, not {network!r}")
+    if isinstance(source, Classifier):
+        if network != "auto":
+            raise InputError(f"--network {network} is for contexts and rules, not for a classifier")
+        return classifier_network(source), []
+    if not source.attributes:
+        raise InputError("there are no attributes, so there is nothing to compute")
+    if network == "rules":
+        return rule_network(source if isinstance(source, Rules) else canonical_basis(source)), []
+    if isinstance(source, Context):
+        return context_network(source, network.replace("auto", "negative"), optimize), []
+    if network == "auto":
+        return _cheaper(source, budget)
+    return _one_pass(source, network, budget), []
+
+
+def as_context(source: Context | Rules, budget: int | None = None) -> Context:
+    """A single context with the same closure and the same conflicts."""
+    if isinstance(source, Context):
+        return source
+    context = smallest_context(source, budget or DEFAULT_BUDGET)
+    if source.can_conflict:
+        return context
+    width = len(context.attributes)
+    rows = np.vstack([context.rows, bits.from_masks([bits.full_mask(width)], width)])
+    return Context.from_rows(rows, [*context.objects, "everything"], context.attributes)
+
+
+def _one_pass(rules: Rules, network: str, budget: int | None) -> Netlist:
+    components = component_contexts(rules, budget or DEFAULT_BUDGET)
+    return joined_network(components, rules.attributes, network)
+
+
+def _cheaper(rules: Rules, budget: int | None) -> tuple[Netlist, list[Candidate]]:
+    recurrent = rule_network(rules)
+    # Each ⊥ rule feeds `conflict`, and that feeds an OR for every attribute.
+    denials = sum(rule.contradiction for rule in rules.rules)
+    recurrent_cost = unrolled_wires(*implications_of(rules))
+    recurrent_cost += denials + 2 * len(rules.attributes) if denials else 0
+    weighed = [_candidate(recurrent, recurrent_cost)]
+    try:
+        one_pass = _one_pass(rules, "negative", budget)
+    except LimitError as error:
+        return recurrent, [Candidate("negative", refused=error.cause), *weighed]
+    joined = "closed" in one_pass.vectors
+    one_pass_cost = one_pass.wires + (2 * len(rules.attributes) if joined else 0)
+    chosen = one_pass if one_pass_cost <= recurrent_cost else recurrent
+    return chosen, [_candidate(one_pass, one_pass_cost), *weighed]
+
+
+def _candidate(netlist: Netlist, cost: int) -> Candidate:
+    return Candidate(netlist.network, netlist.hidden, netlist.wires, netlist.passes, cost)

@@ -1,0 +1,66 @@
+"""What each layer computes, for a batch of queries. Every vector is queries × width."""
+
+from collections.abc import Iterable, Mapping
+from functools import reduce
+from typing import Any, assert_never
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hwnet.bits import Booleans, Integers
+from hwnet.netlist.layers import Argmax, Dendritic, Fixpoint, Layer, Threshold, Union
+from hwnet.netlist.weights import row_blocks
+
+Batch = NDArray[Any]
+
+
+def evaluate(layers: Iterable[Layer], given: Mapping[str, Batch]) -> dict[str, Batch]:
+    vectors = dict(given)
+    for layer in layers:
+        match layer:
+            case Threshold():
+                result: Batch = _threshold(layer, vectors[layer.input])
+            case Union():
+                result = reduce(np.logical_or, [vectors[name] for name in layer.inputs])
+            case Fixpoint():
+                result = _fixpoint(layer, vectors[layer.input])
+            case Dendritic():
+                result = _dendritic(layer, vectors[layer.input])
+            case Argmax():
+                result = vectors[layer.input].argmax(axis=1, keepdims=True)
+                vectors[layer.accepted] = vectors[layer.input].max(axis=1, keepdims=True) >= 0
+            case _:
+                assert_never(layer)
+        vectors[layer.output] = result
+    return vectors
+
+
+def _threshold(layer: Threshold, x: Booleans) -> Booleans:
+    # Floats get the fast matrix product, and float32 holds every integer up to 2**24 exactly.
+    exact: Any = np.float32 if 128 * x.shape[1] <= 2**24 else np.float64
+    inputs = x.astype(exact)
+    fires = np.empty((len(x), len(layer.neurons)), np.bool_)
+    for block in row_blocks(layer.incoming):
+        sums = inputs @ layer.incoming.dense(block).astype(exact).T
+        fires[:, block] = sums >= layer.thresholds[block]
+    return fires
+
+
+def _fixpoint(layer: Fixpoint, state: Booleans) -> Booleans:
+    for _ in range(layer.bound):
+        following = evaluate(layer.body, {layer.state: state})[layer.body[-1].output]
+        if np.array_equal(following, state):
+            break
+        state = following
+    return state
+
+
+def _dendritic(layer: Dendritic, codes: Integers) -> Integers:
+    synapses = layer.synapse_signs * (codes[:, layer.synapse_features] + layer.synapse_weights)
+    first_synapses = [group.start for group in layer.synapses_of_dendrites]
+    dendrites = layer.dendrite_signs * np.minimum.reduceat(synapses, first_synapses, axis=1)
+    first_dendrites = [group.start for group in layer.dendrites_of_neurons]
+    greatest = np.maximum.reduceat(dendrites, first_dendrites, axis=1)
+    least = np.minimum.reduceat(dendrites, first_dendrites, axis=1)
+    tau: Integers = layer.neuron_signs * np.where(layer.takes_greatest, greatest, least)
+    return tau

@@ -1,0 +1,168 @@
+"""The `.hwnet` file: a reproducible zip of `netlist.json` and raw little-endian arrays."""
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import asdict, fields
+from typing import Any, get_args, get_type_hints
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hwnet import limits
+from hwnet.bits import Booleans, Integers
+from hwnet.dendritic.quantiser import Quantiser
+from hwnet.errors import InputError
+from hwnet.files import PathLike, read_bytes
+from hwnet.netlist.layers import Layer
+from hwnet.netlist.netlist import Netlist
+from hwnet.netlist.weights import BinaryMatrix, IntegerMatrix, Matrix
+
+FORMAT = 1
+
+_INDEX = "netlist.json"
+_KINDS = {kind.__name__.lower(): kind for kind in get_args(Layer)}
+
+
+def netlist_bytes(netlist: Netlist) -> bytes:
+    writer = _Writer()
+    layers = [writer.layer(layer) for layer in netlist.layers]
+    index = {
+        "format": FORMAT,
+        "network": netlist.network,
+        "hidden": netlist.hidden,
+        "inputs": netlist.inputs,
+        "outputs": netlist.outputs,
+        "quantiser": asdict(netlist.quantiser) if netlist.quantiser else None,
+        "matrices": [entry for _, entry in writer.matrices.values()],
+        "layers": layers,
+    }
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in {_INDEX: json.dumps(index).encode(), **writer.members}.items():
+            entry = zipfile.ZipInfo(name)  # dated 1980, whatever the time
+            entry.create_system = 3
+            entry.external_attr = 0o644 << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def load(path: PathLike) -> Netlist:
+    """Read a `.hwnet` file."""
+    content = io.BytesIO(read_bytes(path))
+    try:
+        with zipfile.ZipFile(content) as archive:
+            limits.FILE_BYTES.check(sum(entry.file_size for entry in archive.infolist()))
+            return _Reader(archive).netlist()
+    except InputError as error:
+        raise type(error)(error.cause, path) from None
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        ArithmeticError,
+        EOFError,
+        LookupError,
+        OSError,
+        RuntimeError,
+        TypeError,
+        ValueError,
+    ) as error:
+        raise InputError(f"not a hwnet netlist, or a damaged one ({error})", path) from None
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self.members: dict[str, bytes] = {}
+        self.matrices: dict[Matrix, tuple[int, dict[str, Any]]] = {}
+
+    def layer(self, layer: Layer) -> dict[str, Any]:
+        entry: dict[str, Any] = {"kind": type(layer).__name__.lower()}
+        for field in fields(layer):
+            value = getattr(layer, field.name)
+            if field.name == "body":
+                value = [self.layer(inner) for inner in value]
+            elif isinstance(value, Matrix):
+                value = self.matrix(value)
+            elif isinstance(value, np.ndarray):
+                value = self.array(value, "u1" if value.dtype == np.bool_ else "<i8")
+            entry[field.name] = value
+        return entry
+
+    def matrix(self, matrix: Matrix) -> int:
+        if matrix not in self.matrices:
+            entry: dict[str, Any] = {"rows": matrix.shape[0], "columns": matrix.shape[1]}
+            if isinstance(matrix, BinaryMatrix):
+                entry |= {"gain": matrix.gain, "bits": self.array(matrix.words, "<u8")}
+            else:
+                entry |= {"values": self.array(matrix.values, "i1")}
+            self.matrices[matrix] = len(self.matrices), entry
+        return self.matrices[matrix][0]
+
+    def array(self, values: NDArray[Any], dtype: str) -> str:
+        name = f"arrays/{len(self.members)}"
+        self.members[name] = values.astype(dtype).tobytes()
+        return name
+
+
+class _Reader:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self.archive = archive
+        self.matrices: list[Matrix] = []
+
+    def netlist(self) -> Netlist:
+        index = json.loads(self.archive.read(_INDEX))
+        if _exactly(int, index["format"]) > FORMAT:
+            raise InputError(
+                f"a netlist of format {index['format']}, but this hwnet reads formats up to "
+                f"{FORMAT}; upgrade hwnet"
+            )
+        limits.ATTRIBUTES.check(len(index["inputs"]))
+        self.matrices = [self.matrix(entry) for entry in index["matrices"]]
+        return Netlist(
+            inputs=_strings(index["inputs"]),
+            layers=tuple(map(self.layer, index["layers"])),
+            outputs=_strings(index["outputs"]),
+            network=_exactly(str, index["network"]),
+            hidden=_exactly(int, index["hidden"]),
+            quantiser=Quantiser(**index["quantiser"]) if index["quantiser"] else None,
+        )
+
+    def layer(self, entry: dict[str, Any]) -> Layer:
+        kind = _KINDS[entry["kind"]]
+        hints = get_type_hints(kind)
+        layer: Layer = kind(**{name: self.field(name, hints[name], entry[name]) for name in hints})
+        return layer
+
+    def field(self, name: str, hint: object, value: Any) -> object:
+        if name == "body":
+            return tuple(map(self.layer, value))
+        if hint == Matrix:
+            return self.matrices[_exactly(int, value)]
+        if hint == Integers:
+            return self.array(value, "<i8")
+        if hint == Booleans:
+            return self.array(value, "u1") != 0
+        return _strings(value) if hint == tuple[str, ...] else _exactly(hint, value)
+
+    def matrix(self, entry: dict[str, Any]) -> Matrix:
+        rows, columns = _exactly(int, entry["rows"]), _exactly(int, entry["columns"])
+        if not 0 <= min(rows, columns) <= max(rows, columns) <= limits.OBJECTS.most:
+            raise ValueError("a matrix of impossible size")
+        if "values" in entry:
+            return IntegerMatrix(self.array(entry["values"], "i1").reshape(rows, columns))
+        words = self.array(entry["bits"], "<u8").reshape(rows, max(1, -(-columns // 64)))
+        return BinaryMatrix(words, columns, _exactly(int, entry["gain"]))
+
+    def array(self, name: str, dtype: str) -> NDArray[Any]:
+        return np.frombuffer(self.archive.read(name), dtype)
+
+
+def _exactly(kind: object, value: Any) -> Any:
+    if type(value) is not kind:
+        raise TypeError("a field of the wrong type")
+    return value
+
+
+def _strings(values: Any) -> tuple[str, ...]:
+    return tuple(_exactly(str, value) for value in _exactly(list, values))
