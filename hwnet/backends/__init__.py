@@ -1,0 +1,1 @@
+"""Circuits as Verilog, through MyHDL, and netlists as ONNX."""

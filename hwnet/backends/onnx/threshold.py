@@ -1,0 +1,119 @@
+"""Threshold layers in ONNX. Bits travel as uint8 matrices of 0 and 1, batch × width."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hwnet.backends.onnx.gather import reduce_lists
+from hwnet.backends.onnx.graph import Graph
+from hwnet.netlist.layers import Threshold
+from hwnet.netlist.weights import BinaryMatrix, Matrix, synapses
+
+# onnxruntime's fastest int8 kernel wants both channel counts to be multiples of this.
+_ALIGNMENT = 4
+# Gathering costs about this many multiply-adds for each weight that is not 0.
+_GATHER_COST = 100
+_SMALL_CELLS = 2**14
+
+
+class Bits(NamedTuple):
+    """A tensor that may have `spare` columns of zeros after its `width`."""
+
+    name: str
+    width: int
+    spare: int = 0
+
+    def exact(self, graph: Graph) -> str:
+        return graph.slice(self.name, 1, 0, self.width) if self.spare else self.name
+
+
+class Thresholds:
+    """Emits layers into one graph, and stores a matrix once however many layers are tied to it."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self._stored: dict[Matrix, str] = {}
+
+    def emit(self, layers: Sequence[Threshold], source: Bits) -> list[Bits]:
+        """Layers that read one vector. They share a product: one of its own costs as much again."""
+        graph = self.graph
+        widths = [len(layer.neurons) for layer in layers]
+        cells, wires = sum(widths) * source.width, sum(layer.wires for layer in layers)
+        if not cells:
+            joined = self._constant(layers, source)
+        elif cells > _SMALL_CELLS and wires * _GATHER_COST < cells:
+            joined = self._sparse(layers, source)
+        else:
+            joined = self._dense(layers, source)
+        if len(layers) == 1:
+            return [joined]
+        ends = np.cumsum(widths).tolist()
+        return [
+            Bits(graph.slice(joined.name, 1, end - width, end), width)
+            for end, width in zip(ends, widths, strict=True)
+        ]
+
+    def _dense(self, layers: Sequence[Threshold], source: Bits) -> Bits:
+        """A 1 × 1 QLinearConv with all scales 1, which gives clamp(sum + bias, 0, 255) exactly.
+
+        Unlike MatMulInteger it leaves no int32 sums in memory, and that doubles the speed.
+        """
+        graph = self.graph
+        thresholds = np.concatenate([layer.thresholds for layer in layers])
+        spare_in, spare_out = -source.width % _ALIGNMENT, -len(thresholds) % _ALIGNMENT
+        columns, rows = source.width + spare_in, len(thresholds) + spare_out
+        inputs = graph.pad(source.name, right=spare_in - source.spare)
+        weights = graph.op("Concat", *map(self._incoming, layers), axis=0)
+        kernel = graph.reshape(
+            graph.pad(weights, below=spare_out, right=spare_in), [rows, columns, 1, 1]
+        )
+        bias = graph.constant(np.pad(1 - thresholds, (0, spare_out)), np.int32, "bias")
+        one = graph.constant(1, np.float32, "scale")
+        zero = graph.constant(0, np.uint8, "zero_point")
+        signed_zero = graph.constant(0, np.int8, "zero_point")
+
+        image = graph.op("Transpose", graph.reshape(inputs, [1, -1, 1, columns]), perm=[0, 3, 1, 2])
+        excess = graph.op(
+            "QLinearConv", image, one, zero, kernel, one, signed_zero, one, zero, bias
+        )
+        fires = graph.reshape(graph.op("Transpose", excess, perm=[0, 2, 3, 1]), [-1, rows])
+        if not all(map(_never_exceeds_threshold, layers)):
+            fires = graph.cast(graph.cast(fires, np.bool_), np.uint8)
+        return Bits(fires, len(thresholds), spare_out)
+
+    def _incoming(self, layer: Threshold) -> str:
+        if layer.weights not in self._stored:
+            values = layer.weights.dense()
+            self._stored[layer.weights] = self.graph.constant(values, np.int8, "weights")
+        stored = self._stored[layer.weights]
+        return self.graph.op("Transpose", stored) if layer.transposed else stored
+
+    def _sparse(self, layers: Sequence[Threshold], source: Bits) -> Bits:
+        graph = self.graph
+        lists, weights = zip(
+            *(s for layer in layers for s in synapses(layer.incoming)), strict=True
+        )
+        thresholds = np.concatenate([layer.thresholds for layer in layers])[:, None]
+        rows = graph.cast(graph.op("Transpose", source.name), np.int32)
+        sums = reduce_lists(graph, "ReduceSum", rows, lists, weights)
+        fires = graph.op("Greater", sums, graph.constant(thresholds - 1, np.int32, "thresholds"))
+        return Bits(graph.op("Transpose", graph.cast(fires, np.uint8)), len(lists))
+
+    def _constant(self, layers: Sequence[Threshold], source: Bits) -> Bits:
+        """Layers without inputs or without neurons. Spare columns keep every tensor non-empty."""
+        graph = self.graph
+        values = np.concatenate([layer.thresholds <= 0 for layer in layers])
+        spare = 0 if len(values) else 1
+        row = graph.constant([np.pad(values, (0, spare))], np.uint8)
+        batch = graph.op("Shape", graph.slice(source.name, 1, 0, 1))
+        return Bits(graph.op("Expand", row, batch), len(values), spare)
+
+
+def _never_exceeds_threshold(layer: Threshold) -> bool:
+    weights = layer.incoming
+    if isinstance(weights, BinaryMatrix):
+        highest = weights.fan_in * max(weights.gain, 0)
+    else:
+        highest = weights.values.clip(min=0).sum(axis=1, dtype=np.int64)
+    return bool((highest <= layer.thresholds).all())

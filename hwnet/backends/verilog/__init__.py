@@ -1,0 +1,1 @@
+"""Circuits as Verilog, by way of generated MyHDL source."""

@@ -1,0 +1,232 @@
+"""A circuit as MyHDL source text.
+
+MyHDL's Verilog differs from its own model where it infers signs and widths. So all signals here
+are unsigned, operands have equal widths, constants are sized, and all logic is continuous
+assignments, which also leaves no output unknown at the start of a simulation.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from hwnet import bits
+from hwnet.backends.verilog.names import Namespace
+from hwnet.rtl.cells import Cell, Memory, Op, cone, oldest_first
+from hwnet.rtl.circuit import Circuit
+
+# Longer lines and deeper expressions overflow the parsers of Python, Yosys or Verilator.
+_MOST_OPERANDS = 32
+_LONGEST_INLINED = 100
+_WIDEST_CONSTANT = 4096
+
+_STATE = (Op.REGISTER, Op.READ)
+
+
+@dataclass(frozen=True)
+class MyHdlSource:
+    """`text` defines the block `core`. Its ports and all other signals are globals of the text."""
+
+    text: str
+    signals: dict[str, tuple[int | None, int]]
+    """The width, which is None for a Boolean, and the initial value."""
+    memories: dict[str, Memory]
+    ports: list[str]
+
+
+def myhdl_source(circuit: Circuit, module: str) -> MyHdlSource:
+    return _Writer(circuit, module).source()
+
+
+class _Writer:
+    def __init__(self, circuit: Circuit, module: str) -> None:
+        self.circuit = circuit
+        self.namespace = Namespace([module])
+        self.outputs = [p for p in circuit.ports if circuit.input_names.get(p.cell) != p.name]
+        self.signals: dict[str, tuple[int | None, int]] = {
+            port.name: (port.cell.width if port.is_vector else None, 0) for port in circuit.ports
+        }
+        self.memories: dict[str, Memory] = {}
+        self.assignments: list[tuple[str, str]] = []
+        self.expressions = dict(circuit.input_names)
+        self.cells, self.read_whole = self._live_cells()
+
+    def source(self) -> MyHdlSource:
+        self._assign_logic()
+        for port in self.outputs:
+            self.assignments.append(
+                ("Outputs", f"{port.name}.next = {self.expressions[port.cell]}")
+            )
+        self._assign_unused()
+        processes = [*self._combinational(), *self._clocked()]
+        names = [name for name, _ in processes]
+        ports = [port.name for port in self.circuit.ports]
+        lines = ["@block", f"def core({', '.join(ports)}):"]
+        lines += [f"    {line}" for _, body in processes for line in body]
+        lines.append(f"    return {', '.join(names)}")
+        return MyHdlSource("\n".join(lines) + "\n", self.signals, self.memories, ports)
+
+    def _live_cells(self) -> tuple[list[Cell], list[Cell]]:
+        """All that an output depends on, and the cells that ports, registers and memories read."""
+        live: set[Cell] = set()
+        read_whole = pending = [port.cell for port in self.outputs]
+        while pending:
+            found = cone(pending, live)
+            live.update(found)
+            pending = []
+            for cell in found:
+                if cell.op in _STATE:
+                    pending += self.circuit.updates[cell].reads
+                if cell.op is Op.READ and (write := self.circuit.memories[cell.value].write):
+                    pending += [write.enable, write.address, write.data]
+            read_whole = read_whole + pending
+        return oldest_first(live), read_whole
+
+    def _assign_logic(self) -> None:
+        uses = Counter(operand for cell in self.cells for operand in cell.operands)
+        sliced = {cell.operands[0] for cell in self.cells if cell.op is Op.SLICE}
+        uses.update(self.read_whole)
+        for cell in self.cells:
+            name = self.circuit.names.get(cell)
+            if cell.op in _STATE:
+                initial = cell.value if cell.op is Op.REGISTER else 0
+                self.expressions[cell] = self._declare(name or "r", cell.width, initial)
+            elif cell.op is not Op.INPUT:
+                text = self._expression(cell)
+                is_wiring = cell.op in (Op.CONSTANT, Op.SLICE) or (
+                    cell.op is Op.NOT and len(text) < _LONGEST_INLINED
+                )
+                is_local = uses[cell] == 1 and len(text) < _LONGEST_INLINED
+                # MyHDL prints `?:` without brackets, and a sum must stop at its own width.
+                stands_alone = name or cell in sliced or cell.op in (Op.SELECT, Op.ADD)
+                if stands_alone or not (is_wiring or is_local):
+                    text = self._wire(name or "t", cell.width, text, cell.section)
+                self.expressions[cell] = text
+
+    def _expression(self, cell: Cell) -> str:
+        operands = [self.expressions[operand] for operand in cell.operands]
+        match cell.op:
+            case Op.CONSTANT:
+                return _constant(cell.value, cell.width)
+            case Op.NOT:
+                return f"(not {operands[0]})" if cell.width == 1 else f"(~{operands[0]})"
+            case Op.AND | Op.OR | Op.CONCAT:
+                parts = [(text, x.width) for text, x in zip(operands, cell.operands, strict=True)]
+                return self._joined(cell.op, parts, cell.section)
+            case Op.ADD:
+                return f"({operands[0]} + {operands[1]})"
+            case Op.EQUAL:
+                return f"({operands[0]} == {operands[1]})"
+            case Op.AT_LEAST:
+                return f"({operands[0]} >= {operands[1]})"
+            case Op.SELECT:
+                return f"{operands[1]} if {operands[0]} else {operands[2]}"
+            case Op.SLICE:
+                return _slice(operands[0], cell.value, cell.width)
+        raise AssertionError(f"{cell} is not logic")
+
+    def _joined(self, op: Op, parts: list[tuple[str, int]], section: str, name: str = "t") -> str:
+        while len(parts) > _MOST_OPERANDS:
+            chunks = [parts[i : i + _MOST_OPERANDS] for i in range(0, len(parts), _MOST_OPERANDS)]
+            parts = []
+            for chunk in chunks:
+                width = sum(w for _, w in chunk) if op is Op.CONCAT else chunk[0][1]
+                text = self._joined(op, chunk, section)
+                parts.append((self._wire(name, width, text, section), width))
+        texts = [text for text, _ in parts]
+        if len(texts) == 1:
+            return texts[0]
+        if op is Op.CONCAT:
+            return f"concat({', '.join(reversed(texts))})"
+        logical, bitwise = (" and ", " & ") if op is Op.AND else (" or ", " | ")
+        return f"({(logical if parts[0][1] == 1 else bitwise).join(texts)})"
+
+    def _assign_unused(self) -> None:
+        """Linters accept an unread bit if it goes to a wire whose name says so."""
+        read: dict[Cell, int] = defaultdict(int)
+        for cell in self.cells:
+            for operand in cell.operands:
+                is_slice = cell.op is Op.SLICE
+                read[operand] |= bits.full_mask(cell.width) << cell.value if is_slice else -1
+        read.update(dict.fromkeys(self.read_whole, -1))
+        parts = []
+        for cell in dict.fromkeys([*self.circuit.input_names, *self.cells]):
+            text = self.expressions[cell]
+            unread = 0 if text == "clk" else bits.full_mask(cell.width) & ~read[cell]
+            for _, run in groupby(enumerate(bits.members(unread)), lambda at: at[1] - at[0]):
+                places = [place for _, place in run]
+                whole = len(places) == cell.width
+                parts.append((text if whole else _slice(text, places[0], len(places)), len(places)))
+        if parts:
+            text = self._joined(Op.CONCAT, parts, "Outputs", "unused")
+            self._wire("unused", sum(width for _, width in parts), text, "Outputs")
+
+    def _combinational(self) -> Iterator[tuple[str, list[str]]]:
+        for section, entries in groupby(self.assignments, key=lambda entry: entry[0]):
+            name = self.namespace.claim("logic")
+            body = [repr(section or "Logic"), *(line for _, line in entries)]
+            yield name, ["@always_comb", f"def {name}():", *_indented(body)]
+
+    def _clocked(self) -> Iterator[tuple[str, list[str]]]:
+        alike: dict[tuple[Cell | None, Cell | None], list[Cell]] = defaultdict(list)
+        for cell in self.cells:
+            if cell.op is Op.REGISTER:
+                update = self.circuit.updates[cell]
+                alike[update.clear, update.enable].append(cell)
+            elif cell.op is Op.READ:
+                yield self._on_clock(f"access_{self.expressions[cell]}", self._memory_access(cell))
+        for (clear, enable), registers in alike.items():
+            updates = [(self.expressions[r], r.width, self.circuit.updates[r]) for r in registers]
+            body = [f"{name}.next = {self.expressions[u.following]}" for name, _, u in updates]
+            if enable:
+                body = [f"if {self.expressions[enable]}:", *_indented(body)]
+            if clear:
+                cleared = [f"{name}.next = {_constant(u.cleared, w)}" for name, w, u in updates]
+                condition = f"if {self.expressions[clear]}:"
+                body = [condition, *_indented(cleared), "else:", *_indented(body)]
+            yield self._on_clock(f"update_{updates[0][0]}", body)
+
+    def _memory_access(self, word: Cell) -> list[str]:
+        memory = self.circuit.memories[word.value]
+        name = self.namespace.claim(memory.name)
+        self.memories[name] = memory
+        address = self.expressions[self.circuit.updates[word].following]
+        body = [f"{self.expressions[word]}.next = {name}[{address}]"]
+        if write := memory.write:
+            enable, address, data = (
+                self.expressions[cell] for cell in (write.enable, write.address, write.data)
+            )
+            body += [f"if {enable}:", f"    {name}[{address}].next = {data}"]
+        return body
+
+    def _on_clock(self, wanted: str, body: list[str]) -> tuple[str, list[str]]:
+        # MyHDL writes the labels of blocks in lower case.
+        name = self.namespace.claim(wanted.lower())
+        return name, ["@always(clk.posedge)", f"def {name}():", *_indented(body)]
+
+    def _wire(self, wanted: str, width: int, text: str, section: str) -> str:
+        name = self._declare(wanted, width, 0)
+        self.assignments.append((section, f"{name}.next = {text}"))
+        return name
+
+    def _declare(self, wanted: str, width: int, initial: int) -> str:
+        name = self.namespace.claim(wanted)
+        self.signals[name] = (width if width > 1 else None, initial)
+        return name
+
+
+def _constant(value: int, width: int) -> str:
+    if width == 1:
+        return str(bool(value))
+    if width <= _WIDEST_CONSTANT:
+        return f"intbv({value:#x})[{width}:]"
+    low = _constant(value & bits.full_mask(_WIDEST_CONSTANT), _WIDEST_CONSTANT)
+    return f"concat({_constant(value >> _WIDEST_CONSTANT, width - _WIDEST_CONSTANT)}, {low})"
+
+
+def _slice(word: str, low: int, width: int) -> str:
+    return f"{word}[{low}]" if width == 1 else f"{word}[{low + width}:{low}]"
+
+
+def _indented(lines: list[str]) -> list[str]:
+    return [f"    {line}" for line in lines]

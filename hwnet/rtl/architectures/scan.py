@@ -1,0 +1,152 @@
+"""The tied matrix in memory. Each row is read once, tested against the query, and accumulated.
+
+A row in memory has a 1 for each sum that its term does not feed: for a context, the object's own
+attributes. The accumulator starts as all ones and is ANDed with every row that has all of x.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hwnet import bits
+from hwnet.netlist.netlist import Netlist
+from hwnet.rtl.architectures.matrix import address_width, load_port, memory_image, tied_matrix
+from hwnet.rtl.architectures.stream import OneAtATime
+from hwnet.rtl.cells import Cell, Memory, Update, WritePort
+from hwnet.rtl.circuit import Circuit
+from hwnet.rtl.lowering import Answer, Lowering
+from hwnet.rtl.recognise import Plane
+from hwnet.rtl.schedule import Core, Schedule
+
+# MyHDL cannot print much wider constants.
+_WIDEST_MEMORY = 4096
+
+
+class _Lane(NamedTuple):
+    """The bits of the row that a lane has just read, and whether it is in use."""
+
+    row: list[Cell]
+    in_use: Cell
+
+
+def build(netlist: Netlist, schedule: Schedule) -> Core:
+    plane = tied_matrix(netlist, schedule.arch)
+    image = memory_image(plane, schedule.capacity) if schedule.loadable else ()
+    count = schedule.lanes or 1
+    steps = max(2, -(-(len(image) or len(plane.hidden.neurons)) // count))
+    circuit = Circuit()
+    stream = OneAtATime(circuit, len(netlist.inputs))
+
+    with circuit.section("The address runs once through the memory"):
+        query = circuit.delayed("query", Update(stream.query, stream.accept))
+        reading = circuit.register("reading")
+        address = circuit.register("address", address_width(steps))
+        at_end = circuit.equal(address, circuit.constant(steps - 1, address.width))
+        last = circuit.name(circuit.all([reading, at_end]), "reading_last")
+        stream.hold(reading, stream.accept, last)
+        following = circuit.add(address, circuit.constant(1), address.width)
+        rewind = circuit.name(circuit.any([circuit.invert(reading), at_end]), "rewind")
+        circuit.updates[address] = Update(following, clear=rewind)
+        fetched = stream.pulse_after("fetched", reading)
+        tested_last = stream.pulse_after("tested_last", stream.pulse_after("fetched_last", last))
+    with circuit.section("The rows"):
+        if image:
+            image += (0,) * (steps * count - len(image))
+            lanes = _loaded_lanes(circuit, image, count, address, query.width)
+        else:
+            lanes = _constant_lanes(circuit, plane, count, steps, address, schedule.optimize)
+    with circuit.section("Forward: does the row have all of the query?"):
+        hits = [_test(circuit, lane, number, query, fetched) for number, lane in enumerate(lanes)]
+    with circuit.section("Backward: keep what all such rows share"):
+        kept = _accumulate(circuit, lanes, hits, stream)
+
+    if image:
+        answer = Answer(circuit.slice(kept, 0, query.width), circuit.slice(kept, query.width))
+    else:
+        lowering = Lowering(circuit, netlist, schedule.optimize)
+        with circuit.section("The result"):
+            sums = [circuit.invert(bit) for bit in circuit.bits(kept)]
+            answer = lowering.answer(plane.rest, lowering.sums_as_vectors(plane, sums))
+    stream.finish(tested_last, answer)
+    return Core(circuit, latency=steps + 3, interval=steps + 4, image=image)
+
+
+def _constant_lanes(
+    circuit: Circuit, plane: Plane, count: int, steps: int, address: Cell, optimize: bool
+) -> list[_Lane]:
+    """A column that is constant in a lane, or equals another, takes no memory."""
+    extended = plane.extended_rows
+    lanes = []
+    for number in range(count):
+        fed = bits.transpose(extended.words[number::count], extended.columns)
+        columns = [bits.full_mask(steps) ^ column for column in bits.to_masks(fed)]
+        constants = {0: circuit.constant(0), bits.full_mask(steps): circuit.constant(1)}
+        stored = [c for c in dict.fromkeys(columns) if c not in constants] if optimize else columns
+        words = bits.to_masks(bits.transpose(bits.from_masks(stored, steps), steps))
+        row = _read(circuit, f"rows_{number}", words, len(stored), address, None)
+        if optimize:
+            by_column = constants | dict(zip(stored, row, strict=True))
+            row = [by_column[column] for column in columns]
+        lanes.append(_Lane(row, circuit.constant(1)))
+    return lanes
+
+
+def _loaded_lanes(
+    circuit: Circuit, image: Sequence[int], count: int, address: Cell, width: int
+) -> list[_Lane]:
+    port = load_port(circuit, len(image), width)
+    lane_bits = count.bit_length() - 1
+    place = circuit.slice(port.address, lane_bits, address.width)
+    lanes = []
+    for number in range(count):
+        enable = port.enable
+        if lane_bits:
+            lane = circuit.slice(port.address, 0, lane_bits)
+            enable = circuit.all([enable, circuit.equal(lane, circuit.constant(number, lane_bits))])
+        write = WritePort(enable, place, port.data)
+        *row, in_use = _read(
+            circuit, f"rows_{number}", image[number::count], width + 1, address, write
+        )
+        lanes.append(_Lane([*row, circuit.constant(0)], in_use))
+    return lanes
+
+
+def _read(
+    circuit: Circuit,
+    name: str,
+    words: Sequence[int],
+    width: int,
+    address: Cell,
+    write: WritePort | None,
+) -> list[Cell]:
+    row = []
+    for low in range(0, width, _WIDEST_MEMORY):
+        part = min(_WIDEST_MEMORY, width - low)
+        contents = [word >> low & bits.full_mask(part) for word in words]
+        port = write and WritePort(
+            write.enable, write.address, circuit.slice(write.data, low, part)
+        )
+        row += circuit.bits(circuit.read(Memory(name, part, contents, port), address))
+    return row
+
+
+def _test(circuit: Circuit, lane: _Lane, number: int, query: Cell, fetched: Cell) -> Cell:
+    has = circuit.concat(lane.row[: query.width])
+    lacks = circuit.all([query, circuit.invert(has)], query.width)
+    matches = circuit.equal(lacks, circuit.constant(0, query.width))
+    return circuit.delayed(f"hit_{number}", Update(circuit.all([fetched, lane.in_use, matches])))
+
+
+def _accumulate(circuit: Circuit, lanes: list[_Lane], hits: list[Cell], stream: OneAtATime) -> Cell:
+    width = len(lanes[0].row)
+    everything = circuit.constant(bits.full_mask(width), width)
+    rows = [
+        circuit.delayed(f"tested_{number}", Update(circuit.concat(lane.row)))
+        for number, lane in enumerate(lanes)
+    ]
+    if len(lanes) > 1:
+        rows = [circuit.select(hit, row, everything) for hit, row in zip(hits, rows, strict=True)]
+    kept = circuit.register("kept", width)
+    following = circuit.all([kept, *rows], width)
+    enable = hits[0] if len(lanes) == 1 else None
+    circuit.updates[kept] = Update(following, enable, stream.accept, everything.value)
+    return kept

@@ -1,0 +1,95 @@
+"""Threshold neurons one by one: a gate where the weights allow it, and adders otherwise."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hwnet import bits
+from hwnet.netlist.layers import Threshold
+from hwnet.netlist.weights import synapses
+from hwnet.rtl.cells import Cell
+from hwnet.rtl.circuit import Circuit
+
+# From this fan-in on, a mask on the whole input is shorter and quicker to convert than a list.
+_MASK_FAN_IN = 24
+_MASK_WIDTH = 512
+
+
+def lower_threshold(
+    circuit: Circuit, layer: Threshold, inputs: Sequence[Cell], masks: bool
+) -> list[Cell]:
+    words = [
+        circuit.concat(inputs[start : start + _MASK_WIDTH])
+        for start in range(0, len(inputs) if masks else 0, _MASK_WIDTH)
+    ]
+    for word in words:
+        circuit.name(word, f"{layer.input}_bits")
+    neurons = []
+    for (sources, weights), threshold in zip(
+        synapses(layer.incoming), layer.thresholds.tolist(), strict=True
+    ):
+        # w·x = w + |w|·(not x) for w < 0, so every term can be made non-negative.
+        inverted = weights < 0
+        sizes = np.abs(weights.astype(np.int64))
+        needed, total = threshold + int(sizes[inverted].sum()), int(sizes.sum())
+        if not 0 < needed <= total:
+            neurons.append(circuit.constant(needed <= 0))
+            continue
+        one_suffices, all_needed = sizes.min() >= needed, total - sizes.min() < needed
+        if not (one_suffices or all_needed):
+            literals = _literals(circuit, inputs, sources, inverted)
+            neurons.append(_sum_reaches(circuit, literals, sizes.tolist(), needed))
+        elif masks and len(sources) >= max(_MASK_FAN_IN, len(inputs) // 32):
+            # An OR is 0 on one pattern of its inputs only, and an AND is 1 on one only.
+            ones = ~inverted if all_needed else inverted
+            match = _matches(circuit, words, sources, sources[ones])
+            neurons.append(circuit.invert(match, not all_needed))
+        elif inverted.all():
+            gate = circuit.any if all_needed else circuit.all
+            neurons.append(circuit.invert(gate(inputs[index] for index in sources)))
+        else:
+            gate = circuit.all if all_needed else circuit.any
+            neurons.append(gate(_literals(circuit, inputs, sources, inverted)))
+    return neurons
+
+
+def _literals(
+    circuit: Circuit, inputs: Sequence[Cell], sources: bits.Integers, inverted: bits.Booleans
+) -> list[Cell]:
+    return [circuit.invert(inputs[i], flip) for i, flip in zip(sources, inverted, strict=True)]
+
+
+def _matches(
+    circuit: Circuit, words: Sequence[Cell], read: bits.Integers, ones: bits.Integers
+) -> Cell:
+    rows = np.zeros((2, _MASK_WIDTH * len(words)), np.bool_)
+    rows[0, read] = rows[1, ones] = True
+    masks, patterns = (bits.to_masks(bits.pack(row.reshape(-1, _MASK_WIDTH))) for row in rows)
+    return circuit.all(
+        circuit.equal(
+            circuit.all([word, circuit.constant(mask, word.width)], word.width),
+            circuit.constant(pattern, word.width),
+        )
+        for word, mask, pattern in zip(words, masks, patterns, strict=True)
+    )
+
+
+def _sum_reaches(circuit: Circuit, literals: list[Cell], sizes: list[int], needed: int) -> Cell:
+    """A balanced tree of adders, each as wide as the largest sum that it can see."""
+    terms = [
+        (_scaled(circuit, literal, min(size, needed)), min(size, needed))
+        for literal, size in zip(literals, sizes, strict=True)
+    ]
+    terms.sort(key=lambda term: term[1])
+    for place in range(0, 2 * len(literals) - 2, 2):
+        (left, left_most), (right, right_most) = terms[place : place + 2]
+        most = left_most + right_most
+        terms.append((circuit.add(left, right, most.bit_length()), most))
+    return circuit.at_least(terms[-1][0], circuit.constant(needed, needed.bit_length()))
+
+
+def _scaled(circuit: Circuit, bit: Cell, factor: int) -> Cell:
+    zero = circuit.constant(0)
+    return circuit.concat(
+        bit if factor >> place & 1 else zero for place in range(factor.bit_length())
+    )

@@ -1,0 +1,1 @@
+"""Smaller logic for the same function, with four-input LUTs in mind."""
