@@ -1,1 +1,64 @@
-"""hwnet: a compiler from knowledge to exact hardware."""
+"""hwnet: a compiler from knowledge to exact hardware.
+
+The names in `__all__` are public, as docs/python.md describes them. All else is internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hwnet.api.building import build
+    from hwnet.api.compiling import compile
+    from hwnet.api.verifying import verify
+    from hwnet.dendritic.classifier import Classifier
+    from hwnet.errors import HwnetError, InputError, LimitError, ToolError
+    from hwnet.fca.context import Context
+    from hwnet.fca.lattice import concept_lattice
+    from hwnet.fca.rules import Rules
+    from hwnet.formats import read, write
+    from hwnet.netlist.file import load
+
+# Each module is imported on first use, so that the command line starts quickly.
+_HOMES = {
+    "Classifier": "dendritic.classifier",
+    "Context": "fca.context",
+    "HwnetError": "errors",
+    "InputError": "errors",
+    "LimitError": "errors",
+    "Rules": "fca.rules",
+    "ToolError": "errors",
+    "build": "api.building",
+    "compile": "api.compiling",
+    "concept_lattice": "fca.lattice",
+    "load": "netlist.file",
+    "read": "formats",
+    "verify": "api.verifying",
+    "write": "formats",
+}
+
+__all__ = [
+    "Classifier",
+    "Context",
+    "HwnetError",
+    "InputError",
+    "LimitError",
+    "Rules",
+    "ToolError",
+    "build",
+    "compile",
+    "concept_lattice",
+    "load",
+    "read",
+    "verify",
+    "write",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'hwnet' has no attribute {name!r}")
+    return getattr(import_module(f"hwnet.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

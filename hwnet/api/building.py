@@ -1,0 +1,94 @@
+"""`hwnet.build`."""
+
+import os
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from hwnet.api.reporting import record
+from hwnet.api.sources import as_source
+from hwnet.backends.verilog.names import check_module_name, module_name
+from hwnet.bundle.folder import BuildFolder
+from hwnet.bundle.staging import staged
+from hwnet.compiler import compile_files
+from hwnet.errors import MismatchError, warn
+from hwnet.files import PathLike
+from hwnet.rtl.schedule import Schedule
+from hwnet.verification.effort import QUICK
+from hwnet.verification.verdict import Verification
+
+
+@dataclass(frozen=True)
+class Build:
+    """`candidates` are the networks that `auto` compared; `verification` is None if it was off."""
+
+    path: Path
+    manifest: dict[str, Any]
+    candidates: list[dict[str, Any]]
+    verification: Verification | None
+
+
+def build(
+    source: Any,
+    out: PathLike,
+    *,
+    name: str | None = None,
+    network: str = "auto",
+    arch: str = "comb",
+    optimize: bool = True,
+    verify: bool = True,
+    stages: int | None = None,
+    lanes: int | None = None,
+    loadable: bool = False,
+    capacity: int | None = None,
+    budget: int | None = None,
+) -> Build:
+    """Compile a source into the build folder `out`, as `hwnet build` does.
+
+    If anything fails, the quick verification included, an earlier build there stays whole.
+    """
+    schedule = Schedule(arch, optimize, stages, lanes, loadable, capacity)
+    origin = Path(source) if isinstance(source, str | os.PathLike) else None
+    return build_source(
+        as_source(source), origin, Path(out), name, network, schedule, verify, budget
+    )
+
+
+def build_source(
+    source: Any,
+    origin: Path | None,
+    out: Path,
+    name: str | None,
+    network: str,
+    schedule: Schedule,
+    verify: bool,
+    budget: int | None,
+) -> Build:
+    """`origin` is the file that the source came from. It gives the default name and is kept."""
+    if name is None:
+        name = module_name(origin.stem.removesuffix(".source") if origin else "core")
+    check_module_name(name)
+    with staged(out, keep=[origin] if origin else []) as scratch:
+        compiled = compile_files(source, name, network, schedule, budget)
+        for file_name, content in compiled.contents.items():
+            (scratch / file_name).write_bytes(content)
+        verification = _quick_verification(BuildFolder.open(scratch)) if verify else None
+    candidates = [asdict(candidate) for candidate in compiled.candidates]
+    return Build(out, compiled.manifest.as_json(), candidates, verification)
+
+
+def _quick_verification(folder: BuildFolder) -> Verification:
+    from hwnet.verification.verify import verify_folder  # onnxruntime is slow to import
+
+    verification = verify_folder(folder, QUICK)
+    if verification.counterexample:
+        raise MismatchError(
+            "the new core failed its verification and was not kept; this is a fault in hwnet, "
+            f"which --no-verify lets you inspect: {verification.counterexample}"
+        )
+    if verification.reason:
+        simulated = any(check.target == "verilog" for check in verification.checks)
+        unchecked = "the ONNX file was not run" if simulated else "the Verilog was not simulated"
+        warn(f"{unchecked}: {verification.reason}")
+    record(folder, "verify", verification.as_json())
+    return verification

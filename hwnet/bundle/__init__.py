@@ -1,0 +1,1 @@
+"""The build folder: its manifest, and the files that go with a core."""

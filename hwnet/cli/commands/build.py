@@ -1,0 +1,116 @@
+from collections.abc import Iterator
+from pathlib import Path
+from shlex import quote
+from typing import Annotated, Any
+
+import typer
+
+from hwnet.cli import options, verdicts
+from hwnet.cli.display import print_json
+from hwnet.errors import InputError, LimitError
+
+
+def build(
+    source: options.Source,
+    out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The build folder.")],
+    name: Annotated[
+        str | None,
+        typer.Option("--name", metavar="NAME", help="The module. [default: the file's name]"),
+    ] = None,
+    network: Annotated[
+        str,
+        typer.Option(
+            metavar="auto|negative|positive|rules",
+            help="auto takes negative for a context, and for rules the cheaper circuit.",
+        ),
+    ] = "auto",
+    arch: Annotated[
+        str, typer.Option(metavar="comb|tied|pipelined|scan|recurrent", help="The architecture.")
+    ] = "comb",
+    no_optimize: Annotated[
+        bool, typer.Option("--no-optimize", help="Keep every neuron and share nothing.")
+    ] = False,
+    no_verify: Annotated[
+        bool, typer.Option("--no-verify", help="Skip the quick verification.")
+    ] = False,
+    stages: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="pipelined: stages of logic. [default: 2 LUTs deep each]"),
+    ] = None,
+    lanes: Annotated[
+        int | None, typer.Option(metavar="N", help="scan: rows read in each cycle. [default: 1]")
+    ] = None,
+    loadable: Annotated[
+        bool, typer.Option("--loadable", help="scan, tied: add a write port for a new context.")
+    ] = False,
+    capacity: Annotated[
+        int | None,
+        typer.Option(metavar="ROWS", help="--loadable: room for rows. [default: the source's]"),
+    ] = None,
+    budget: options.Budget = None,
+    encoding: options.Encoding = "utf-8",
+    scale: options.Scale = None,
+    drop_non_horn: options.DropNonHorn = False,
+    as_json: options.Json = False,
+) -> None:
+    """Compile a source to Verilog and ONNX, and check both.
+
+    \b
+    Example:
+      hwnet build examples/animals.rules -o out --arch pipelined
+    """
+    from hwnet import formats
+    from hwnet.api.building import build_source
+    from hwnet.rtl.schedule import Schedule
+    from hwnet.rtl.size import TooLargeToUnroll
+
+    schedule = Schedule(arch, not no_optimize, stages, lanes, loadable, capacity)
+    read = formats.read(source, encoding=encoding, scale=scale, drop_non_horn=drop_non_horn)
+    try:
+        built = build_source(read, source, out, name, network, schedule, not no_verify, budget)
+    except TooLargeToUnroll as error:
+        reading = [f"--scale {quote(entry)}" for entry in scale or ()]
+        reading += [f"--encoding {quote(encoding)}"] * (encoding != "utf-8")
+        reading += ["--drop-non-horn"] * drop_non_horn + [f"--budget {budget}"] * bool(budget)
+        command = [
+            "hwnet build",
+            quote(str(source)),
+            "-o",
+            quote(str(out)),
+            error.options,
+            *reading,
+        ]
+        raise LimitError(f"{error.reason}; run `{' '.join(command)}`", source) from None
+    except InputError as error:
+        raise error if error.path else InputError(error.cause, source) from None
+
+    verification = built.verification
+    if as_json:
+        report = verification.as_json() if verification is not None else None
+        print_json({**built.manifest, "candidates": built.candidates, "verification": report})
+        return
+    for line in _comparison(built.candidates, built.manifest["network"]):
+        print(line)
+    print(_description(built.manifest, out))
+    if verification is not None:
+        print(f"Quick verification: {verdicts.summary(verification)}")
+
+
+def _comparison(candidates: list[dict[str, Any]], chosen: str) -> Iterator[str]:
+    if candidates:
+        yield f"{'network':10}{'neurons':>10}{'wires':>10}{'passes':>8}{'unrolled wires':>16}"
+    for row in candidates:
+        if row["refused"]:
+            yield f"{row['network']:10}not tried further: {row['refused']}"
+        else:
+            figures = "{network:10}{neurons:>10,}{wires:>10,}{passes:>8,}{cost:>16,}".format(**row)
+            yield figures + ("  chosen" if row["network"] == chosen else "")
+
+
+def _description(manifest: dict[str, Any], out: Path) -> str:
+    if "classes" in manifest:
+        size = "{dendrites:,} dendrites, {synapses:,} synapses".format(**manifest)
+    else:
+        size = "{network} network, {hidden:,} hidden neurons".format(**manifest)
+    timing = f", latency {manifest['latency']:,}" if manifest["latency"] else ""
+    return f"Built {manifest['top']} in {out}: {size}, {manifest['arch']}{timing}"

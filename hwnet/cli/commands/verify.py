@@ -1,0 +1,45 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import hwnet
+from hwnet.cli import options, verdicts
+from hwnet.cli.display import print_json
+from hwnet.errors import ToolError
+
+
+def verify(
+    folder: options.BuildFolder,
+    vectors: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="How many inputs to try. [default: by the core's size]"),
+    ] = None,
+    seed: options.Seed = 0,
+    waves: Annotated[bool, typer.Option("--waves", help="Write NAME.fst to the folder.")] = False,
+    table: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Classifiers: also try this table's rows.")
+    ] = None,
+    encoding: options.Encoding = "utf-8",
+    as_json: options.Json = False,
+) -> None:
+    """Simulate the Verilog and run the ONNX file against the source.
+
+    \b
+    Example:
+      hwnet verify out --vectors 100000 --seed 7
+    """
+    verification = hwnet.verify(
+        folder, vectors=vectors, seed=seed, waves=waves, table=table, encoding=encoding
+    )
+    if as_json:
+        print_json(verification.as_json())
+    else:
+        for line in verdicts.check_lines(verification):
+            print(line)
+        if verification.counterexample:
+            print(*verdicts.counterexample_lines(verification.counterexample), sep="\n")
+        print(f"Verdict: {verdicts.summary(verification)}")
+    if verification.verdict == "unknown":
+        raise ToolError(verification.reason)
+    raise typer.Exit(0 if verification else 1)

@@ -1,0 +1,120 @@
+"""Outside programs: where they are, how to get them, and running them under a time limit."""
+
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from hwnet.errors import ToolError
+
+_SECONDS_BETWEEN_LOOKS = 0.25
+
+
+class TimeLimitError(ToolError):
+    """A program ran out of time, so there is no verdict."""
+
+
+@dataclass(frozen=True)
+class Program:
+    command: str
+    purpose: str
+    install: str
+    version_flag: str = "--version"
+
+    def find(self) -> str | None:
+        found = shutil.which(self.command)
+        return found and str(Path(found).absolute())
+
+    def require(self) -> str:
+        if found := self.find():
+            return found
+        raise ToolError(f"{self.command} is not on the PATH; install it with {self.install}")
+
+    def version(self) -> str:
+        output = run([self.require(), self.version_flag], seconds=600, check=False)
+        return output.strip().partition("\n")[0]
+
+
+def _package(name: str) -> str:
+    brew = "icarus-verilog" if name == "iverilog" else name
+    return f"`apt install {name}`, `brew install {brew}` or `conda install -c conda-forge {name}`"
+
+
+IVERILOG = Program("iverilog", "verify", _package("iverilog"), "-V")
+VVP = Program("vvp", "verify", _package("iverilog"), "-V")
+VERILATOR = Program("verilator", "verify --simulator verilator", _package("verilator"))
+
+
+def run(
+    command: Sequence[str | Path],
+    *,
+    seconds: float,
+    folder: Path | None = None,
+    environment: Mapping[str, str] | None = None,
+    advanced: Callable[[], bool] = lambda: False,
+    check: bool = True,
+    name: str | None = None,
+) -> str:
+    """The program's output, both streams together.
+
+    `advanced` is asked now and then; whenever it says yes, the time limit starts anew.
+    """
+    name = name or Path(command[0]).name
+    with tempfile.TemporaryFile() as log:
+        try:
+            process = subprocess.Popen(
+                command,
+                cwd=folder,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=subprocess.STDOUT,
+                process_group=0 if os.name == "posix" else None,
+            )
+        except OSError as error:
+            raise ToolError(f"cannot start {name}: {error.strerror}") from None
+        try:
+            _wait(process, name, seconds, advanced)
+        finally:
+            _stop(process)
+        log.seek(0)
+        output = log.read().decode(errors="replace")
+    if check and process.returncode:
+        raise ToolError(f"{name} failed: {telling_line(output) or process.returncode}")
+    return output
+
+
+def telling_line(output: str) -> str:
+    """The first line that speaks of an error, or else the last."""
+    lines = [line.strip() for line in output.splitlines() if line.strip()]
+    return next((line for line in lines if "error" in line.lower()), "".join(lines[-1:]))[:300]
+
+
+def _wait(
+    process: subprocess.Popen[bytes], name: str, seconds: float, advanced: Callable[[], bool]
+) -> None:
+    deadline = time.monotonic() + seconds
+    while True:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(min(seconds, _SECONDS_BETWEEN_LOOKS))
+            return
+        if advanced():
+            deadline = time.monotonic() + seconds
+        elif time.monotonic() > deadline:
+            raise TimeLimitError(f"{name} was stopped at its time limit of {seconds:g} s")
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    """Together with its children, since most of these programs are wrappers."""
+    if process.poll() is None:
+        if os.name == "posix":
+            os.killpg(process.pid, signal.SIGKILL)
+        else:
+            process.kill()
+        process.wait()

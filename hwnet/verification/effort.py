@@ -1,0 +1,44 @@
+"""How many vectors to try. Costs are estimated from sizes, so that a report is reproducible."""
+
+from typing import NamedTuple
+
+from hwnet.bundle.folder import BuildFolder
+
+
+class Effort(NamedTuple):
+    """Seconds that are always worth spending on a file, and seconds that are never exceeded."""
+
+    worthwhile: float
+    most: float
+    most_concepts: int
+
+
+QUICK = Effort(worthwhile=0.2, most=2.0, most_concepts=5000)
+THOROUGH = Effort(worthwhile=1.0, most=20.0, most_concepts=300_000)
+
+_FEWEST = 4
+
+
+def icarus_seconds(folder: BuildFolder) -> float:
+    """For one query, measured on Icarus 11."""
+    manifest = folder.manifest
+    bench = 4e-4 if manifest.clocked else 5e-5
+    if manifest.arch == "scan":
+        bits = (manifest.lanes or 1) * manifest.input_width
+        return bench + manifest.latency * (1e-5 + 1e-7 * bits)
+    logic = sum(map(len, folder.verilog.values())) * (1e-8 if manifest.optimized else 3e-8)
+    return bench + logic * (4 if manifest.arch in ("recurrent", "pipelined") else 1)
+
+
+def onnx_seconds(folder: BuildFolder) -> float:
+    """For one query, most of which goes to the oracle."""
+    manifest = folder.manifest
+    weights = (manifest.hidden or 0) * len(manifest.inputs) + 100 * (manifest.synapses or 0)
+    return 2e-5 + 6e-7 * len(manifest.inputs) + 1e-10 * weights
+
+
+def vector_count(effort: Effort, seconds_each: float, wanted: int, inputs: int) -> int:
+    """`wanted` is the size of a complete targeted test, and `inputs` the width of `x`."""
+    worthwhile, most = (int(seconds / seconds_each) for seconds in effort[:2])
+    count = max(_FEWEST, min(wanted, most))
+    return 1 << inputs if 1 << inputs <= max(count, worthwhile) else count

@@ -1,0 +1,89 @@
+"""What the PIRA lattice says about a context's closure: its intents, and the steps between them."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from hwnet import bits
+from hwnet.errors import LimitError
+from hwnet.fca import pira
+from hwnet.fca.context import Context
+from hwnet.fca.lattice import Lattice, concept_lattice
+
+_MOST_INTENTS = 5000
+_MOST_STEPS = 2000
+# The walk compares every row with each concept that it visits.
+_ROW_VISITS_PER_CONCEPT_ALLOWED = 20
+_MOST_COVERS = 500
+
+
+@dataclass(frozen=True)
+class LatticeOracle:
+    """`steps` takes an intent plus one attribute to the least intent above that."""
+
+    intents: list[int]
+    steps: dict[int, int]
+    is_intent: Callable[[int], bool]
+    summary: dict[str, Any]
+
+
+def lattice_oracle(context: Context, most_concepts: int, chance: random.Random) -> LatticeOracle:
+    # Listing a lattice takes time in proportion to the objects as well.
+    affordable = min(most_concepts, most_concepts**2 * 10 // max(1, len(context.objects)))
+    try:
+        return _from_whole(concept_lattice(context, max_concepts=max(1, affordable)), chance)
+    except LimitError:
+        return _from_walks(context, most_concepts * _ROW_VISITS_PER_CONCEPT_ALLOWED, chance)
+
+
+def _from_whole(lattice: Lattice, chance: random.Random) -> LatticeOracle:
+    width = len(lattice.context.attributes)
+    intents = bits.to_masks(lattice.intent_rows)
+    by_size = sorted(intents, key=int.bit_count)
+    # For each attribute, the intents that hold it, the smallest in the lowest bit.
+    holders = bits.to_masks(bits.transpose(bits.from_masks(by_size, width), width))
+    sample = chance.sample(intents, min(len(intents), _MOST_INTENTS))
+    pairs = len(sample) * width
+    steps = {}
+    for pair in chance.sample(range(pairs), min(pairs, _MOST_STEPS)):
+        intent, attribute = sample[pair // width], pair % width
+        if not intent >> attribute & 1:
+            above = holders[attribute]
+            for member in bits.members(intent):
+                above &= holders[member]
+            steps[intent | 1 << attribute] = by_size[next(bits.members(above))]
+    summary = {"complete": True, "concepts": len(lattice), "edges": len(lattice.edges)}
+    return LatticeOracle(sample, steps, set(intents).__contains__, summary)
+
+
+def _from_walks(context: Context, row_visits: int, chance: random.Random) -> LatticeOracle:
+    """Climb from random concepts towards the top, by the paper's steps."""
+    rows = context.row_masks
+    intents: dict[int, None] = {pira.bottom(context).intent: None}
+    steps: dict[int, int] = {}
+    covers: list[pira.Rectangle] = []
+    for _ in range(max(2, min(_MOST_STEPS // 4, row_visits // max(1, len(rows))))):
+        concept = chance.choice(covers) if covers else _start(context, chance)
+        covers = pira.upper_covers(context, concept)
+        intents[concept.intent] = None
+        for cover in chance.sample(covers, min(len(covers), 8)):
+            intents[cover.intent] = None
+            # Nothing lies between the two, so any attribute of the difference leads back down.
+            attribute = chance.choice(list(bits.members(concept.intent & ~cover.intent)))
+            steps[cover.intent | 1 << attribute] = concept.intent
+    return LatticeOracle(
+        list(intents),
+        steps,
+        lambda mask: mask in intents or context.close(mask)[0] == mask,
+        {"complete": False, "concepts": len(intents)},
+    )
+
+
+def _start(context: Context, chance: random.Random) -> pira.Rectangle:
+    """A low concept, but one with few enough covers, since testing them takes quadratic time."""
+    width = len(context.attributes)
+    intent = bits.full_mask(width)
+    while len(set(map(intent.__and__, context.row_masks))) > _MOST_COVERS:
+        intent &= chance.choice(context.row_masks)
+    return pira.Rectangle(context.extent(intent), intent)

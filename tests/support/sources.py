@@ -1,0 +1,64 @@
+"""Small sources for tests, and their closure by a brute force that uses nothing of hwnet."""
+
+import numpy as np
+from hypothesis import strategies as st
+
+import hwnet
+
+
+def cross_table(*rows, attributes=None):
+    return hwnet.Context([[cell == "X" for cell in row] for row in rows], attributes=attributes)
+
+
+def random_context(objects, attributes, density, seed=0):
+    return hwnet.Context(np.random.default_rng(seed).random((objects, attributes)) < density)
+
+
+def one_hot_context(objects, groups, values, seed=0):
+    codes = np.random.default_rng(seed).integers(values, size=(objects, groups))
+    return hwnet.Context(np.eye(values, dtype=bool)[codes].reshape(objects, -1))
+
+
+@st.composite
+def contexts(draw, most_objects=9, most_attributes=7):
+    width = draw(st.integers(1, most_attributes))
+    rows = draw(st.lists(st.integers(0, 2**width - 1), max_size=most_objects))
+    return hwnet.Context(every_input(width)[rows])
+
+
+@st.composite
+def rule_sets(draw, most_rules=8, most_attributes=7):
+    names = [f"a{index}" for index in range(draw(st.integers(1, most_attributes)))]
+    some = st.lists(st.sampled_from(names), min_size=1, max_size=2)
+    premises = st.one_of(some, some, some, st.lists(st.sampled_from(names), max_size=3))
+    rules = st.tuples(premises, st.one_of(some, some, some, st.just(False)))
+    return hwnet.Rules(draw(st.lists(rules, max_size=most_rules)), names)
+
+
+def every_input(width):
+    return (np.arange(2**width)[:, None] >> np.arange(width) & 1).astype(bool)
+
+
+def closure_of(source, x):
+    """`y` and `conflict` for each row of `x`."""
+    if isinstance(source, hwnet.Context):
+        table = source.incidence
+        extents = [table[table[:, row].all(axis=1)] for row in x]
+        y = np.array([rows.all(axis=0) for rows in extents]).reshape(x.shape)
+        return y, np.array([not len(rows) for rows in extents], bool)
+    y, conflict = x.copy(), np.zeros(len(x), bool)
+    for _ in range(x.shape[1] + 1):
+        for premise, conclusion, contradiction in source.rules:
+            fires = y[:, list(premise)].all(axis=1)
+            y[np.ix_(fires, conclusion)] = True
+            conflict |= fires & contradiction
+    return y | conflict[:, None], conflict
+
+
+def as_numbers(rows):
+    return [sum(1 << int(bit) for bit in np.flatnonzero(row)) for row in rows]
+
+
+def answers_of(source, x):
+    y, conflict = closure_of(source, x)
+    return list(zip(as_numbers(y), conflict.tolist(), strict=True))
