@@ -18,7 +18,8 @@ from hwnet.errors import InputError
 from hwnet.fca import pira
 from hwnet.fca.context import Context
 from hwnet.fca.hasse import Hasse, Indices, TooManyConcepts, from_covers, lectic_key
-from hwnet.fca.small_lattice import small_lattice, surely_exceeds
+from hwnet.fca.lower_bound import surely_exceeds
+from hwnet.fca.small_lattice import small_lattice
 from hwnet.files import PathLike, write_file
 
 Method = Literal["auto", "fast", "paper"]

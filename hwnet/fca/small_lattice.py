@@ -1,4 +1,4 @@
-"""What Python's integers settle sooner than numba starts: small lattices, and plainly huge ones."""
+"""Small lattices, which Python's integers settle sooner than numba starts."""
 
 from collections import defaultdict
 
@@ -42,21 +42,3 @@ def small_lattice(
             if intents.get(cut) == intent | gained
         ]
     return from_covers(covers, len(columns))
-
-
-def surely_exceeds(columns: list[int], object_count: int, min_support: int, most: int) -> bool:
-    """Whether a greedy search finds so many independent attributes that the lattice is too large.
-
-    When none of k attributes follows from the others, their 2^k subsets have distinct closures.
-    """
-    extent = bits.full_mask(object_count)
-    # For each chosen attribute, the objects that lack it and have all the other chosen ones.
-    witnesses: list[int] = []
-    for column in sorted(columns, key=int.bit_count, reverse=True):
-        narrowed = [*(objects & column for objects in witnesses), extent & ~column]
-        if all(narrowed) and (extent & column).bit_count() >= min_support:
-            extent &= column
-            witnesses = narrowed
-            if 1 << len(witnesses) > most:
-                return True
-    return False

@@ -13,7 +13,6 @@ from hwnet.fca.kernels.frames import (
     FINGERPRINT,
     KEYS,
     LINES,
-    SUPPORTS,
     lines_of,
     padded,
     part,
@@ -21,11 +20,13 @@ from hwnet.fca.kernels.frames import (
 from hwnet.fca.kernels.primitives import (
     LANES,
     Pointer,
+    bit_count,
     equal,
     helper,
     if_zero,
     load,
     lowest_bit,
+    offset,
     plus,
     shift_down,
     spread,
@@ -87,14 +88,21 @@ def _by_learning(frame: Pointer, words: int, earlier: int, covers: Pointer, fres
 
 
 @helper
-def _by_refuting(frame: Pointer, words: int, earlier: int, covers: Pointer, places: Pointer) -> int:
+def _by_refuting(
+    frame: Pointer, words: int, earlier: int, covers: Pointer, scratch: Pointer
+) -> int:
     """Looks at only as many lines as it takes to see that a column is not inside others."""
     count, stride = frame[COLUMNS], padded(frame[COLUMNS])
     keys, branches = part(frame, words, KEYS), part(frame, words, BRANCHES)
-    supports, cells = part(frame, words, SUPPORTS), part(frame, words, CELLS)
+    cells, supports, places = part(frame, words, CELLS), scratch, offset(scratch, stride)
+    for column in range(count):
+        supports[column] = 0
+    for line in range(frame[LINES]):
+        for column in range(count):
+            supports[column] += bit_count(cells[line * stride + column])
     degree = branch_count = 0
     for column in range(count):
-        line_count = lines_of(cells, stride, frame[LINES], column, places)
+        line_count, _ = lines_of(cells, stride, frame[LINES], column, places)
         key_sum, is_maximal, is_fresh = 0, True, True
         for start in range(0, count, LANES):
             around = (1 << LANES) - 1

@@ -50,7 +50,8 @@ def descend(
         if parent[BRANCH_COUNT] == 0:
             top -= parent[PARENT]
             continue
-        if top + 2 * parent[LENGTH] > len(stack) or cover_count + parent[COLUMNS] > len(covers):
+        stack_is_full = top + 2 * parent[LENGTH] + LANES > len(stack)
+        if stack_is_full or cover_count + parent[COLUMNS] > len(covers):
             break
         parent[BRANCH_COUNT] -= 1
         branch = part(parent, words, BRANCHES)[parent[BRANCH_COUNT]]

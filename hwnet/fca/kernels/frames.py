@@ -1,16 +1,20 @@
 """A concept's frame: the columns that divide its extent, with that extent's objects alone.
 
-A frame is a run of words: a header, the intent, four lists with an entry for each column, and the
+A frame is a run of words: a header, the intent, three lists with an entry for each column, and the
 cells, a line for every 64 objects. Lists and lines are padded to whole vectors (the stride), lines
 with zeros. `words` is the length of an intent.
 """
+
+from typing import Any
 
 from hwnet.fca.kernels.primitives import (
     LANES,
     Pointer,
     bit_count,
+    counting_from,
     equal,
     helper,
+    intersection,
     less,
     load,
     lowest_bit,
@@ -21,12 +25,13 @@ from hwnet.fca.kernels.primitives import (
     spread,
     squeeze,
     store,
+    store_chosen,
 )
 
 # The header. LENGTH is that of the whole frame, and PARENT the distance back to the one before.
 LENGTH, PARENT, COLUMNS, LINES, BRANCH_COUNT, FINGERPRINT, INTENT = range(7)
 # The lists. BRANCHES holds the columns that the walk has yet to follow.
-ATTRIBUTES, KEYS, SUPPORTS, BRANCHES, CELLS = range(5)
+ATTRIBUTES, KEYS, BRANCHES, CELLS = range(4)
 
 
 @helper
@@ -40,13 +45,16 @@ def part(frame: Pointer, words: int, which: int) -> Pointer:
 
 
 @helper
-def lines_of(cells: Pointer, stride: int, lines: int, column: int, places: Pointer) -> int:
-    """Lists where the lines start in which the column has objects, and counts them."""
-    count = 0
+def lines_of(
+    cells: Pointer, stride: int, lines: int, column: int, places: Pointer
+) -> tuple[int, int]:
+    """Lists where the lines start in which the column has objects. Counts both."""
+    line_count = object_count = 0
     for line in range(lines):
-        places[count] = line * stride
-        count += cells[line * stride + column] != 0
-    return count
+        places[line_count] = line * stride
+        line_count += cells[line * stride + column] != 0
+        object_count += bit_count(cells[line * stride + column])
+    return line_count, object_count
 
 
 @helper
@@ -55,54 +63,72 @@ def project(
 ) -> int:
     """Builds the frame of a branch. Returns how many of its columns come before the branch's.
 
-    Columns that are full there join the intent, and those below `min_support` are dropped.
+    Columns that are full there join the intent, and those below `min_support` are dropped. Up to a
+    vector's length of words after the frame is spoilt.
     """
     columns, stride = parent[COLUMNS], padded(parent[COLUMNS])
     attributes, keys = part(parent, words, ATTRIBUTES), part(parent, words, KEYS)
     cells = part(parent, words, CELLS)
-    supports, sources, places = scratch, offset(scratch, stride), offset(scratch, 2 * stride)
-    line_count = lines_of(cells, stride, parent[LINES], branch, places)
-    size = part(parent, words, SUPPORTS)[branch]
+    kept, sources, places = scratch, offset(scratch, stride), offset(scratch, 2 * stride + LANES)
+    line_count, size = 1, bit_count(cells[branch])
+    places[0] = 0
+    if parent[LINES] > 1:
+        line_count, size = lines_of(cells, stride, parent[LINES], branch, places)
 
     for start in range(0, padded(INTENT + words), LANES):
         store(child, start, load(parent, start))
     fingerprint, count, earlier = parent[FINGERPRINT], 0, 0
+    first_line = offset(cells, places[0])
+    first_mask = spread(first_line[branch])
     for block in range(0, columns, 64):
-        full = frequent = 0
+        full = dividing = 0
         for start in range(block, min(block + 64, columns), LANES):
-            support = spread(0)
-            for line in range(line_count):
+            support = shared_bits(load(first_line, start), first_mask)
+            for line in range(1, line_count):
                 mask = spread(cells[places[line] + branch])
                 support = plus(support, shared_bits(load(cells, places[line] + start), mask))
-            store(supports, start, support)
-            full |= equal(support, spread(size)) << (start - block)
-            frequent |= less(spread(min_support - 1), support) << (start - block)
-        dividing = frequent & ~full
+            full_lanes = equal(support, spread(size))
+            kept[start >> 3] = kept_lanes = less(spread(min_support - 1), support) & ~full_lanes
+            full |= full_lanes << (start - block)
+            dividing |= kept_lanes << (start - block)
+        count += bit_count(dividing)
+        before_branch = -1 if branch >= block + 64 else ~(-1 << max(branch - block, 0))
+        earlier += bit_count(dividing & before_branch)
         while full:
             column = block + lowest_bit(full)
             full &= full - 1
             child[INTENT + (attributes[column] >> 6)] |= 1 << (attributes[column] & 63)
             fingerprint += keys[column]
-        while dividing:
-            sources[count] = column = block + lowest_bit(dividing)
-            dividing &= dividing - 1
-            count += 1
-            earlier += column < branch
 
     child[COLUMNS], child[LINES], child[FINGERPRINT] = count, (size + 63) >> 6, fingerprint
     child[PARENT] = parent[LENGTH]
     child[LENGTH] = padded(INTENT + words) + (CELLS + child[LINES]) * padded(count)
-    own_stride = padded(count)
-    lists, line_out = part(child, words, ATTRIBUTES), part(child, words, CELLS)
-    for column in range(count):
-        source = sources[column]
-        lists[ATTRIBUTES * own_stride + column] = attributes[source]
-        lists[KEYS * own_stride + column] = keys[source]
-        lists[SUPPORTS * own_stride + column] = supports[source]
-
     if count:
-        _squeeze_lines(cells, places, line_count, branch, sources, count, line_out)
+        _copy_kept(attributes, spread(-1), columns, kept, part(child, words, ATTRIBUTES))
+        _copy_kept(keys, spread(-1), columns, kept, part(child, words, KEYS))
+        target = part(child, words, CELLS)
+        if line_count == 1:  # A single line cannot get shorter, so its gaps can stay.
+            _copy_kept(first_line, first_mask, columns, kept, target)
+            store(target, count, spread(0))
+        else:
+            _list_kept(columns, kept, sources)
+            _squeeze_lines(cells, places, line_count, branch, sources, count, target)
     return earlier
+
+
+@helper
+def _copy_kept(source: Pointer, mask: Any, columns: int, kept: Pointer, target: Pointer) -> None:
+    """`kept` has a word of flags for each vector of columns."""
+    for start in range(0, columns, LANES):
+        store_chosen(intersection(load(source, start), mask), kept[start >> 3], target)
+        target = offset(target, bit_count(kept[start >> 3]))
+
+
+@helper
+def _list_kept(columns: int, kept: Pointer, target: Pointer) -> None:
+    for start in range(0, columns, LANES):
+        store_chosen(counting_from(start), kept[start >> 3], target)
+        target = offset(target, bit_count(kept[start >> 3]))
 
 
 @helper

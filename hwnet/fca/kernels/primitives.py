@@ -46,6 +46,7 @@ def helper(function: _Function) -> _Function:
 
 _WORD_IR = ir.IntType(64)
 _VECTOR_IR = ir.VectorType(_WORD_IR, LANES)
+_FLAGS_IR = ir.VectorType(ir.IntType(1), LANES)
 _ALL_ONES = _VECTOR_IR([-1] * LANES)
 _word, _pointer = types.int64, types.CPointer(types.int64)
 
@@ -163,10 +164,15 @@ store = _instruction(_pointer(_pointer, _word, _vector), _store)
 spread = _instruction(_vector(_word), _spread)
 """A vector with the word in every lane."""
 
+counting_from = _instruction(
+    _vector(_word), lambda b, word: b.add(_spread(b, word), _VECTOR_IR(list(range(LANES))))
+)
+
 equal, less = _comparison("=="), _comparison("<")
 """A word with a bit for each lane in which the relation holds."""
 
 union = _lanewise(lambda b, left, right: b.or_(left, right))
+intersection = _lanewise(lambda b, left, right: b.and_(left, right))
 without = _lanewise(lambda b, left, right: b.and_(left, b.xor(right, _ALL_ONES)))
 total = _instruction(
     _word(_vector), lambda b, vector: _call(b, "llvm.vector.reduce.add.v8i64", _WORD_IR, vector)
@@ -183,3 +189,24 @@ if_zero = _instruction(
     ),
 )
 """Lane by lane, the second argument where the first is zero, and elsewhere the third."""
+
+
+def _type_store_chosen(_: Any, vector: Any, flags: Any, pointer: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        vector, flags, pointer = arguments
+        if "+avx512f" in context.codegen().magic_tuple()[2]:
+            chosen = builder.bitcast(builder.trunc(flags, ir.IntType(LANES)), _FLAGS_IR)
+            name = "llvm.x86.avx512.mask.compress.v8i64"
+            packed = _call(builder, name, _VECTOR_IR, vector, _VECTOR_IR(None), chosen)
+            return _store(builder, pointer, _WORD_IR(0), packed)
+        for lane in range(LANES):
+            builder.store(builder.extract_element(vector, _WORD_IR(lane)), pointer)
+            step = builder.and_(builder.lshr(flags, _WORD_IR(lane)), _WORD_IR(1))
+            pointer = builder.gep(pointer, [step])
+        return pointer
+
+    return _pointer(_vector, _word, _pointer), emit
+
+
+store_chosen: Compiled = intrinsic(_type_store_chosen)
+"""Stores the flagged lanes one after another, and may spoil the rest of a vector's length."""

@@ -16,7 +16,6 @@ from hwnet.fca.kernels.frames import (
     LENGTH,
     LINES,
     PARENT,
-    SUPPORTS,
     padded,
 )
 from hwnet.fca.kernels.primitives import LANES, Compiled
@@ -46,7 +45,7 @@ class Stack(NamedTuple):
 
     def with_room(self) -> "Stack":
         """This stack or a larger copy, with room for a child: it is no longer than its parent."""
-        has_room = self.top + 2 * self.words[self.top + LENGTH] <= len(self.words)
+        has_room = self.top + 2 * self.words[self.top + LENGTH] + LANES <= len(self.words)
         return self if has_room else Stack.of(self.open_frames())
 
     def give_away(self, intent_words: int) -> "Stack":
@@ -83,7 +82,6 @@ def first_frame(columns: bits.Words, object_count: int, keys: bits.Integers) -> 
     body[ATTRIBUTES] = -1
     body[ATTRIBUTES, 1:count] = np.arange(len(columns))
     body[KEYS, 1:count] = keys
-    body[SUPPORTS, 0] = object_count
     everything = bits.from_masks([bits.full_mask(object_count)], object_count)
     body[CELLS:, :count] = np.concatenate([everything, columns]).view(np.int64).T
     header[LENGTH], header[BRANCH_COUNT] = header.size + body.size, 1

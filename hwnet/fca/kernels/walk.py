@@ -99,7 +99,7 @@ class _Walker(threading.local):
     def __init__(self, columns: bits.Words, min_support: int, bottom_fingerprint: int) -> None:
         self.settings = min_support, bottom_fingerprint
         self.words = bits.word_count(len(columns))
-        self.scratch = np.empty(2 * (len(columns) + LANES) + columns.shape[1] + 1, np.int64)
+        self.scratch = np.empty(2 * (len(columns) + 2 * LANES) + columns.shape[1], np.int64)
         self.free = dict.fromkeys(_Slice._fields, np.empty(0, np.int64))
 
     def advance(self, stack: Stack) -> tuple[_Slice, Stack]:
