@@ -1,0 +1,115 @@
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from hwnet import files
+from hwnet.cli import display, options
+from hwnet.errors import InputError
+
+
+def lattice(
+    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="A context or a rule set.")],
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="Also write the lattice: .svg, .dot or .json."
+        ),
+    ] = None,
+    min_support: Annotated[
+        str,
+        typer.Option(
+            metavar="N",
+            show_default=False,
+            help="Keep the concepts with at least this many objects (2500) or this share of them "
+            "(80% or 0.8).",
+        ),
+    ] = "0",
+    max_concepts: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Refuse a larger lattice.  [default: 5000000]"),
+    ] = None,
+    method: Annotated[
+        Literal["auto", "fast", "paper"],
+        typer.Option(
+            help="The compiled kernel, or PIRA's published steps. The result is the same."
+        ),
+    ] = "auto",
+    threads: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Cores to use.  [default: all]")
+    ] = None,
+    budget: options.Budget = None,
+    scale: options.Scale = None,
+    drop_non_horn: options.DropNonHorn = False,
+    encoding: options.Encoding = "utf-8",
+    json: options.Json = False,
+) -> None:
+    """Count the concepts and Hasse edges of a context or rule set, and draw its lattice.
+
+    \b
+    Example:
+      hwnet lattice examples/animals.rules -o animals.svg
+    """
+    from hwnet import formats
+    from hwnet.fca import diagram
+    from hwnet.fca.context import Context
+    from hwnet.fca.diagram.drawing import MOST_CONCEPTS, TooLargeToDraw
+    from hwnet.fca.hasse import TooManyConcepts
+    from hwnet.fca.lattice import concept_lattice
+    from hwnet.fca.rules import Rules
+    from hwnet.fca.smallest_context import DEFAULT_BUDGET, smallest_context
+
+    support = _support(min_support)
+    writer = diagram.writer_for(output) if output else None
+    if output and output.resolve() == source.resolve():
+        raise InputError("the lattice would replace its own source; choose another name", output)
+    context = formats.read(source, encoding=encoding, scale=scale, drop_non_horn=drop_non_horn)
+    if isinstance(context, Rules):
+        context = smallest_context(context, budget or DEFAULT_BUDGET)
+    if not isinstance(context, Context):
+        raise InputError("a classifier has no concept lattice; give a context or rules", source)
+
+    # Nobody should wait for a lattice that then cannot be drawn.
+    stops_for_drawing = writer is diagram.svg and max_concepts is None and method != "paper"
+    try:
+        found = concept_lattice(
+            context,
+            method=method,
+            min_support=support,
+            max_concepts=MOST_CONCEPTS if stops_for_drawing else max_concepts,
+            threads=threads,
+        )
+    except TooManyConcepts:
+        if stops_for_drawing:
+            raise TooLargeToDraw from None
+        raise
+    if output and writer:
+        files.write_file(output, writer(found))
+
+    counts = {
+        "objects": len(context.objects),
+        "attributes": len(context.attributes),
+        "concepts": len(found),
+        "edges": len(found.edges),
+    }
+    if json:
+        display.print_json({**counts, "min_support": found.min_support})
+    else:
+        for name, count in counts.items():
+            print(f"{name + ':':<12}{count}")
+        if found.min_support:
+            print(f"{'support:':<12}at least {found.min_support}")
+
+
+def _support(text: str) -> float:
+    from decimal import Decimal
+
+    number = text.strip()
+    try:
+        if number.endswith("%"):
+            return float(Decimal(number[:-1]) / 100)
+        return float(number) if "." in number else int(number)
+    except (ValueError, ArithmeticError):
+        raise InputError(
+            f"--min-support takes a number of objects (2500) or a share (80% or 0.8), not {text!r}"
+        ) from None
