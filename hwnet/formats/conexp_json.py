@@ -1,7 +1,6 @@
 """The JSON that conexp-clj saves: a context as an adjacency list, or implications."""
 
 import json
-import sys
 from contextlib import suppress
 from typing import Any
 
@@ -17,31 +16,40 @@ from hwnet.formats import names
 
 
 def parse_json(text: str, path: PathLike) -> Context | Rules:
+    numbering = _Numbering()
     try:
         # Numbers serve as names, so they stay as they are spelt.
-        document = json.loads(text, parse_int=str, parse_float=str, object_hook=_with_shared_names)
+        document = json.loads(text, parse_int=str, parse_float=str, object_hook=numbering.apply)
     except json.JSONDecodeError as error:
         raise InputError(f"not valid JSON: {error.msg}", path, error.lineno, error.colno) from None
     except RecursionError:
         raise InputError("the JSON is nested too deeply", path) from None
     match document:
         case {"adjacency-list": list(entries)}:
-            return _context(entries, _declared(document), path)
+            return _context(entries, _declared(document), numbering, path)
         case {"implications": list(entries)}:
             return _rules(entries, _declared(document))
         case {"context": {"adjacency-list": list(entries)} as context}:
-            return _context(entries, _declared(context), path)
+            return _context(entries, _declared(context), numbering, path)
     raise InputError(
         'expected a JSON object with an "adjacency-list" (a context) or "implications" (rules)'
     )
 
 
-def _with_shared_names(entry: dict[str, Any]) -> dict[str, Any]:
-    """A string of its own for every cross would take most of the memory."""
-    if isinstance(entry.get("attributes"), list):
-        with suppress(TypeError):  # reported later, with its place
-            entry["attributes"] = list(map(sys.intern, entry["attributes"]))
-    return entry
+class _Numbering(dict[object, int]):
+    """Numbers the objects' attributes during parsing: a string per cross takes too much memory."""
+
+    def __missing__(self, name: object) -> int:
+        self[name] = len(self)
+        return self[name]
+
+    def apply(self, entry: dict[str, Any]) -> dict[str, Any]:
+        if "object" in entry and isinstance(intent := entry.get("attributes"), list):
+            with suppress(TypeError):  # the entry stays as it is, and is reported with its place
+                entry["attributes"] = np.fromiter(
+                    map(self.__getitem__, intent), np.int32, len(intent)
+                )
+        return entry
 
 
 def _declared(document: dict[str, Any]) -> list[str] | None:
@@ -54,29 +62,35 @@ def _names(value: object, place: str) -> list[str]:
     return value
 
 
-def _context(entries: list[Any], declared: list[str] | None, path: PathLike) -> Context:
+def _context(
+    entries: list[Any], declared: list[str] | None, numbering: _Numbering, path: PathLike
+) -> Context:
     limits.OBJECTS.check(len(entries))
-    objects, intents = [], []
-    for number, entry in enumerate(entries, 1):
-        match entry:
-            case {"object": str(name), "attributes": intent}:
-                objects.append(name)
-                intents.append(_names(intent, f"the attributes of {names.excerpt(name)}"))
-            case _:
-                raise InputError(
-                    f'entry {number} of the "adjacency-list" needs an "object" and its "attributes"'
-                )
-    if declared is None:
-        declared = list(dict.fromkeys(name for intent in intents for name in intent))
-    limits.ATTRIBUTES.check(len(declared))
-    limits.CELLS.check(len(objects) * len(declared))
-    bit_of = {name: 1 << index for index, name in enumerate(distinct_attributes(declared))}
+    used = _names(list(numbering), 'each object\'s "attributes"')
+    attributes = distinct_attributes(used if declared is None else declared)
+    limits.ATTRIBUTES.check(len(attributes))
+    limits.CELLS.check(len(entries) * len(attributes))
+    index_of = {name: index for index, name in enumerate(attributes)}
     try:
-        masks = [sum(map(bit_of.__getitem__, set(intent))) for intent in intents]
+        columns = np.array([index_of[name] for name in used], np.intp)
     except KeyError as error:
         raise InputError(f'an object has {error.args[0]!r}, which "attributes" lacks') from None
+    objects = []
+    rows = np.zeros((len(entries), bits.word_count(len(attributes))), np.uint64)
+    for index, entry in enumerate(entries):
+        match entry:
+            case {"object": str(name), "attributes": np.ndarray() as numbers}:
+                objects.append(name)
+                crosses = np.zeros(64 * rows.shape[1], np.bool_)
+                crosses[columns[numbers]] = True
+                rows[index] = np.packbits(crosses, bitorder="little").view(np.uint64)
+            case _:
+                raise InputError(
+                    f'entry {index + 1} of the "adjacency-list" needs an "object", and its '
+                    '"attributes" must be a list of names'
+                )
     names.warn_of_repeated_objects(objects, path)
-    return Context.from_rows(bits.from_masks(masks, len(declared)), objects, declared)
+    return Context.from_rows(rows, objects, attributes)
 
 
 def _rules(entries: list[Any], declared: list[str] | None) -> Rules:

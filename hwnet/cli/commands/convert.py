@@ -22,12 +22,7 @@ def convert(
             "from rules to rules, write their canonical basis.",
         ),
     ] = False,
-    budget: Annotated[
-        int | None,
-        typer.Option(
-            min=1, metavar="ROWS", help="The most rows that the context of rules may have (5000)."
-        ),
-    ] = None,
+    budget: options.Budget = None,
     as_json: options.Json = False,
     encoding: options.Encoding = "utf-8",
     scale: options.Scale = None,
