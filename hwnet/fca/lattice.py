@@ -3,6 +3,7 @@
 import math
 import operator
 import os
+import sys
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -233,14 +234,20 @@ def concept_lattice(
     columns = context.row_masks if by_extents else context.column_masks
     if surely_exceeds(columns, height, support, most):
         raise TooManyConcepts(most)
-    hasse = small_lattice(columns, height, support, most) if method == "auto" else None
+    hasse = None
     if method == "paper":
         hasse = _by_the_paper(context, support, most, by_extents)
+    elif method == "auto" and not _kernel_is_loaded():
+        hasse = small_lattice(columns, height, support, most)
     if hasse is None:
         from hwnet.fca.kernels.walk import fast_lattice
 
         hasse = fast_lattice(bits.from_masks(columns, height), height, support, most, threads)
     return Lattice(context, hasse, support, by_extents)
+
+
+def _kernel_is_loaded() -> bool:
+    return "hwnet.fca.kernels.walk" in sys.modules
 
 
 def _by_the_paper(context: Context, min_support: int, most: int, by_extents: bool) -> Hasse:

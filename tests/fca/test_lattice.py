@@ -14,6 +14,8 @@ from hwnet.fca.rules import Rules
 from tests.fca import lattice_oracle as oracle
 from tests.fca.lattice_oracle import all_but_diagonal, contexts, random_context
 
+pytestmark = pytest.mark.usefixtures("auto_avoids_the_kernel")
+
 METHODS = ["auto", "fast", "paper"]
 
 

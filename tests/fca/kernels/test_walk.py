@@ -13,6 +13,8 @@ from hwnet.fca.kernels import stack, walk
 from hwnet.fca.lattice import concept_lattice
 from tests.fca.lattice_oracle import assert_identical, assert_is_the_lattice, random_context
 
+pytestmark = pytest.mark.usefixtures("auto_avoids_the_kernel")
+
 
 @pytest.mark.parametrize("threads", [1, 2, 5])
 @pytest.mark.parametrize("slice_concepts", [1, 7, 16384])
@@ -80,7 +82,7 @@ from hwnet.fca.kernels.descent import descend
 from hwnet.fca.lattice import concept_lattice
 
 context = Context(np.random.default_rng(0).random((500, 14)) < 0.4)
-fast, plain = (concept_lattice(context, method=method) for method in ("fast", "auto"))
+fast, plain = (concept_lattice(context, method=method) for method in ("fast", "paper"))
 assert np.array_equal(fast.edges, plain.edges)
 assert np.array_equal(fast.intent_rows, plain.intent_rows)
 print(len(descend.stats.cache_hits))
