@@ -1,28 +1,74 @@
 """The smallest logic that we can find for a plane of terms and sums."""
 
+from collections.abc import Sequence
+
 from hwnet import bits
 from hwnet.rtl.cells import Cell
 from hwnet.rtl.circuit import Circuit
-from hwnet.rtl.optimise.sharing import share_gates
+from hwnet.rtl.optimise.back_and_forth import sums_of
+from hwnet.rtl.optimise.covering import fewest_luts
+from hwnet.rtl.optimise.factoring import factored
+from hwnet.rtl.optimise.sharing import lut_estimate, share_gates
 from hwnet.rtl.recognise import Plane
+
+# Clustering compares all pairs of columns, and the order of the terms is a square table of bits.
+_MOST_COLUMNS_TO_FACTOR = 256
+_MOST_TERMS_TO_ORDER = 20_000
 
 
 def smallest_sums(circuit: Circuit, plane: Plane, inputs: list[Cell]) -> list[Cell]:
-    return shared_sums(circuit, plane, shared_terms(circuit, plane, inputs))
+    """Either a gate for each term with shared logic on both sides, or the factored rows."""
+    rows = plane.extended_rows
+    terms, columns = rows.shape
+    attempts = []
+    # With few terms for their width, there are no products to find.
+    if 2 * columns <= terms and columns <= _MOST_COLUMNS_TO_FACTOR:
+        with circuit.section("The rows as unions and products: forward through them, then back"):
+            symbols = [circuit.invert(x) for x in inputs]
+            symbols += [circuit.constant(1)] * (columns - len(inputs))
+            sums = sums_of(circuit, *factored(rows.words, columns), symbols)
+            attempts.append(share_gates(circuit, sums, inputs))
+        # Each term would take a LUT of its own, and at least a third of one in the sums.
+        if 3 * lut_estimate(circuit, attempts[0], inputs) < 4 * terms:
+            return attempts[0]
+    attempts.append(shared_sums(circuit, plane, shared_terms(circuit, plane, inputs)))
+    return min(reversed(attempts), key=lambda sums: lut_estimate(circuit, sums, inputs))
 
 
 def shared_terms(circuit: Circuit, plane: Plane, inputs: list[Cell]) -> list[Cell]:
-    ors = [
-        circuit.any(inputs[m] for m in bits.members(row)) for row in bits.to_masks(plane.rows.words)
-    ]
-    terms = [circuit.invert(x) for x in share_gates(circuit, ors, inputs)]
+    terms = [circuit.invert(gate) for gate in _ors(circuit, plane.rows.words, inputs)]
     for term, name in zip(terms, plane.hidden.neurons, strict=True):
-        circuit.name(
-            circuit.invert(term, plane.hidden_is_inverted), f"{plane.hidden.output}_{name}"
-        )
+        neuron = circuit.invert(term, plane.hidden_is_inverted)
+        circuit.name(neuron, f"{plane.hidden.output}_{name}")
     return terms
 
 
 def shared_sums(circuit: Circuit, plane: Plane, terms: list[Cell]) -> list[Cell]:
-    ors = [circuit.any(terms[g] for g in bits.members(c)) for c in bits.to_masks(plane.columns)]
-    return share_gates(circuit, ors, terms)
+    """The terms must be those of some input: a sum skips a term that implies another of its own."""
+    return _ors(circuit, plane.columns, terms, _implying(plane))
+
+
+def _ors(
+    circuit: Circuit, sets: bits.Words, signals: list[Cell], implying: Sequence[int] | None = None
+) -> list[Cell]:
+    lists = [row.nonzero()[0].tolist() for row in bits.unpack(sets, len(signals))]
+    grouped = fewest_luts(lists, len(signals), implying)
+    cells = list(signals)
+    for members in grouped.groups:
+        cells.append(circuit.any(cells[member] for member in members))
+    return [circuit.any(cells[member] for member in members) for members in grouped.sets]
+
+
+def _implying(plane: Plane) -> list[int] | None:
+    """A term is implied by those that read all of its inputs, and more."""
+    rows = bits.to_masks(plane.rows.words)
+    if len(rows) > _MOST_TERMS_TO_ORDER or len(set(rows)) < len(rows):
+        return None
+    readers = bits.to_masks(plane.rows.transposed.words)
+    implying = []
+    for row in rows:
+        terms = bits.full_mask(len(rows))
+        for signal in bits.members(row):
+            terms &= readers[signal]
+        implying.append(terms)
+    return implying

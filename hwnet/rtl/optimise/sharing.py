@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from hwnet.rtl.cells import Cell, Op, cone, is_gate
 from hwnet.rtl.circuit import Circuit
-from hwnet.rtl.optimise.groups import LUT_INPUTS, common_groups
+from hwnet.rtl.optimise.covering import fewest_luts, luts_for
 
 
 def share_gates(circuit: Circuit, roots: Sequence[Cell], inputs: Iterable[Cell]) -> list[Cell]:
@@ -14,9 +14,7 @@ def share_gates(circuit: Circuit, roots: Sequence[Cell], inputs: Iterable[Cell])
     gates = _as_ors(circuit, logic, roots)
     literals = list(dict.fromkeys(literal for reads in gates.values() for literal in reads))
     numbers = {literal: number for number, literal in enumerate(literals)}
-    grouped = common_groups(
-        [[numbers[x] for x in reads] for reads in gates.values()], len(literals)
-    )
+    grouped = fewest_luts([[numbers[x] for x in reads] for reads in gates.values()], len(literals))
     members_of = dict(zip(gates, grouped.sets, strict=True))
 
     rebuilt: dict[Cell, Cell] = {}
@@ -52,11 +50,10 @@ def share_gates(circuit: Circuit, roots: Sequence[Cell], inputs: Iterable[Cell])
     return [rebuilt.get(root, root) for root in roots]
 
 
-def lut_estimate(circuit: Circuit, roots: Sequence[Cell], inputs: Iterable[Cell]) -> float:
+def lut_estimate(circuit: Circuit, roots: Sequence[Cell], inputs: Iterable[Cell]) -> int:
     """About how many four-input LUTs the gates take."""
     logic = _logic(roots, inputs)
     uses = _uses(logic, roots)
-    spare = LUT_INPUTS - 1
     # A gate with one user merges into that user's tree; each tree rounds up to whole LUTs.
     sizes: dict[Cell, int] = {}
     luts = 0
@@ -66,7 +63,7 @@ def lut_estimate(circuit: Circuit, roots: Sequence[Cell], inputs: Iterable[Cell]
         if uses[cell] == 1:
             sizes[cell] = size
         else:
-            luts += -(-size // spare)
+            luts += luts_for(size + 1)
     return luts
 
 
