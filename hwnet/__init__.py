@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from hwnet.api.attaching import attach
     from hwnet.api.building import build
     from hwnet.api.compiling import compile
     from hwnet.api.verifying import verify
@@ -27,6 +28,7 @@ _HOMES = {
     "LimitError": "errors",
     "Rules": "fca.rules",
     "ToolError": "errors",
+    "attach": "api.attaching",
     "build": "api.building",
     "compile": "api.compiling",
     "concept_lattice": "fca.lattice",
@@ -44,6 +46,7 @@ __all__ = [
     "LimitError",
     "Rules",
     "ToolError",
+    "attach",
     "build",
     "compile",
     "concept_lattice",
