@@ -8,6 +8,7 @@ from hwnet import formats, progress
 from hwnet.backends.onnx.model import onnx_model
 from hwnet.backends.verilog.convert import to_verilog
 from hwnet.backends.verilog.header import header
+from hwnet.bundle.companions import companion_names, companions
 from hwnet.bundle.manifest import MANIFEST, Manifest
 from hwnet.dendritic.classifier import Classifier
 from hwnet.fca.rules import Rules
@@ -54,8 +55,8 @@ def compile_files(
         by_role["image"] = (f"{name}.hex", image_text(core.image, len(netlist.inputs)).encode())
     files: dict[str, Any] = {role: file_name for role, (file_name, _) in by_role.items()}
     files["verilog"] = [files["verilog"]]
-    manifest = _manifest(name, source, netlist, schedule, core, files)
-    contents = dict(by_role.values())
+    manifest = _manifest(name, source, netlist, schedule, core, files | companion_names(name))
+    contents = dict(by_role.values()) | companions(manifest, source, len(verilog))
     contents[MANIFEST] = (json.dumps(manifest.as_json(), indent=2) + "\n").encode()
     return Compiled(manifest, contents, candidates)
 

@@ -50,6 +50,10 @@ class BuildFolder:
     def waves(self) -> Path:
         return self.path / f"{self.manifest.top}.fst"
 
+    @property
+    def page(self) -> Path:
+        return self.path / "report.html"
+
     def report_path(self, report: Report) -> Path:
         return self.path / f"{self.manifest.top}.{report}.json"
 
@@ -68,4 +72,4 @@ class BuildFolder:
     def own_files(self) -> list[Path]:
         """Everything that hwnet may have written here, apart from the manifest."""
         listed = [self.path / name for name in self.manifest.file_names]
-        return [*listed, *map(self.report_path, get_args(Report)), self.waves]
+        return [*listed, *map(self.report_path, get_args(Report)), self.waves, self.page]
