@@ -11,11 +11,13 @@ from hwnet.backends.verilog.header import header
 from hwnet.bundle.companions import companion_names, companions
 from hwnet.bundle.manifest import MANIFEST, Manifest
 from hwnet.dendritic.classifier import Classifier
+from hwnet.fca.context import Context
 from hwnet.fca.rules import Rules
 from hwnet.frontends import Candidate, as_context, compile_source
 from hwnet.netlist.file import netlist_bytes
 from hwnet.netlist.netlist import Netlist
 from hwnet.rtl.architectures import build_core
+from hwnet.rtl.architectures.matrix import memory_image, tied_matrix
 from hwnet.rtl.schedule import Core, Schedule
 
 # Only these networks can run on these architectures, so `auto` has nothing to weigh.
@@ -59,6 +61,12 @@ def compile_files(
     contents = dict(by_role.values()) | companions(manifest, source, len(verilog))
     contents[MANIFEST] = (json.dumps(manifest.as_json(), indent=2) + "\n").encode()
     return Compiled(manifest, contents, candidates)
+
+
+def image_for(manifest: Manifest, source: Context | Rules, budget: int | None) -> tuple[int, ...]:
+    """The memory image that makes a loadable core answer for a source on the same attributes."""
+    netlist, _ = compile_source(as_context(source, budget), "negative", manifest.optimized)
+    return memory_image(tied_matrix(netlist, manifest.arch), manifest.capacity)
 
 
 def image_text(image: tuple[int, ...], attributes: int) -> str:

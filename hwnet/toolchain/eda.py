@@ -14,7 +14,7 @@ from pathlib import Path
 from hwnet.errors import ToolError, warn
 from hwnet.toolchain.programs import Program, run
 
-_PREFIX = "yowasp-"
+PORTABLE_PREFIX = "yowasp-"
 _SECONDS_TO_COMPILE = 1800
 _SECONDS_OF_A_WARM_START = 5
 
@@ -28,7 +28,7 @@ class EdaProgram(Program):
         native = super().find()
         if native and _release(native, self.version_flag) >= self.oldest:
             return native
-        portable = _PREFIX + self.command
+        portable = PORTABLE_PREFIX + self.command
         # pip puts it beside the interpreter, whose environment need not be activated.
         found = shutil.which(portable) or shutil.which(portable, path=sysconfig.get_path("scripts"))
         return found and str(Path(found).absolute())
@@ -41,7 +41,7 @@ class EdaProgram(Program):
             raise ToolError(
                 f"{self.command}{recent} is not on the PATH; install it with {self.install}"
             )
-        if Path(found).name.startswith(_PREFIX):
+        if Path(found).name.startswith(PORTABLE_PREFIX):
             _warm_up(found, self.version_flag)
         return found
 

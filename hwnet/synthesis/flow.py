@@ -1,0 +1,106 @@
+"""Measuring one design. All that it needs is in the arguments, so any machine will do."""
+
+import json
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from hwnet import progress
+from hwnet.bundle.ports import Port
+from hwnet.errors import LimitError, ToolError
+from hwnet.synthesis.devices import Area, Device, Part
+from hwnet.synthesis.harness import harness
+from hwnet.toolchain import programs
+from hwnet.toolchain.survey import version_number
+from hwnet.toolchain.yosys import YOSYS, run_yosys
+
+# Above what a core reaches, so that the placer never stops trying.
+_TARGET_MHZ = 400
+
+
+class Design(NamedTuple):
+    top: str
+    verilog: Sequence[bytes]
+    ports: Sequence[Port]
+
+
+@dataclass(frozen=True)
+class Flow:
+    """`seconds` limits each run of a program."""
+
+    device: Device
+    place: bool = False
+    seed: int = 0
+    seconds: float = 3600
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """The area is the core's alone. `unplaced` says why there is no clock rate after all."""
+
+    area: Area
+    cells: dict[str, int]
+    tools: list[str]
+    part: str | None = None
+    mhz: float | None = None
+    unplaced: str | None = None
+
+
+def measure(design: Design, flow: Flow) -> Measurement:
+    device = flow.device
+    placer = device.placer if flow.place else None
+    tools = []
+    for program in filter(None, (YOSYS, placer)):
+        program.require()
+        tools.append(f"{program.command} {version_number(program) or '(unknown version)'}")
+    with tempfile.TemporaryDirectory(prefix="hwnet-") as scratch:
+        folder = Path(scratch)
+        with progress.task(f"synthesising for {device.name}"):
+            cells, with_harness = _synthesise(design, flow, folder)
+        area = device.area(cells)
+        if not placer:
+            return Measurement(area, cells, tools)
+        try:
+            part = device.smallest_part(device.area(with_harness))
+        except LimitError as error:
+            return Measurement(area, cells, tools, unplaced=error.cause)
+        try:
+            with progress.task(f"placing on the {part.name}"):
+                mhz = _place(placer, part, flow, folder)
+        except ToolError as error:
+            return Measurement(area, cells, tools, part.name, unplaced=str(error))
+    return Measurement(area, cells, tools, part.name, mhz)
+
+
+def _synthesise(design: Design, flow: Flow, folder: Path) -> tuple[dict[str, int], dict[str, int]]:
+    """The cells of the core, and of the core in its harness. The second pass keeps the first's."""
+    script = []
+    for number, text in enumerate(design.verilog):
+        (folder / f"{number}.v").write_bytes(text)
+        script.append(f"read_verilog {number}.v")
+    synthesis = flow.device.synthesis
+    script += [f"{synthesis} -top {design.top}", "tee -q -o core.json stat -json"]
+    if flow.place:
+        top = f"{design.top}_harness"
+        (folder / "harness.v").write_text(harness(top, design.top, design.ports))
+        script += ["read_verilog harness.v", f"{synthesis} -top {top} -json placeable.json"]
+    run_yosys("\n".join([*script, "tee -q -o whole.json stat -json"]), folder, flow.seconds)
+    return _cells(folder / "core.json"), _cells(folder / "whole.json")
+
+
+def _cells(statistics: Path) -> dict[str, int]:
+    counts = json.loads(statistics.read_text())["design"]["num_cells_by_type"]
+    return {cell: count for cell, count in counts.items() if not cell.startswith("$")}
+
+
+def _place(placer: programs.Program, part: Part, flow: Flow, folder: Path) -> float:
+    # nextpnr takes a seed of 0 badly.
+    options = f"--seed {flow.seed + 1} --freq {_TARGET_MHZ} --timing-allow-fail --quiet"
+    files = "--json placeable.json --report timing.json"
+    command = [placer.require(), *f"{part.flags} {options} {files}".split()]
+    programs.run(command, seconds=flow.seconds, folder=folder, name=placer.command)
+    clocks = json.loads((folder / "timing.json").read_text())["fmax"].values()
+    mhz: float = round(min(clock["achieved"] for clock in clocks), 1)
+    return mhz

@@ -1,0 +1,56 @@
+"""The same source in every architecture that suits it."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from hwnet.bundle.manifest import Manifest
+from hwnet.rtl.schedule import Schedule
+
+_MORE_LANES = (4, 16)
+_FEWEST_ROWS_IN_A_LANE = 4
+
+
+class Variant(NamedTuple):
+    network: str
+    schedule: Schedule
+
+    @property
+    def options(self) -> str:
+        """Those of `hwnet build`, apart from the network."""
+        schedule = self.schedule
+        counts = {"stages": schedule.stages, "lanes": schedule.lanes, "capacity": schedule.capacity}
+        words = [f"--arch {schedule.arch}", *["--loadable"] * schedule.loadable]
+        return " ".join(words + [f"--{name} {count}" for name, count in counts.items() if count])
+
+
+def built_variant(manifest: Manifest) -> Variant:
+    schedule = Schedule(
+        manifest.arch,
+        manifest.optimized,
+        stages=manifest.latency - 1 if manifest.arch == "pipelined" else None,
+        lanes=manifest.lanes if manifest.lanes != 1 else None,
+        loadable=manifest.capacity is not None,
+        capacity=manifest.capacity,
+    )
+    return Variant(_network(manifest), schedule)
+
+
+def other_variants(manifest: Manifest) -> list[Variant]:
+    """On the network of the build. A loadable core is compared with constant ones."""
+    settings: list[tuple[str, int | None]] = [("comb", None), ("pipelined", None)]
+    if manifest.network == "rules":
+        settings.append(("recurrent", None))
+    elif not manifest.classes:
+        most = (manifest.hidden or 0) // _FEWEST_ROWS_IN_A_LANE
+        settings += [("tied", None), ("scan", None)]
+        settings += [("scan", lanes) for lanes in _MORE_LANES if lanes <= most]
+    variants = [
+        Variant(_network(manifest), Schedule(arch, manifest.optimized, lanes=lanes))
+        for arch, lanes in settings
+    ]
+    built = replace(built_variant(manifest).schedule, stages=None)
+    return [variant for variant in variants if variant.schedule != built]
+
+
+def _network(manifest: Manifest) -> str:
+    return "auto" if manifest.classes else manifest.network

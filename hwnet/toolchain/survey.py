@@ -1,0 +1,45 @@
+"""Which outside programs are there, for `hwnet doctor`."""
+
+import re
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+
+from hwnet.errors import ToolError
+from hwnet.toolchain.eda import PORTABLE_PREFIX
+from hwnet.toolchain.nextpnr import NEXTPNR_ECP5, NEXTPNR_ICE40
+from hwnet.toolchain.programs import IVERILOG, VERILATOR, VVP, Program
+from hwnet.toolchain.yosys import YOSYS
+
+PROGRAMS = (IVERILOG, VVP, VERILATOR, YOSYS, NEXTPNR_ECP5, NEXTPNR_ICE40)
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    needed_for: str
+    found: bool
+    path: str | None
+    version: str | None
+    install: str
+
+
+def survey() -> list[Finding]:
+    return [_look_for(program) for program in PROGRAMS]
+
+
+def version_number(program: Program) -> str | None:
+    """A YoWASP program is not started for this, since its first start takes minutes."""
+    name = Path(program.find() or "").stem
+    try:
+        text = metadata.version(name) if name.startswith(PORTABLE_PREFIX) else program.version()
+    except (metadata.PackageNotFoundError, ToolError):
+        return None
+    number = re.search(r"\d+\.\d+", text)
+    return number[0] if number else None
+
+
+def _look_for(program: Program) -> Finding:
+    path = program.find()
+    version = version_number(program) if path else None
+    return Finding(program.command, program.purpose, bool(path), path, version, program.install)
