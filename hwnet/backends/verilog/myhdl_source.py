@@ -84,7 +84,10 @@ class _Writer:
 
     def _assign_logic(self) -> None:
         uses = Counter(operand for cell in self.cells for operand in cell.operands)
-        sliced = {cell.operands[0] for cell in self.cells if cell.op is Op.SLICE}
+        measured = {cell.operands[0] for cell in self.cells if cell.op is Op.SLICE}
+        # MyHDL knows the width of a signal, a slice, a constant or a single bit, but no other's.
+        joined = {x for cell in self.cells if cell.op is Op.CONCAT for x in cell.operands}
+        measured |= {x for x in joined if x.width > 1 and x.op in (Op.NOT, Op.AND, Op.OR)}
         uses.update(self.read_whole)
         for cell in self.cells:
             name = self.circuit.names.get(cell)
@@ -98,7 +101,7 @@ class _Writer:
                 )
                 is_local = uses[cell] == 1 and len(text) < _LONGEST_INLINED
                 # MyHDL prints `?:` without brackets, and a sum must stop at its own width.
-                stands_alone = name or cell in sliced or cell.op in (Op.SELECT, Op.ADD)
+                stands_alone = name or cell in measured or cell.op in (Op.SELECT, Op.ADD)
                 if stands_alone or not (is_wiring or is_local):
                     text = self._wire(name or "t", cell.width, text, cell.section)
                 self.expressions[cell] = text

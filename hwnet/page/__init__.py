@@ -1,0 +1,1 @@
+"""`report.html`: what a build folder holds, on one self-contained page."""
