@@ -1,16 +1,27 @@
 """The depth of logic in four-input LUTs, and where to cut it into pipeline stages."""
 
 import heapq
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Sequence
 
 from hwnet.rtl.cells import Cell, Op, cone, is_gate
 from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.optimise.groups import LUT_INPUTS
+from hwnet.rtl.retiming import Timing, retime
 
 LUTS_PER_STAGE = 2
 
 WIRING = (Op.CONSTANT, Op.NOT, Op.CONCAT)
 """These cost nothing, so each stage makes its own instead of holding them in registers."""
+
+
+def _delay_alone(cell: Cell) -> int:
+    if cell.op in (*WIRING, Op.SLICE, Op.INPUT):
+        return 0
+    if cell.op in (Op.ADD, Op.EQUAL, Op.AT_LEAST) and (width := cell.operands[0].width) > 2:
+        return 2 + width // 16
+    return 1
 
 
 class _Depths:
@@ -28,13 +39,8 @@ class _Depths:
     def _delay(self, cell: Cell, latest: int) -> int:
         if cell.op is Op.NOT and cell.operands[0] in self._lut_inputs:
             self._lut_inputs[cell] = self._lut_inputs[cell.operands[0]]
-        if cell.op in (*WIRING, Op.SLICE, Op.INPUT):
-            return 0
-        if cell.op in (Op.ADD, Op.EQUAL, Op.AT_LEAST):
-            width = cell.operands[0].width
-            return 1 if width <= 2 else 2 + width // 16
         if not is_gate(cell):
-            return 1
+            return _delay_alone(cell)
         late = [operand for operand in cell.operands if self.of[operand] == latest]
         if all(operand in self._lut_inputs for operand in late):
             merged = frozenset(cell.operands).difference(late)
@@ -72,17 +78,48 @@ def narrow_gates(circuit: Circuit, roots: Sequence[Cell]) -> list[Cell]:
     return [narrowed[root] for root in roots]
 
 
-def depth(roots: Sequence[Cell]) -> int:
-    depths = _Depths()
-    depths.add(roots)
-    return max(depths.of[root] for root in roots)
-
-
 def assign_stages(roots: Sequence[Cell], stages: int | None) -> tuple[dict[Cell, int], int]:
-    """The stage of each cell, counted from 0, and the number of stages."""
+    """The stage of each cell that is not wiring, counted from 0, and the number of stages."""
+    timing = timing_of(roots)
+    slowest = max([1, *timing.delay.values()])
+
+    def needed(period: int) -> int:
+        return max(_earliest(timing, period).values(), default=0) + 1
+
+    period = max(slowest, LUTS_PER_STAGE)
+    if stages:
+        periods = range(slowest, slowest * needed(slowest) + 1)
+        period = periods[bisect_left(periods, -stages, key=lambda period: -needed(period))]
+    stages = stages or needed(period)
+    return retime(timing, _earliest(timing, period), stages, period), stages
+
+
+def timing_of(roots: Sequence[Cell]) -> Timing:
     depths = _Depths()
     depths.add(roots)
-    total = max(1, *(depths.of[root] for root in roots))
-    stages = stages or -(-total // LUTS_PER_STAGE)
-    stage_of = {cell: max(0, level - 1) * stages // total for cell, level in depths.of.items()}
-    return stage_of, stages
+    drivers: dict[Cell, list[Cell]] = {}
+    delay: dict[Cell, int] = {}
+    reads: dict[Cell, dict[Cell, int]] = {}
+    for cell in depths.of:
+        if cell.op in WIRING:
+            drivers[cell] = [driver for operand in cell.operands for driver in drivers[operand]]
+            continue
+        drivers[cell] = [cell]
+        delay[cell] = _delay_alone(cell)
+        reads[cell] = {
+            driver: 0 if depths.of[operand] == depths.of[cell] else delay[cell]
+            for operand in cell.operands
+            for driver in drivers[operand]
+        }
+    return Timing(delay, reads, [driver for root in roots for driver in drivers[root]])
+
+
+def _earliest(timing: Timing, period: int) -> dict[Cell, int]:
+    stage_of: dict[Cell, int] = {}
+    arrivals: dict[int, dict[Cell, int]] = defaultdict(dict)
+    for cell, operands in timing.reads.items():
+        stage = max((stage_of[operand] for operand in operands), default=0)
+        stage += timing.arrival(cell, arrivals[stage]) > period
+        stage_of[cell] = stage
+        arrivals[stage][cell] = timing.arrival(cell, arrivals[stage])
+    return stage_of

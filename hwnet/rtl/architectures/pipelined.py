@@ -6,7 +6,7 @@ when the receiver stalls, so that the enable of all stages comes from a single f
 
 from hwnet.netlist.netlist import INPUT, Netlist
 from hwnet.rtl.architectures.stream import Stream
-from hwnet.rtl.cells import Cell, Update, cone
+from hwnet.rtl.cells import Cell, Update
 from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.lowering import Answer, Lowering, input_width
 from hwnet.rtl.schedule import Core, Schedule
@@ -22,27 +22,26 @@ def build(netlist: Netlist, schedule: Schedule) -> Core:
 
     circuit = Circuit(share=schedule.optimize)
     stream = Stream(circuit, x.width)
-    stalled = circuit.register("stalled")
-    moving = circuit.invert(stalled)
+    moving = circuit.register("moving", initial=1)
+    stalled = circuit.invert(moving)
     pipeline = _Pipeline(circuit, logic, stage_of, moving)
     pipeline.copies[x, 0] = circuit.delayed("query", Update(stream.query, moving))
-    for cell in sorted(cone(roots, {x}), key=lambda cell: stage_of[cell]):
-        if cell.op not in WIRING:
-            with circuit.section(f"Stage {stage_of[cell] + 1}"):
-                pipeline.at(cell, stage_of[cell])
+    for cell, stage in sorted(stage_of.items(), key=lambda entry: entry[1]):
+        with circuit.section(f"Stage {stage + 1}"):
+            pipeline.at(cell, stage)
 
     with circuit.section("Handshakes and the skid register"):
         valid = stream.offered
         for stage in range(stages + 1):
             valid = circuit.delayed(f"valid_{stage}", Update(valid, moving, stream.reset))
         presented = circuit.any([valid, stalled])
-        refused = circuit.all([presented, circuit.invert(stream.wanted)])
-        circuit.updates[stalled] = Update(refused, clear=stream.reset)
+        goes_on = circuit.any([circuit.invert(presented), stream.wanted])
+        circuit.updates[moving] = Update(goes_on, clear=stream.reset, cleared=1)
         outputs = []
         for name, root in zip(netlist.outputs, roots, strict=False):
             result = pipeline.at(root, stages)
             caught = circuit.delayed(f"skid_{name}", Update(result, moving))
-            outputs.append(circuit.select(stalled, caught, result))
+            outputs.append(circuit.select(moving, result, caught))
     stream.connect(moving, presented, Answer(*outputs))
     return Core(circuit, latency=stages + 1, interval=1)
 
