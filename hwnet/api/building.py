@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from hwnet.api.reporting import record
+from hwnet.api.reporting import refresh
 from hwnet.api.sources import as_source
 from hwnet.backends.verilog.names import check_module_name, module_name
 from hwnet.bundle.folder import BuildFolder
@@ -72,7 +72,9 @@ def build_source(
         compiled = compile_files(source, name, network, schedule, budget)
         for file_name, content in compiled.contents.items():
             (scratch / file_name).write_bytes(content)
-        verification = _quick_verification(BuildFolder.open(scratch)) if verify else None
+        folder = BuildFolder.open(scratch)
+        verification = _quick_verification(folder) if verify else None
+        refresh(folder)
     candidates = [asdict(candidate) for candidate in compiled.candidates]
     return Build(out, compiled.manifest.as_json(), candidates, verification)
 
@@ -90,5 +92,5 @@ def _quick_verification(folder: BuildFolder) -> Verification:
         simulated = any(check.target == "verilog" for check in verification.checks)
         unchecked = "the ONNX file was not run" if simulated else "the Verilog was not simulated"
         warn(f"{unchecked}: {verification.reason}")
-    record(folder, "verify", verification.as_json())
+    folder.write_report("verify", verification.as_json())
     return verification
