@@ -81,11 +81,12 @@ def test_any_rules_in_any_column_order(source):
     assert np.array_equal(outputs["closure"], y) and np.array_equal(outputs["conflict"], conflict)
 
 
-def test_no_label_outscores_its_ancestors_in_a_large_taxonomy():
-    links = [(f"n{i}", f"n{(i - 1) // 3}") for i in range(1, 400)] + [("n399", "n7")]
+@pytest.mark.parametrize("opset", [11, 18])
+def test_no_label_outscores_its_ancestors_in_a_large_taxonomy(opset):
+    links = [(f"n{i}", f"n{(i - 1) // 30}") for i in range(1, 400)] + [("n399", "n7")]
     taxonomy = hwnet.Rules(links)
     scores = np.random.default_rng(0).normal(size=(5, 400)).astype("f")
-    outputs = run(hwnet.attach(passing_on(400), taxonomy, taxonomy.attributes), scores)
+    outputs = run(hwnet.attach(passing_on(400, opset, 8), taxonomy, taxonomy.attributes), scores)
     expected = scores.copy()
     for _ in range(8):
         for (child,), (parent,), _ in taxonomy.rules:

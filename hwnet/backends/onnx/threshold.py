@@ -9,12 +9,14 @@ from hwnet.backends.onnx.gather import reduce_lists
 from hwnet.backends.onnx.graph import Graph
 from hwnet.netlist.layers import Threshold
 from hwnet.netlist.weights import BinaryMatrix, Matrix, synapses
+from hwnet.rtl.recognise import as_or_gates
 
 # onnxruntime's fastest int8 kernel wants both channel counts to be multiples of this.
 _ALIGNMENT = 4
 # Gathering costs about this many multiply-adds for each weight that is not 0.
-_GATHER_COST = 100
+_GATHER_COST = 50
 _SMALL_CELLS = 2**14
+_BYTE_REDUCTIONS_FROM = 12
 
 
 class Bits(NamedTuple):
@@ -43,7 +45,7 @@ class Thresholds:
         if not cells:
             joined = self._constant(layers, source)
         elif cells > _SMALL_CELLS and wires * _GATHER_COST < cells:
-            joined = self._sparse(layers, source)
+            return [self._sparse(layer, source) for layer in layers]
         else:
             joined = self._dense(layers, source)
         if len(layers) == 1:
@@ -89,15 +91,27 @@ class Thresholds:
         stored = self._stored[layer.weights]
         return self.graph.op("Transpose", stored) if layer.transposed else stored
 
-    def _sparse(self, layers: Sequence[Threshold], source: Bits) -> Bits:
+    def _sparse(self, layer: Threshold, source: Bits) -> Bits:
+        if not layer.wires:
+            return self._constant([layer], source)
         graph = self.graph
-        lists, weights = zip(
-            *(s for layer in layers for s in synapses(layer.incoming)), strict=True
-        )
-        thresholds = np.concatenate([layer.thresholds for layer in layers])[:, None]
-        rows = graph.cast(graph.op("Transpose", source.name), np.int32)
-        sums = reduce_lists(graph, "ReduceSum", rows, lists, weights)
-        fires = graph.op("Greater", sums, graph.constant(thresholds - 1, np.int32, "thresholds"))
+        lists, weights = zip(*synapses(layer.incoming), strict=True)
+        rows = graph.op("Transpose", source.name)
+        for of_inverses in (False, True):
+            if graph.opset >= _BYTE_REDUCTIONS_FROM and (gates := as_or_gates(layer, of_inverses)):
+                # An OR needs no sum, and bytes are several times as fast as int32.
+                if of_inverses:
+                    rows = graph.cast(graph.op("Not", graph.cast(rows, np.bool_)), np.uint8)
+                zero_row = [source.width + source.spare]
+                filled = [sources if len(sources) else zero_row for sources in lists]
+                ors = reduce_lists(graph, "ReduceMax", graph.pad(rows, below=1), filled)
+                inverted = graph.constant(gates.inverted[:, None], np.bool_, "inverted")
+                fires = graph.op("Xor", graph.cast(ors, np.bool_), inverted)
+                break
+        else:
+            sums = reduce_lists(graph, "ReduceSum", graph.cast(rows, np.int32), lists, weights)
+            below = graph.constant(layer.thresholds[:, None] - 1, np.int32, "thresholds")
+            fires = graph.op("Greater", sums, below)
         return Bits(graph.op("Transpose", graph.cast(fires, np.uint8)), len(lists))
 
     def _constant(self, layers: Sequence[Threshold], source: Bits) -> Bits:
