@@ -5,6 +5,8 @@ import re
 import tempfile
 import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -25,32 +27,41 @@ _INITIAL_VALUE = re.compile(
 
 def to_verilog(circuit: Circuit, module: str) -> str:
     source = myhdl_source(circuit, module)
-    with _CONVERTER, tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
-        # It warns of the `unused` wire, and Python of the converter's use of `ast`.
-        warnings.simplefilter("ignore")
-        lines = source.text.splitlines(keepends=True)
-        linecache.cache[_FILENAME] = (len(source.text), None, lines, _FILENAME)
-        registry = myhdl._simulator
-        signals_before, blocks_before = len(registry._signals), len(registry._blocks)
-        try:
-            scope = _scope(source)
-            exec(compile(source.text, _FILENAME, "exec"), scope)
-            instance = scope["core"](*(scope[port] for port in source.ports))
-            instance.convert(
-                "Verilog",
-                path=folder,
-                name=module,
-                testbench=False,
-                initial_values=True,
-                no_myhdl_header=True,
-                timescale="1ns/1ps",
-            )
-        finally:
-            linecache.cache.pop(_FILENAME, None)
-            # MyHDL lists each signal and block for its simulator, and would hold them for ever.
-            del registry._signals[signals_before:], registry._blocks[blocks_before:]
+    with _CONVERTER, tempfile.TemporaryDirectory() as folder, _borrowed(source, module, folder):
+        scope = _scope(source)
+        exec(compile(source.text, _FILENAME, "exec"), scope)
+        # The block's own `convert` would elaborate it a second time.
+        myhdl.toVerilog(scope["core"](*(scope[port] for port in source.ports)))
         text = (Path(folder) / f"{module}.v").read_text()
     return re.sub(r"\n{3,}", "\n\n", _with_sized_initial_values(text, source))
+
+
+@contextmanager
+def _borrowed(source: MyHdlSource, module: str, folder: str) -> Iterator[None]:
+    """Sets up MyHDL's global state, and gives it back as a user's own designs need it."""
+    settings = {
+        "name": module,
+        "directory": folder,
+        "timescale": "1ns/1ps",
+        "initial_values": True,
+        "no_testbench": True,
+        "no_myhdl_header": True,
+        "header": "",
+    }
+    with ExitStack() as restore, warnings.catch_warnings():
+        # It warns of the `unused` wire, and Python of the converter's use of `ast`.
+        warnings.simplefilter("ignore")
+        for name, value in settings.items():
+            restore.callback(setattr, myhdl.toVerilog, name, getattr(myhdl.toVerilog, name))
+            setattr(myhdl.toVerilog, name, value)
+        # It lists each signal and block for its simulator, and would hold them for ever.
+        for listed in (myhdl._simulator._signals, myhdl._simulator._blocks):
+            restore.callback(listed.__delitem__, slice(len(listed), None))
+        # It reads each process's source text.
+        lines = source.text.splitlines(keepends=True)
+        linecache.cache[_FILENAME] = (len(source.text), None, lines, _FILENAME)
+        restore.callback(linecache.cache.pop, _FILENAME, None)
+        yield
 
 
 def _scope(source: MyHdlSource) -> dict[str, Any]:
