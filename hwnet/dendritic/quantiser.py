@@ -64,6 +64,11 @@ class Quantiser:
 
     def codes(self, samples: Any) -> Integers:
         """The codes of raw samples, samples × features."""
+        codes: Integers = np.rint(self.positions(samples)).astype(np.int64)
+        return codes
+
+    def positions(self, samples: Any) -> NDArray[np.float32]:
+        """The codes before rounding."""
         values = to_float32(samples)
         if values.ndim != 2 or values.shape[1] != len(self.offsets):
             raise InputError(
@@ -74,8 +79,8 @@ class Quantiser:
             raise InputError(f"feature {feature} of row {row} is NaN; fill in missing values first")
         with np.errstate(over="ignore"):
             scaled = (values - to_float32(self.offsets)) * to_float32(self.scales)
-        codes: Integers = np.clip(np.rint(scaled), 0, self.top).astype(np.int64)
-        return codes
+        # The bounds are whole numbers, so it makes no difference that clipping comes first.
+        return scaled.clip(0, self.top)
 
     def value(self, feature: int, code: float) -> float:
         """The raw value in the middle of a code's step. Steps meet at `code ± 0.5`."""

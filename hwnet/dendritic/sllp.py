@@ -6,6 +6,7 @@ See Caro-Contreras and Mendez-Vazquez, CLA 2013. Every number in it is a Python 
 import operator
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
@@ -112,18 +113,24 @@ class Neuron:
     def with_holes(cls, box: Box, holes: Iterable[Box]) -> Self:
         return cls((Dendrite.inside(box), *map(Dendrite.outside, holes)), "min")
 
+    @cached_property
+    def _arrays(self) -> tuple[Integers, ...]:
+        synapses = [synapse for dendrite in self.dendrites for synapse in dendrite.synapses]
+        return (
+            np.array([synapse.feature for synapse in synapses]),
+            np.array([synapse.weight for synapse in synapses]),
+            np.array([_sign(synapse.excitatory) for synapse in synapses]),
+            np.cumsum([0, *(len(dendrite.synapses) for dendrite in self.dendrites[:-1])]),
+            np.array([_sign(dendrite.excitatory) for dendrite in self.dendrites]),
+        )
+
     def tau(self, codes: Integers) -> Integers:
         """One τ for each row of codes."""
-        synapses = [synapse for dendrite in self.dendrites for synapse in dendrite.synapses]
-        features = np.array([synapse.feature for synapse in synapses])
-        weights = np.array([synapse.weight for synapse in synapses])
-        signs = np.array([_sign(synapse.excitatory) for synapse in synapses])
-        starts = np.cumsum([0, *(len(dendrite.synapses) for dendrite in self.dendrites[:-1])])
-        dendrite_signs = np.array([_sign(dendrite.excitatory) for dendrite in self.dendrites])
+        features, weights, signs, starts, dendrite_signs = self._arrays
         combine = np.max if self.combine == "max" else np.min
 
         tau = np.empty(len(codes), np.int64)
-        step = max(1, _CELLS_AT_ONCE // len(synapses))
+        step = max(1, _CELLS_AT_ONCE // len(features))
         for first in range(0, len(codes), step):
             contributions = signs * (codes[first : first + step, features] + weights)
             dendrites = dendrite_signs * np.minimum.reduceat(contributions, starts, axis=1)

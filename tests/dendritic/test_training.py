@@ -1,5 +1,6 @@
 import pickle
 from contextlib import contextmanager
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from hwnet import progress
 from hwnet.dendritic.estimator import SLLPClassifier
-from hwnet.dendritic.training import METHODS, gradient
+from hwnet.dendritic.training import METHODS, gradient, polishing
+from hwnet.dendritic.training.polishing import ABSENT, polish
+from hwnet.dendritic.training.samples import Samples, sides
 from hwnet.dendritic.training.soft import SoftBoxes
 from hwnet.errors import HwnetWarning, InputError
 
@@ -153,6 +156,34 @@ def test_training_reports_progress(method, brief):
         SLLPClassifier(method).fit(*load_iris(return_X_y=True))
     assert seen == sorted(seen)
     assert 0.5 < seen[-1] <= 1
+
+
+def test_polishing_moves_a_face_to_the_right_feature():
+    codes = np.array(list(product(range(4), repeat=4)))
+    labels = ((codes[:, 0] >= 2) & (codes[:, 1] <= 1)).astype(int)
+    codes[:, 3] = 0
+    # Class 0 is the constant 0. Class 1 has a face on feature 2 where it needs one on feature 1.
+    biases = np.full((2, 8), ABSENT)
+    biases[0, 3], biases[1, 0], biases[1, 6] = 0, -1, 3
+    polished = polish(biases, np.array([0, 1]), Samples(codes, labels, 2, 3), budget=4)
+    assert ((sides(codes)[:, None] + polished).min(axis=2).argmax(axis=1) == labels).all()
+    assert (polished != ABSENT).sum() <= 4
+
+
+def test_polishing_predicts_the_loss_of_every_new_face(monkeypatch):
+    monkeypatch.setattr(polishing, "_NEGLIGIBLE", -1)
+    random = np.random.default_rng(0)
+    pool = Samples(random.integers(4, size=(200, 2)), random.integers(3, size=200), 3, 3)
+    biases = np.array([[-1, ABSENT, ABSENT, 2], [ABSENT, -1, 2, 3], [0, -2, 3, 4], [-2, 0, 4, 4]])
+    owners = np.array([0, 1, 1, 2])
+    network = polishing._Network(biases, owners, pool)
+    below = np.hstack([pool.codes <= code for code in range(3)]).astype(np.float32)
+    changes, choices = polishing._View(network, 1)._tightenings(network.taus[1], below)
+    for side, choice in np.ndindex(changes.shape):
+        changed = biases.copy()
+        changed[1, side] = min(changed[1, side], choices[side, choice])
+        actual = polishing._Network(changed, owners, pool).loss() - network.loss()
+        assert changes[side, choice] == pytest.approx(actual, abs=0.01)
 
 
 def test_the_gradient_matches_finite_differences():

@@ -58,7 +58,7 @@ def train(
     with threadpool_limits(1):
         if method == "gradient":
             default = max(_DEFAULT_SYNAPSES, _DEFAULT_SYNAPSES_PER_CLASS * len(classes))
-            sllp = descend(samples, int(max_synapses or default), seed)
+            sllp = descend(samples, quantiser.positions(values), int(max_synapses or default), seed)
         else:
             sllp = (merge if method == "merge" else eliminate)(samples, max_synapses)
     return Classifier(sllp, quantiser, tuple(features), tuple(classes), tuple(indicators))

@@ -9,6 +9,8 @@ from hwnet.dendritic.training.samples import Samples
 
 _NOISE = 0.05
 """At full strength, the deviation of the noise, as a share of the codes' range."""
+_LEAST_NOISE = 0.25
+"""In steps, so that rows still cross the wide steps of short codes."""
 _DIFFERENCE = 0.35
 """At full strength, the share added of the difference between two rows of the same class."""
 _STRENGTHS = (1.0, 0.7, 0.5, 0.35, 0.25, 0.12)
@@ -16,35 +18,39 @@ _MOST_STRAYS = 0.04
 _PROBES = 1_000
 
 
-def augmented(samples: Samples, count: int, random: np.random.Generator) -> Samples:
+Positions = NDArray[np.float32]
+"""Codes before rounding, so that a row near the edge of a step often crosses it."""
+
+
+def augmented(
+    samples: Samples, positions: Positions, count: int, random: np.random.Generator
+) -> Samples:
     """`count` rows in random order. Every given row is drawn equally often, as far as can be."""
-    strength = next((s for s in _STRENGTHS if _strays(samples, s, random) <= _MOST_STRAYS), 0.0)
-    rows = random.permutation(np.resize(random.permutation(len(samples.codes)), count))
-    codes = _shaken(samples, rows, strength, random)
-    return Samples(codes, samples.labels[rows], samples.classes, samples.top)
-
-
-def _strays(samples: Samples, strength: float, random: np.random.Generator) -> float:
-    """The share of rows that shaking carries next to a row of another class."""
-    rows = random.integers(len(samples.codes), size=_PROBES)
-    known = samples.codes.astype(np.float64)
-    before = pairwise_distances_argmin(known[rows], known)
-    after = pairwise_distances_argmin(_shaken(samples, rows, strength, random), known)
-    return float((samples.labels[before] != samples.labels[after]).mean())
-
-
-def _shaken(
-    samples: Samples, rows: Integers, strength: float, random: np.random.Generator
-) -> Integers:
     by_class = np.argsort(samples.labels, kind="stable")
     sizes = np.bincount(samples.labels)
-    labels = samples.labels[rows]
+    starts = np.cumsum(sizes) - sizes
 
-    def classmates() -> Integers:
-        starts = np.cumsum(sizes) - sizes
-        return samples.codes[by_class[starts[labels] + random.integers(sizes[labels])]]
+    def shaken(rows: Integers, strength: float) -> Positions:
+        labels = samples.labels[rows]
+        mates = by_class[starts[labels] + random.integers(sizes[labels], size=(2, len(rows)))]
+        shift = _DIFFERENCE * (positions[mates[0]] - positions[mates[1]])
+        shift += max(_NOISE * samples.top, _LEAST_NOISE) * random.standard_normal(
+            shift.shape, np.float32
+        )
+        moved: Positions = positions[rows] + strength * shift
+        return moved.clip(positions.min(axis=0), positions.max(axis=0))
 
-    shift: NDArray[np.float64] = _DIFFERENCE * (classmates() - classmates())
-    shift += random.standard_normal(shift.shape) * (_NOISE * samples.top)
-    shaken: Integers = samples.codes[rows] + np.rint(strength * shift).astype(np.int64)
-    return shaken.clip(samples.codes.min(axis=0), samples.codes.max(axis=0))
+    def nearest_labels(points: Positions) -> Integers:
+        nearest: Integers = pairwise_distances_argmin(points, positions)
+        return samples.labels[nearest]
+
+    probes = random.integers(len(positions), size=_PROBES)
+    before = nearest_labels(positions[probes])
+
+    def harmless(strength: float) -> bool:
+        """Few rows are carried next to a row of another class."""
+        return bool((nearest_labels(shaken(probes, strength)) != before).mean() <= _MOST_STRAYS)
+
+    rows = random.permutation(np.resize(random.permutation(len(positions)), count))
+    codes = np.rint(shaken(rows, next(filter(harmless, _STRENGTHS), 0.0))).astype(np.int64)
+    return Samples(codes, samples.labels[rows], samples.classes, samples.top)

@@ -8,8 +8,10 @@ import numpy as np
 from sklearn.cluster import KMeans
 
 from hwnet import progress
+from hwnet.bits import Integers
 from hwnet.dendritic.sllp import SLLP, Dendrite, Neuron
-from hwnet.dendritic.training.augmentation import augmented
+from hwnet.dendritic.training.augmentation import Positions, augmented
+from hwnet.dendritic.training.polishing import ABSENT, polish
 from hwnet.dendritic.training.samples import Samples, sides, synapse_on
 from hwnet.dendritic.training.soft import BIAS_RANGE, Reals, SoftBoxes
 
@@ -23,7 +25,9 @@ _POOL_CELLS = 8_000_000
 _PRUNING_ROWS = 1_500
 _PRUNINGS = 24
 _ROUNDINGS = 8
-_DENSITY = 0.75
+_DENSITY = 0.72
+_SHORT_CODES = 2.4
+_POLISHED_TOP = 7
 _ACCEPTED = 0.99
 
 # The phases, as shares of the steps.
@@ -32,10 +36,10 @@ _ROUNDING = (0.8, 0.98)
 _COOLING = {0.0: 0.06, 0.65: 0.025, 0.9: 0.008}
 
 
-def descend(samples: Samples, budget: int, seed: int) -> SLLP:
+def descend(samples: Samples, positions: Positions, budget: int, seed: int) -> SLLP:
     random = np.random.default_rng(seed)
     count = min(max(len(samples.codes), _POOL_ROWS), _POOL_CELLS // samples.features)
-    pool = augmented(samples, count, random)
+    pool = augmented(samples, positions, count, random)
     descent = _Descent(_initial_boxes(samples, budget, seed), pool, random)
 
     start = int(descent.boxes.present.sum())
@@ -52,7 +56,12 @@ def descend(samples: Samples, budget: int, seed: int) -> SLLP:
                 descent.round(roundings[step])
             descent.step(temperature, _LEARNING_RATE * min(1, (1 - done) / 0.4 + 0.02))
             update(step + 1)
-    return _calibrated(descent, samples)
+    biases = np.full((len(descent.boxes.owners), 2 * samples.features), ABSENT)
+    whole = np.rint(descent.boxes.biases * samples.top)
+    biases[:, descent.sides] = np.where(descent.boxes.present, whole, ABSENT)
+    if samples.top <= _POLISHED_TOP:
+        biases = polish(biases, descent.boxes.owners, pool, budget)
+    return _calibrated(biases, descent.boxes.owners, samples)
 
 
 def _spread(phase: tuple[float, float], values: Reals) -> dict[int, float]:
@@ -61,7 +70,9 @@ def _spread(phase: tuple[float, float], values: Reals) -> dict[int, float]:
 
 
 def _initial_boxes(samples: Samples, budget: int, seed: int) -> SoftBoxes:
-    per_class = max(1, round(_DENSITY * budget / samples.classes / np.sqrt(samples.features)))
+    # Short codes say less about where a row lies in a box, so they want more and smaller boxes.
+    density = _DENSITY * (1 + _SHORT_CODES / samples.top)
+    per_class = max(1, round(density * budget / samples.classes / np.sqrt(samples.features)))
     centres = []
     for label in range(samples.classes):
         points = samples.of_class(label) / samples.top
@@ -125,16 +136,17 @@ class _Descent:
         self.free &= distances > np.quantile(distances[self.boxes.present], share)
         self.boxes.biases = np.where(self.free, self.boxes.biases, whole)
 
-    def sllp(self, features: int, shift: int) -> SLLP:
-        biases = np.rint(self.boxes.biases * self.top).astype(np.int64) + shift
-        groups: list[list[Dendrite]] = [[] for _ in range(self.boxes.owners[-1] + 1)]
-        for owner, row, present in zip(self.boxes.owners, biases, self.boxes.present, strict=True):
-            faces = zip(self.sides[present], row[present], strict=True)
-            groups[owner].append(Dendrite(tuple(synapse_on(*face, features) for face in faces)))
+
+def _calibrated(biases: Integers, owners: Integers, samples: Samples) -> SLLP:
+    """Moving all faces alike changes no label. Move them until nearly every row is accepted."""
+
+    def moved(shift: int) -> SLLP:
+        groups: list[list[Dendrite]] = [[] for _ in range(samples.classes)]
+        for owner, row in zip(owners, biases, strict=True):
+            faces = np.flatnonzero(row != ABSENT).tolist()
+            synapses = (synapse_on(side, row[side] + shift, samples.features) for side in faces)
+            groups[owner].append(Dendrite(tuple(synapses)))
         return SLLP(tuple(Neuron(tuple(group)) for group in groups))
 
-
-def _calibrated(descent: _Descent, samples: Samples) -> SLLP:
-    """Moving all faces alike changes no label. Move them until nearly every row is accepted."""
-    best = descent.sllp(samples.features, 0).decide(samples.codes).scores.max(axis=1)
-    return descent.sllp(samples.features, -int(np.quantile(best, 1 - _ACCEPTED, method="lower")))
+    best = moved(0).decide(samples.codes).scores.max(axis=1)
+    return moved(-int(np.quantile(best, 1 - _ACCEPTED, method="lower")))
