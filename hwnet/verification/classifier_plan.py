@@ -1,97 +1,148 @@
 """Verifying a classifier against the SLLP's definition."""
 
 import random
-from collections.abc import Iterator
-from itertools import chain, count
+from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hwnet.bits import Integers
+from hwnet import bits
+from hwnet.bits import Booleans, Integers
 from hwnet.dendritic.classifier import Classifier
-from hwnet.dendritic.sllp import Dendrite
+from hwnet.dendritic.quantiser import to_float32
+from hwnet.verification.classifier_stimuli import (
+    ROWS_FOR_A_SYNAPSE,
+    ClassifierStimuli,
+    awkward_values,
+    raw_values,
+)
 from hwnet.verification.plan import Findings, Target
 from hwnet.verification.runtime import run_onnx
 from hwnet.verification.simulation import Answer
 from hwnet.verification.stimuli import first_distinct
 from hwnet.verification.verdict import Check
 
+Outputs = Mapping[str, NDArray[Any]]
+
+_OTHER_ROWS = 1000
+_MOST_NANS = 256
+
 
 class ClassifierPlan:
+    """The rows of the table come first, and `required` counts their distinct codes."""
+
     def __init__(self, source: Classifier, seed: int, table: Path | None, encoding: str) -> None:
-        self.source = source
-        self.queries: list[int] = []
+        self.source, self._seed = source, seed
+        self._width = source.bits * len(source.features)
+        self._table = np.empty((0, len(source.features)), np.float32)
         self.details: dict[str, Any] = {}
-        self.wanted = 3 * source.synapses + 1000
-        self._chance = random.Random(seed)
+        if table:
+            from hwnet.formats.samples import read_samples  # pandas is slow to import
+
+            self._table = to_float32(read_samples(table, source, encoding))
+            self.details["table_rows"] = len(self._table)
+        self._table_queries = list(dict.fromkeys(self._pack(source.quantiser.codes(self._table))))
+        self.queries: list[int] = []
+        self.required = len(self._table_queries)
+        self.wanted = self.required + ROWS_FOR_A_SYNAPSE * source.synapses + _OTHER_ROWS
 
     def draw(self, count: int) -> None:
-        width = self.source.bits * len(self.source.features)
-        self.queries = first_distinct(map(self._pack, self._points()), count, width, self._chance)
+        blocks = ClassifierStimuli(self.source, self._seed).blocks()
+        targeted = chain.from_iterable(map(self._pack, blocks))
+        drawn = first_distinct(targeted, count, self._width, random.Random(self._seed))
+        self.queries = list(dict.fromkeys(self._table_queries + drawn))[: max(count, self.required)]
 
-    def _points(self) -> Iterator[list[int]]:
-        top, features = self.source.quantiser.top, len(self.source.features)
-        dendrites = self.source.sllp.dendrites
-        faces = (point for dendrite in dendrites for point in self._around_faces(dendrite))
-        inside = (self._inside(self._chance.choice(dendrites)) for _ in count())
-        return chain([[0] * features, [top] * features], faces, inside)
-
-    def _around_faces(self, dendrite: Dendrite) -> Iterator[list[int]]:
-        for synapse in dendrite.synapses:
-            point = self._inside(dendrite)
-            for step in (-1, 0, 1):
-                point[synapse.feature] = self._clip(step - synapse.weight)
-                yield list(point)
-
-    def _inside(self, dendrite: Dendrite) -> list[int]:
-        ends = [[0, self.source.quantiser.top] for _ in self.source.features]
-        for synapse in dendrite.synapses:
-            ends[synapse.feature][not synapse.excitatory] = self._clip(-synapse.weight)
-        return [self._chance.randint(*sorted(pair)) for pair in ends]
-
-    def _clip(self, code: int) -> int:
-        return min(max(code, 0), self.source.quantiser.top)
-
-    def _pack(self, codes: list[int]) -> int:
-        return sum(code << feature * self.source.bits for feature, code in enumerate(codes))
+    def _pack(self, codes: Integers) -> list[int]:
+        places = codes[:, :, None].astype(np.uint16) >> np.arange(self.source.bits, dtype=np.uint16)
+        return bits.to_masks(bits.pack((places & 1).astype(bool).reshape(len(codes), self._width)))
 
     def _codes(self, queries: list[int]) -> Integers:
-        return np.array([list(self.describe(query).values()) for query in queries], np.int64)
+        places = bits.unpack(bits.from_masks(queries, self._width), self._width)
+        places = places.reshape(len(queries), len(self.source.features), self.source.bits)
+        return places @ (1 << np.arange(self.source.bits))
 
     def describe(self, query: int) -> dict[str, int]:
-        bits, top = self.source.bits, self.source.quantiser.top
-        return {name: query >> i * bits & top for i, name in enumerate(self.source.features)}
+        return dict(zip(self.source.features, self._codes([query])[0].tolist(), strict=True))
 
     def judge(self, target: Target, answers: list[Answer]) -> Findings:
         if not answers:
             return Findings([], None)
-        return self._compare(target, self._codes(self.queries[: len(answers)]), answers)
+        codes = self._codes(self.queries[: len(answers)])
+        decision = self.source.sllp.decide(codes)
+        winners = decision.scores == decision.scores.max(axis=1, keepdims=True)
+        self.details["ties"] = int((winners.sum(axis=1) > 1).sum())
+        # An unknown bit is not a number, so these may be arrays of objects.
+        got = {
+            "label": np.array([answer.data for answer in answers]),
+            "accepted": np.array([answer.flag for answer in answers]),
+        }
+        name = "equals the classifier by definition"
+        exhaustive = len(answers) == 1 << self._width
+        return self._compare(target, name, codes, decision._asdict(), got, exhaustive)
 
     def check_onnx(self, path: Path) -> Findings:
-        quantiser = self.source.quantiser
-        raw = self._codes(self.queries) / quantiser.scales + quantiser.offsets
-        outputs = run_onnx(path, raw.astype(np.float32), {"label": (), "accepted": ()})
-        answers = [*map(Answer, outputs["label"].tolist(), outputs["accepted"].tolist())]
-        return self._compare("onnx", quantiser.codes(raw), answers)
+        source = self.source
+        middles = raw_values(source, self._codes(self.queries))
+        raw = np.vstack([self._table, middles, awkward_values(source, self._seed)])
+        codes = source.quantiser.codes(raw)
+        # A counterexample names the first wrong output, so causes come before their effects.
+        label, accepted, scores = source.sllp.decide(codes)
+        expected: Outputs = {"codes": codes, "scores": scores, "label": label, "accepted": accepted}
+        gaps = self._with_nans(raw, accepted)
+        shapes = {name: values.shape[1:] for name, values in expected.items()}
+        outputs = run_onnx(path, np.vstack([raw, gaps]), shapes)
 
-    def _compare(self, target: Target, codes: Integers, answers: list[Answer]) -> Findings:
-        decision = self.source.sllp.decide(codes)
-        expected = [*map(Answer, decision.label.tolist(), decision.accepted.tolist())]
-        wrong = [row for row, answer in enumerate(answers) if answer != expected[row]]
-        exhaustive = len(answers) == 1 << codes.shape[1] * self.source.bits
-        name = "equals the classifier by definition"
-        checks = [Check(target, name, len(answers), len(wrong), exhaustive)]
-        if not wrong:
+        # Where float32 is coarser than the steps, some codes belong to no raw value.
+        every_code = len(self.queries) == 1 << self._width == len(set(self._pack(codes)))
+        name = "equals the classifier by definition, in codes and scores too"
+        got = {output: values[: len(raw)] for output, values in outputs.items()}
+        numbers = self._compare("onnx", name, raw, expected, got, every_code)
+        refused = {"accepted": np.zeros(len(gaps), bool)}
+        got = {"accepted": outputs["accepted"][len(raw) :]}
+        nans = self._compare("onnx", "accepts no row with a NaN", gaps, refused, got, False)
+        return Findings(numbers.checks + nans.checks, numbers.counterexample or nans.counterexample)
+
+    def _with_nans(self, raw: NDArray[np.float32], accepted: Booleans) -> NDArray[np.float32]:
+        """Accepted rows, where there are any, each with one value missing."""
+        rows = np.resize(np.flatnonzero(accepted) if accepted.any() else [0], _MOST_NANS)
+        features = np.random.default_rng(self._seed).permutation(raw.shape[1])
+        gaps: NDArray[np.float32] = raw[rows]
+        gaps[np.arange(_MOST_NANS), np.resize(features, _MOST_NANS)] = np.nan
+        return gaps
+
+    def _compare(
+        self,
+        target: Target,
+        name: str,
+        inputs: NDArray[Any],
+        expected: Outputs,
+        got: Outputs,
+        exhaustive: bool,
+    ) -> Findings:
+        differs = {
+            output: (got[output] != expected[output]).reshape(len(inputs), -1).any(axis=1)
+            for output in got
+        }
+        wrong = np.flatnonzero(np.any(list(differs.values()), axis=0))
+        checks = [Check(target, name, len(inputs), len(wrong), exhaustive)]
+        if not len(wrong):
             return Findings(checks, None)
         row = wrong[0]
+        output = next(output for output in differs if differs[output][row])
+        # JSON has no NaN and no infinity.
+        values = [value if np.isfinite(value) else str(value) for value in inputs[row].tolist()]
         counterexample = {
             "target": target,
             "check": name,
-            "input": self.describe(self._pack(codes[row].tolist())),
-            "expected": expected[row].data,
-            "got": answers[row].data,
-            "expected_accepted": expected[row].flag,
-            "got_accepted": answers[row].flag,
+            "input": dict(zip(self.source.features, values, strict=True)),
+            "output": output,
+            "expected": expected[output].tolist()[row],
+            "got": got[output].tolist()[row],
         }
+        if names := {"scores": self.source.classes, "codes": self.source.features}.get(output):
+            for key, outputs in (("expected", expected), ("got", got)):
+                counterexample[key] = dict(zip(names, outputs[output][row].tolist(), strict=True))
         return Findings(checks, counterexample)

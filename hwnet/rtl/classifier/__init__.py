@@ -1,0 +1,40 @@
+"""A dendritic classifier as logic, in whichever of two number codes makes it smaller."""
+
+from hwnet.errors import LimitError
+from hwnet.netlist.netlist import Netlist
+from hwnet.rtl.cells import Cell
+from hwnet.rtl.circuit import Circuit
+from hwnet.rtl.classifier.binary import lower_binary
+from hwnet.rtl.classifier.terms import Model
+from hwnet.rtl.classifier.thermometer import Thermometer, literal_count
+
+MOST_LITERALS = 400_000
+MOST_BINARY_SYNAPSES = 30_000
+
+
+def lower_classifier(
+    circuit: Circuit, netlist: Netlist, x: Cell, optimize: bool
+) -> tuple[Cell, Cell]:
+    """`label` and `accepted` from the packed codes."""
+    model = Model.of(netlist)
+    if x.width == 1:
+        # A vector of one bit is not a Boolean in MyHDL, so gates cannot read it directly.
+        x = circuit.equal(x, circuit.constant(1))
+    literals = literal_count(model)
+    fits_binary = model.synapses <= MOST_BINARY_SYNAPSES
+    if literals <= MOST_LITERALS and (
+        not fits_binary or (optimize and _thermometer_is_smaller(model, literals))
+    ):
+        return Thermometer(circuit, model, x).answer()
+    if not fits_binary:
+        raise LimitError(
+            f"{model.synapses:,} synapses of {model.bits} bits are too many to write out as logic; "
+            f"train with --max-synapses {MOST_BINARY_SYNAPSES} or less, or with fewer --bits"
+        )
+    return lower_binary(circuit, model, x)
+
+
+def _thermometer_is_smaller(model: Model, literals: int) -> bool:
+    """By six-input LUTs, with factors fitted to synthesis results."""
+    thresholds = min(literals, len(model.features) * model.top)
+    return literals / 3 + 0.7 * thresholds < 1.5 * model.bits * model.synapses
