@@ -165,9 +165,14 @@ def test_polishing_moves_a_face_to_the_right_feature():
     # Class 0 is the constant 0. Class 1 has a face on feature 2 where it needs one on feature 1.
     biases = np.full((2, 8), ABSENT)
     biases[0, 3], biases[1, 0], biases[1, 6] = 0, -1, 3
-    polished = polish(biases, np.array([0, 1]), Samples(codes, labels, 2, 3), budget=4)
-    assert ((sides(codes)[:, None] + polished).min(axis=2).argmax(axis=1) == labels).all()
-    assert (polished != ABSENT).sum() <= 4
+    polished = polish(biases, np.array([0, 1]), Samples(codes, labels, 2, 3), budget=3)
+    assert np.flatnonzero(polished[1] != ABSENT).tolist() == [0, 5]
+    assert (polished != ABSENT).sum() == 3
+    before, after = (
+        ((sides(codes)[:, None] + b).min(axis=2).argmax(axis=1) == labels).mean()
+        for b in (biases, polished)
+    )
+    assert before < 0.8 < 0.9 < after
 
 
 def test_polishing_predicts_the_loss_of_every_new_face(monkeypatch):

@@ -43,12 +43,10 @@ def polish(biases: Integers, owners: Integers, pool: Samples, budget: int) -> In
     best, lowest = biases, network.loss()
     with progress.task("polishing", _SWEEPS) as update:
         for sweep in range(_SWEEPS):
-            views = []
             for dendrite in range(len(owners)):
-                views.append(view := _View(network, dendrite))
-                view.improve()
+                _View(network, dendrite).improve()
                 network.refresh(dendrite)
-            cheapest = [view.cheapest_removal() for view in views]
+            cheapest = [_View(network, d).cheapest_removal() for d in range(len(owners))]
             for _ in range(np.count_nonzero(network.biases != ABSENT) - budget):
                 dendrite = min(range(len(owners)), key=cheapest.__getitem__)
                 network.biases[dendrite, cheapest[dendrite][1]] = ABSENT
