@@ -20,7 +20,7 @@ from hwnet.rtl.schedule import Schedule
 from hwnet.toolchain.yosys import run_yosys
 
 DATA = Path(os.environ.get("HWNET_DATA", "../shared/data"))
-FLOW = "read_verilog core.v; synth -flatten -noabc; abc -lut 4; opt_clean; tee -o stat stat; tee -o path ltp"
+FLOW = "synth -flatten -noabc; abc -lut 4; opt_clean"
 SMALL = ("seasoning", "zoo", "bob-ross", "tic-tac-toe")
 CONTEXTS: dict[str, Callable[[], hwnet.Context]] = {
     "seasoning": lambda: hwnet.read(DATA / "contexts/seasoningplanner_de.cxt"),
@@ -51,7 +51,9 @@ def luts_and_depth(verilog: str) -> tuple[int, int]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "core.v").write_text(verilog)
-        run_yosys(FLOW, folder, seconds=7200)
+        run_yosys(
+            f"read_verilog core.v; {FLOW}; tee -o stat stat; tee -o path ltp", folder, seconds=7200
+        )
         luts = re.search(r"(\d+)\s+\$lut", (folder / "stat").read_text())
         depth = re.search(r"length=(\d+)", (folder / "path").read_text())
     return int(luts[1]), int(depth[1])

@@ -102,3 +102,15 @@ def test_damaged_bytes_give_our_error(saved):
         saved.write_bytes(content)
         with pytest.raises(hwnet.InputError, match="damaged"):
             hwnet.load(saved)
+
+
+def test_format_1_opens():
+    context = hwnet.load(FIXTURES / "context-1.hwnet")
+    assert context.inputs == ("p", "q", "r")
+    assert context.run([[0, 0, 0], [0, 1, 0]])["y"].tolist() == [[1, 0, 0], [1, 1, 0]]
+    rules = hwnet.load(FIXTURES / "rules-1.hwnet").run([[1, 0, 0, 0], [0, 1, 0, 1]])
+    assert rules["y"].tolist() == [[1, 1, 1, 0], [1, 1, 1, 1]]
+    assert rules["conflict"].tolist() == [False, True]
+    classifier = hwnet.load(FIXTURES / "classifier-1.hwnet").run([[4], [9], [11]])
+    assert classifier["label"].tolist() == [0, 1, 1]
+    assert classifier["accepted"].tolist() == [True, False, True]
