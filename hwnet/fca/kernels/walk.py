@@ -7,7 +7,6 @@ same lattice however the work was divided.
 
 import threading
 from concurrent.futures import FIRST_COMPLETED, Executor, ThreadPoolExecutor, wait
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -22,8 +21,8 @@ from hwnet.fca.kernels.stack import Stack, first_frame
 _SLICE_CONCEPTS = 16384
 _SLICE_COVERS = 131072
 _SLICE_WORK = 20_000_000
-_BLOCK_WORDS = 2**21
-"""Slices are cut from blocks so large that NumPy asks for huge pages, which saves page faults."""
+_BLOCK_WORDS = 2**22
+"""Slices are cut from blocks so large that they get huge pages, and go back to the system."""
 _ATTEMPTS = 32
 """One fails about once in 3,000 lattices of 5,000,000 concepts."""
 
@@ -82,9 +81,8 @@ def _walk(
                     running.add(pool.submit(advance, stack))
             update(total)
 
-    slices.sort(key=lambda found: lectic_key(found.intents[0]))
     bottom = bits.from_masks([bits.full_mask(width)], width)
-    if min_support == 0 and not np.array_equal(slices[-1].intents[-1], bottom[0]):
+    if min_support == 0 and not any((found.intents[-1] == bottom).all() for found in slices):
         fingerprints = np.array([bottom_fingerprint], np.int64)
         slices.append(_Slice(bottom, fingerprints, np.zeros(1, np.int64), fingerprints[:0]))
         total += 1
@@ -141,18 +139,27 @@ def _continuations(stack: Stack, intent_words: int, divide: bool) -> list[Stack]
 
 
 def _join(pool: Executor, slices: list[_Slice]) -> Hasse | None:
-    """None in the rare case that two concepts' fingerprints cannot be told apart."""
-    numbers = list(accumulate((len(found.intents) for found in slices), initial=0))
-    starts = list(accumulate((len(found.covers) for found in slices), initial=0))
-    intents = pool.submit(np.concatenate, [found.intents for found in slices])
-    table = np.zeros(min(3 * numbers[-1], 2**31 - 1), np.int64)
-    for found, number in zip(slices, numbers, strict=False):
-        if not numbering.enter(table, found.fingerprints, number):
-            return None
-    edges = np.empty((starts[-1], 2), np.int32)
+    """None in the rare case that two concepts' fingerprints cannot be told apart.
 
-    def link(found: _Slice, number: int, start: int) -> None:
-        numbering.link(table, found.covers, found.degrees, number, edges[start:])
+    Empties `slices` in the order in which they were made, so that the edges reuse their memory.
+    """
+    order = sorted(range(len(slices)), key=lambda index: lectic_key(slices[index].intents[0]))
+    intents = [slices[index].intents for index in order]
+    firsts, concept_count, edge_count = {}, 0, 0
+    for index in order:
+        firsts[index] = concept_count, edge_count
+        concept_count += len(slices[index].intents)
+        edge_count += len(slices[index].covers)
 
-    list(pool.map(link, slices, numbers, starts))
-    return Hasse(intents.result(), edges)
+    table = np.zeros(min(5 * concept_count // 2, 2**31 - 1), np.int64)
+    if not all(numbering.enter(table, slices[at].fingerprints, firsts[at][0]) for at in order):
+        return None
+    edges = np.empty((edge_count, 2), np.int32)
+    links = [
+        pool.submit(numbering.link, table, found.covers, found.degrees, number, edges[start:])
+        for found, (_, (number, start)) in zip(slices, sorted(firsts.items()), strict=True)
+    ]
+    slices.clear()
+    for link in links:
+        link.result()
+    return Hasse(np.concatenate(intents), edges)
