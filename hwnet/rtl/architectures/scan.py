@@ -11,7 +11,7 @@ from hwnet import bits
 from hwnet.netlist.netlist import Netlist
 from hwnet.rtl.architectures.matrix import address_width, load_port, memory_image, tied_matrix
 from hwnet.rtl.architectures.stream import OneAtATime
-from hwnet.rtl.cells import Cell, Memory, Update, WritePort
+from hwnet.rtl.cells import Cell, Memory, Op, Update, WritePort
 from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.lowering import Answer, Lowering
 from hwnet.rtl.recognise import Plane
@@ -19,6 +19,8 @@ from hwnet.rtl.schedule import Core, Schedule
 
 # MyHDL cannot print much wider constants.
 _WIDEST_MEMORY = 4096
+# Deeper memories become block RAM, whose output comes too late in the cycle for any logic.
+_DEEPEST_IN_LUTS = 64
 
 
 class _Lane(NamedTuple):
@@ -47,14 +49,20 @@ def build(netlist: Netlist, schedule: Schedule) -> Core:
         rewind = circuit.name(circuit.any([circuit.invert(reading), at_end]), "rewind")
         circuit.updates[address] = Update(following, clear=rewind)
         fetched = stream.pulse_after("fetched", reading)
-        tested_last = stream.pulse_after("tested_last", stream.pulse_after("fetched_last", last))
+        fetched_last = stream.pulse_after("fetched_last", last)
     with circuit.section("The rows"):
         if image:
             image += (0,) * (steps * count - len(image))
             lanes = _loaded_lanes(circuit, image, count, address, query.width)
         else:
             lanes = _constant_lanes(circuit, plane, count, steps, address, schedule.optimize)
+        buffered = steps > _DEEPEST_IN_LUTS
+        if buffered:
+            lanes = [_buffered(circuit, lane, number) for number, lane in enumerate(lanes)]
+            fetched = stream.pulse_after("buffered", fetched)
+            fetched_last = stream.pulse_after("buffered_last", fetched_last)
     with circuit.section("Forward: does the row have all of the query?"):
+        tested_last = stream.pulse_after("tested_last", fetched_last)
         hits = [_test(circuit, lane, number, query, fetched) for number, lane in enumerate(lanes)]
     with circuit.section("Backward: keep what all such rows share"):
         kept = _accumulate(circuit, lanes, hits, stream)
@@ -67,7 +75,8 @@ def build(netlist: Netlist, schedule: Schedule) -> Core:
             sums = [circuit.invert(bit) for bit in circuit.bits(kept)]
             answer = lowering.answer(plane.rest, lowering.sums_as_vectors(plane, sums))
     stream.finish(tested_last, answer)
-    return Core(circuit, latency=steps + 3, interval=steps + 4, image=image)
+    latency = steps + 3 + buffered
+    return Core(circuit, latency, interval=latency + 1, image=image)
 
 
 def _constant_lanes(
@@ -127,6 +136,17 @@ def _read(
         )
         row += circuit.bits(circuit.read(Memory(name, part, contents, port), address))
     return row
+
+
+def _buffered(circuit: Circuit, lane: _Lane, number: int) -> _Lane:
+    """The same a cycle later."""
+    cells = dict.fromkeys([*lane.row, lane.in_use])
+    varying = [cell for cell in cells if cell.op is not Op.CONSTANT]
+    if not varying:
+        return lane
+    register = circuit.delayed(f"buffer_{number}", Update(circuit.concat(varying)))
+    later = dict(zip(varying, circuit.bits(register), strict=True))
+    return _Lane([later.get(cell, cell) for cell in lane.row], later.get(lane.in_use, lane.in_use))
 
 
 def _test(circuit: Circuit, lane: _Lane, number: int, query: Cell, fetched: Cell) -> Cell:
