@@ -81,15 +81,17 @@ def synth(
     plot_kind = None if plot is None else plotting.plot_format(Path(plot))
     opened = BuildFolder.open(folder)
     manifest = opened.manifest
-    design = Design(manifest.top, list(opened.verilog.values()), ports_of(manifest))
+    design = Design(manifest.top, opened.verilog, ports_of(manifest))
     work = [_Job(manifest, built_variant(manifest), design, flow)]
     if sweep or plot_kind:
-        work += [_Job(manifest, other, opened.source, flow) for other in other_variants(manifest)]
+        variants = other_variants(manifest, opened.source)
+        work += [_Job(manifest, variant, opened.source, flow) for variant in variants]
 
     cores: list[Synthesis] = []
-    with executor(jobs, scheduler) as workers, progress.task("cores", len(work)) as update:
+    with executor(jobs, scheduler) as workers, progress.task("measuring", len(work)) as update:
         for done, (job, result) in enumerate(zip(work, workers.map(_run, work), strict=True), 1):
-            update(done)
+            if len(work) > 1:
+                update(done)
             if isinstance(result, str):
                 warn(f"{job.variant.options} is left out: {result}")
             else:
@@ -113,7 +115,7 @@ def _run(job: _Job) -> Synthesis | str:
         except LimitError as error:
             return getattr(error, "reason", error.cause)
         manifest = compiled.manifest
-        verilog = [compiled.contents[name] for name in manifest.files["verilog"]]
+        verilog = {name: compiled.contents[name] for name in manifest.files["verilog"]}
         design = Design(manifest.top, verilog, ports_of(manifest))
     measured = measure(design, job.flow)
     return Synthesis(

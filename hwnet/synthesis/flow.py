@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from typing import NamedTuple
 from hwnet import progress
 from hwnet.bundle.ports import Port
 from hwnet.errors import LimitError, ToolError
+from hwnet.files import write_file
 from hwnet.synthesis.devices import Area, Device, Part
 from hwnet.synthesis.harness import harness
 from hwnet.toolchain import programs
@@ -22,7 +23,7 @@ _TARGET_MHZ = 400
 
 class Design(NamedTuple):
     top: str
-    verilog: Sequence[bytes]
+    verilog: Mapping[str, bytes]
     ports: Sequence[Port]
 
 
@@ -75,17 +76,22 @@ def measure(design: Design, flow: Flow) -> Measurement:
 
 
 def _synthesise(design: Design, flow: Flow, folder: Path) -> tuple[dict[str, int], dict[str, int]]:
-    """The cells of the core, and of the core in its harness. The second pass keeps the first's."""
+    """The cells of the core, and of the core in its harness, which is mapped apart from it."""
     script = []
-    for number, text in enumerate(design.verilog):
-        (folder / f"{number}.v").write_bytes(text)
-        script.append(f"read_verilog {number}.v")
+    for name, text in design.verilog.items():
+        write_file(folder / name, text)
+        script.append(f'read_verilog "{name}"')
     synthesis = flow.device.synthesis
     script += [f"{synthesis} -top {design.top}", "tee -q -o core.json stat -json"]
     if flow.place:
         top = f"{design.top}_harness"
-        (folder / "harness.v").write_text(harness(top, design.top, design.ports))
-        script += ["read_verilog harness.v", f"{synthesis} -top {top} -json placeable.json"]
+        (folder / f"{top}.v").write_text(harness(top, design.top, design.ports))
+        script += [
+            f"design -stash mapped; design -copy-from mapped {design.top}; blackbox {design.top}",
+            f"read_verilog {top}.v; {synthesis} -top {top}",
+            f"design -copy-from mapped {design.top}; hierarchy -top {top}; flatten",
+            "write_json placeable.json",
+        ]
     run_yosys("\n".join([*script, "tee -q -o whole.json stat -json"]), folder, flow.seconds)
     return _cells(folder / "core.json"), _cells(folder / "whole.json")
 

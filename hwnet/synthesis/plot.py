@@ -58,6 +58,6 @@ def plot(cores: Sequence[Mapping[str, Any]], title: str, lut: str, kind: str) ->
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside right center", frameon=False, labelspacing=1, fontsize=9)
     image = io.BytesIO()
-    with rc_context({"svg.hashsalt": "hwnet"}):
+    with rc_context({"svg.hashsalt": "hwnet", "svg.fonttype": "none"}):
         figure.savefig(image, format=kind, dpi=150, metadata=_METADATA[kind])
     return image.getvalue()

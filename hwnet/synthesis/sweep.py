@@ -4,6 +4,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from hwnet.bundle.manifest import Manifest
+from hwnet.fca.rules import Rules
+from hwnet.formats import Source
 from hwnet.rtl.schedule import Schedule
 
 _MORE_LANES = (4, 16)
@@ -35,19 +37,22 @@ def built_variant(manifest: Manifest) -> Variant:
     return Variant(_network(manifest), schedule)
 
 
-def other_variants(manifest: Manifest) -> list[Variant]:
-    """On the network of the build. A loadable core is compared with constant ones."""
-    settings: list[tuple[str, int | None]] = [("comb", None), ("pipelined", None)]
-    if manifest.network == "rules":
-        settings.append(("recurrent", None))
-    elif not manifest.classes:
+def other_variants(manifest: Manifest, source: Source) -> list[Variant]:
+    """Each on the build's network if it can run that. None is loadable."""
+    network, optimize = _network(manifest), manifest.optimized
+    variants = [Variant(network, Schedule(arch, optimize)) for arch in ("comb", "pipelined")]
+    if not manifest.classes:
+        one_pass = network.replace("rules", "negative")
         most = (manifest.hidden or 0) // _FEWEST_ROWS_IN_A_LANE
-        settings += [("tied", None), ("scan", None)]
-        settings += [("scan", lanes) for lanes in _MORE_LANES if lanes <= most]
-    variants = [
-        Variant(_network(manifest), Schedule(arch, manifest.optimized, lanes=lanes))
-        for arch, lanes in settings
-    ]
+        variants += [Variant(one_pass, Schedule(arch, optimize)) for arch in ("tied", "scan")]
+        variants += [
+            Variant(one_pass, Schedule("scan", optimize, lanes=lanes))
+            for lanes in _MORE_LANES
+            if lanes <= most
+        ]
+    # The canonical basis of a context can take very long to find.
+    if network == "rules" or isinstance(source, Rules):
+        variants.append(Variant("rules", Schedule("recurrent", optimize)))
     built = replace(built_variant(manifest).schedule, stages=None)
     return [variant for variant in variants if variant.schedule != built]
 
