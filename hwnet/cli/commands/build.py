@@ -1,6 +1,6 @@
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
-from shlex import quote
 from typing import Annotated, Any
 
 import typer
@@ -69,18 +69,12 @@ def build(
     try:
         built = build_source(read, source, out, name, network, schedule, not no_verify, budget)
     except TooLargeToUnroll as error:
-        reading = [f"--scale {quote(entry)}" for entry in scale or ()]
-        reading += [f"--encoding {quote(encoding)}"] * (encoding != "utf-8")
-        reading += ["--drop-non-horn"] * drop_non_horn + [f"--budget {budget}"] * bool(budget)
-        command = [
-            "hwnet build",
-            quote(str(source)),
-            "-o",
-            quote(str(out)),
-            error.options,
-            *reading,
-        ]
-        raise LimitError(f"{error.reason}; run `{' '.join(command)}`", source) from None
+        command = ["hwnet", "build", str(source), "-o", str(out), *error.options.split()]
+        kept = [("--name", name), ("--budget", budget), *(("--scale", s) for s in scale or ())]
+        kept += [("--capacity", capacity), ("--encoding", encoding != "utf-8" and encoding)]
+        command += [word for flag, value in kept if value for word in (flag, str(value))]
+        command += ["--drop-non-horn"] * drop_non_horn
+        raise LimitError(f"{error.reason}; run `{shlex.join(command)}`", source) from None
     except InputError as error:
         raise error if error.path else InputError(error.cause, source) from None
 
