@@ -19,8 +19,10 @@ class Limit:
 
 
 FILE_BYTES = Limit(2**30, "bytes")
+LINES = Limit(20_000_000, "lines")
 OBJECTS = Limit(5_000_000, "objects")
 ATTRIBUTES = Limit(50_000, "attributes")
 CELLS = Limit(1_000_000_000, "cells (objects × attributes)")
+TABLE_CELLS = Limit(100_000_000, "cells of a many-valued table")
 RULES = Limit(1_000_000, "rules")
 FEATURES = Limit(10_000, "features")

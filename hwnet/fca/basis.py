@@ -29,10 +29,9 @@ _Node = tuple[int, _Candidates, int]
 
 
 def canonical_basis(context: Context) -> Rules:
-    """Rules with the same closure and the same conflicts as the context, small premises first.
+    """The fewest rules with the context's closure, small premises first.
 
     Unless some object has every attribute, the rules that conclude every attribute become ⊥ rules.
-    Where there is no such rule, conflicts would be lost, so "all attributes → ⊥" is added.
 
     >>> canonical_basis(Context([[1, 1, 0], [1, 0, 1]])).rules[0]
     Rule(premise=(), conclusion=(0,), contradiction=False)
@@ -58,10 +57,22 @@ def canonical_basis(context: Context) -> Rules:
         else Rule(original(premise), original(closure ^ premise))
         for premise, closure in zip(search.premises, search.closures, strict=True)
     ]
-    if can_conflict and everything not in search.closures:
-        rules.append(Rule(tuple(range(width)), (), contradiction=True))
     rules.sort(key=lambda rule: (len(rule.premise), rule.premise))
     return Rules.from_indices(rules, context.attributes)
+
+
+def basis_with_conflicts(context: Context) -> Rules:
+    """The canonical basis and, if it alone would lose the conflicts, "all attributes → ⊥"."""
+    basis = canonical_basis(context)
+    if keeps_conflicts(basis, context):
+        return basis
+    denial = Rule(tuple(range(len(context.attributes))), (), contradiction=True)
+    return Rules.from_indices([*basis.rules, denial], context.attributes)
+
+
+def keeps_conflicts(basis: Rules, context: Context) -> bool:
+    everything = bits.full_mask(len(context.attributes))
+    return basis.close(everything) == context.close(everything)
 
 
 def _too_large(what: str) -> LimitError:

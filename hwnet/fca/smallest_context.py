@@ -84,6 +84,16 @@ def smallest_context(rules: Rules, budget: int = DEFAULT_BUDGET) -> Context:
     return _context(whole, rules.attributes)
 
 
+def context_with_conflicts(rules: Rules, budget: int = DEFAULT_BUDGET) -> Context:
+    """The smallest context, and a full row if no rule concludes ⊥, so that nothing conflicts."""
+    context = smallest_context(rules, budget)
+    if rules.can_conflict:
+        return context
+    width = len(rules.attributes)
+    rows = bits.from_masks([*context.row_masks, bits.full_mask(width)], width)
+    return Context.from_rows(rows, [*context.objects, "everything"], rules.attributes)
+
+
 def _solved_parts(rules: Rules, budget_rows: int) -> list[_Part]:
     facts, conflict = rules.close(0)
     if conflict:

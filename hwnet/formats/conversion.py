@@ -1,12 +1,12 @@
 """What a source becomes on its way to another format: rules a context, or a context rules."""
 
-import numpy as np
-
-from hwnet import bits, formats
-from hwnet.errors import InputError
+from hwnet import formats
+from hwnet.errors import InputError, warn
+from hwnet.fca.basis import basis_with_conflicts, canonical_basis, keeps_conflicts
 from hwnet.fca.context import Context
+from hwnet.fca.reduce import reduce as reduced
 from hwnet.fca.rules import Rules
-from hwnet.fca.smallest_context import smallest_context
+from hwnet.fca.smallest_context import context_with_conflicts, smallest_context
 from hwnet.files import PathLike
 
 
@@ -19,28 +19,22 @@ def converted(source: formats.Source, path: PathLike, reduce: bool, budget: int)
         return source
     if isinstance(source, Rules):
         if Rules in kinds:
-            return _basis(_with_conflicts_of(source, budget)) if reduce else source
+            return (
+                basis_with_conflicts(context_with_conflicts(source, budget)) if reduce else source
+            )
         if Context not in kinds:
             return source
         source = smallest_context(source, budget)
     if reduce:
-        from hwnet.fca.reduce import reduce as reduced
-
         source = reduced(source)
     return _basis(source) if kinds == {Rules} else source
 
 
 def _basis(context: Context) -> Rules:
-    from hwnet.fca.basis import canonical_basis
-
-    return canonical_basis(context)
-
-
-def _with_conflicts_of(rules: Rules, budget: int) -> Context:
-    """Without a ⊥ rule nothing conflicts, which a context shows by an object with everything."""
-    context = smallest_context(rules, budget)
-    if rules.can_conflict:
-        return context
-    width = len(rules.attributes)
-    rows = np.concatenate([context.rows, bits.from_masks([bits.full_mask(width)], width)])
-    return Context.from_rows(rows, [*context.objects, "everything"], rules.attributes)
+    basis = canonical_basis(context)
+    if not keeps_conflicts(basis, context):
+        warn(
+            "no object has every attribute, but no rule of the basis says so; to keep `conflict`, "
+            "add a rule from all attributes to false"
+        )
+    return basis

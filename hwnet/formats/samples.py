@@ -14,7 +14,6 @@ from hwnet.dendritic.classifier import Classifier, Indicator
 from hwnet.errors import InputError, did_you_mean, warn
 from hwnet.fca import cells
 from hwnet.files import PathLike
-from hwnet.formats.limits import TABLE_CELLS
 from hwnet.formats.names import excerpt
 from hwnet.formats.table import looks_numeric, numbers, read_table
 
@@ -110,7 +109,7 @@ def _values(
     features: Collection[str],
     indicators: Iterable[Indicator],
 ) -> NDArray[np.float64]:
-    TABLE_CELLS.check(len(frame) * len(features), frame.attrs["path"])
+    limits.TABLE_CELLS.check(len(frame) * len(features), frame.attrs["path"])
     values = np.empty((len(frame), len(features)))
     for index, name in enumerate(features):
         if name in numeric:

@@ -12,7 +12,6 @@ from hwnet.errors import InputError, warn
 from hwnet.fca import cells
 from hwnet.files import PathLike
 from hwnet.formats.delimited import Delimited
-from hwnet.formats.limits import TABLE_CELLS
 from hwnet.formats.names import excerpt
 from hwnet.formats.text import read_normalised
 
@@ -34,7 +33,7 @@ def read_table(path: PathLike, encoding: str = "utf-8") -> pd.DataFrame:
     for line, row in table.rows():
         lines.append(line)
         limits.OBJECTS.check(len(lines), path, line)
-        TABLE_CELLS.check(len(lines) * len(row), path, line)
+        limits.TABLE_CELLS.check(len(lines) * len(row), path, line)
         rows.append([shared.setdefault(cell, cell) for cell in map(str.strip, row)])
     if not rows:
         raise InputError("the table has a header but no rows", path, table.header_line)

@@ -4,7 +4,7 @@ import unicodedata
 
 from hwnet.errors import InputError
 from hwnet.files import PathLike, read_text
-from hwnet.formats.limits import LINES
+from hwnet.limits import LINES
 
 
 def read_normalised(path: PathLike, encoding: str) -> str:

@@ -2,15 +2,12 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from hwnet import bits
 from hwnet.dendritic.classifier import Classifier
 from hwnet.errors import InputError, LimitError
-from hwnet.fca.basis import canonical_basis
+from hwnet.fca.basis import basis_with_conflicts
 from hwnet.fca.context import Context
 from hwnet.fca.rules import Rules
-from hwnet.fca.smallest_context import DEFAULT_BUDGET, component_contexts, smallest_context
+from hwnet.fca.smallest_context import DEFAULT_BUDGET, component_contexts, context_with_conflicts
 from hwnet.formats import Source
 from hwnet.frontends.classifier_network import classifier_network
 from hwnet.frontends.context_network import context_network, joined_network
@@ -46,7 +43,9 @@ def compile_source(
     if not source.attributes:
         raise InputError("there are no attributes, so there is nothing to compute")
     if network == "rules":
-        return rule_network(source if isinstance(source, Rules) else canonical_basis(source)), []
+        return rule_network(
+            source if isinstance(source, Rules) else basis_with_conflicts(source)
+        ), []
     if isinstance(source, Context):
         return context_network(source, network.replace("auto", "negative"), optimize), []
     if network == "auto":
@@ -54,16 +53,10 @@ def compile_source(
     return _one_pass(source, network, budget), []
 
 
-def as_context(source: Context | Rules, budget: int | None = None) -> Context:
-    """A single context with the same closure and the same conflicts."""
+def as_context(source: Context | Rules, budget: int | None) -> Context:
     if isinstance(source, Context):
         return source
-    context = smallest_context(source, budget or DEFAULT_BUDGET)
-    if source.can_conflict:
-        return context
-    width = len(context.attributes)
-    rows = np.vstack([context.rows, bits.from_masks([bits.full_mask(width)], width)])
-    return Context.from_rows(rows, [*context.objects, "everything"], context.attributes)
+    return context_with_conflicts(source, budget or DEFAULT_BUDGET)
 
 
 def _one_pass(rules: Rules, network: str, budget: int | None) -> Netlist:

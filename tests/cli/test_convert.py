@@ -25,9 +25,11 @@ def test_every_format_keeps_closure_and_conflicts(cli, examples, tmp_path, examp
 @given(context=contexts())
 def test_the_rules_of_a_context_parse_back(cli, tmp_path, context):
     formats.write(context, tmp_path / "a.json")
-    assert cli("convert", tmp_path / "a.json", tmp_path / "a.rules").status == 0
+    outcome = cli("convert", tmp_path / "a.json", tmp_path / "a.rules")
     rules = formats.read(tmp_path / "a.rules")
-    assert (rules.attributes, answers(rules)) == (context.attributes, answers(context))
+    assert (outcome.status, rules.attributes) == (0, context.attributes)
+    assert [y for y, _ in answers(rules)] == [y for y, _ in answers(context)]
+    assert (answers(rules) == answers(context)) != ("to keep `conflict`" in outcome.err)
 
 
 @given(rules=rule_sets())

@@ -5,7 +5,7 @@ from hypothesis import example, given, settings
 from hwnet import formats
 from hwnet.errors import LimitError
 from hwnet.fca import basis
-from hwnet.fca.basis import canonical_basis
+from hwnet.fca.basis import basis_with_conflicts, canonical_basis
 from hwnet.fca.context import Context
 from hwnet.fca.rules import Rule
 from tests.fca import lattice_oracle as oracle
@@ -21,17 +21,12 @@ def pseudo_intents(context):
     return found
 
 
-def implications(rules):
-    """Without "all attributes → ⊥", which implies nothing and only raises the conflict."""
-    return [rule for rule in rules.rules if len(rule.premise) < len(rules.attributes)]
-
-
 @settings(max_examples=200)
 @given(oracle.contexts(most_objects=12))
 def test_the_premises_are_the_pseudo_intents(context):
     premises = [
         frozenset(context.attributes[index] for index in rule.premise)
-        for rule in implications(canonical_basis(context))
+        for rule in canonical_basis(context).rules
     ]
     assert len(premises) == len(set(premises))
     assert set(premises) == set(pseudo_intents(context))
@@ -41,14 +36,15 @@ def test_the_premises_are_the_pseudo_intents(context):
 @given(oracle.contexts(most_objects=12))
 @example(oracle.all_but_diagonal(4))
 def test_closure_and_conflict_are_the_contexts(context):
-    rules = canonical_basis(context)
+    rules = basis_with_conflicts(context)
     for mask in range(2 ** len(context.attributes)):
         assert rules.close(mask) == context.close(mask)
 
 
 def test_a_rule_for_the_conflict_is_added_only_where_none_says_it():
-    assert canonical_basis(oracle.all_but_diagonal(3)).rules == (Rule((0, 1, 2), (), True),)
-    assert canonical_basis(Context([[1, 0], [0, 1], [1, 1]])).rules == ()
+    assert canonical_basis(oracle.all_but_diagonal(3)).rules == ()
+    assert basis_with_conflicts(oracle.all_but_diagonal(3)).rules == (Rule((0, 1, 2), (), True),)
+    assert basis_with_conflicts(Context([[1, 0], [0, 1], [1, 1]])).rules == ()
     assert [len(rule.premise) for rule in canonical_basis(Context(np.eye(3))).rules] == [2, 2, 2]
 
 
@@ -56,10 +52,10 @@ def test_published_sizes(data):
     for row in oracle.published_counts(data):
         context = formats.read(row["file"])
         rules = canonical_basis(context)
-        assert len(implications(rules)) == row["canonical_basis"], row
+        assert len(rules.rules) == row["canonical_basis"], row
         for first, second in zip(context.row_masks[:40], context.row_masks[::-1], strict=False):
             for query in (first & second, first & second >> 1, first | second):
-                assert rules.close(query) == context.close(query)
+                assert rules.close(query)[0] == context.close(query)[0]
 
 
 def test_limits(monkeypatch):

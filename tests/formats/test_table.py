@@ -79,6 +79,6 @@ def test_guesses_are_told(saved, text, message):
 
 
 def test_the_limit_on_cells(saved, monkeypatch):
-    monkeypatch.setattr(table, "TABLE_CELLS", Limit(3, "cells"))
+    monkeypatch.setattr(table.limits, "TABLE_CELLS", Limit(3, "cells"))
     with pytest.raises(LimitError, match=":3: 4 cells"):
         read_table(saved("a.csv", "a,b\n1,2\n3,4\n5,6\n"))

@@ -4,7 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hwnet
-from hwnet.frontends import as_context, compile_source
+from hwnet.fca.smallest_context import context_with_conflicts
+from hwnet.frontends import compile_source
 from tests.support.sources import closure_of, contexts, cross_table, every_input, rule_sets
 
 
@@ -27,7 +28,7 @@ def test_every_network_is_the_closure(source, network, optimize):
 
 @given(rule_sets())
 def test_rules_as_one_context_keep_their_conflicts(rules):
-    assert_closes(hwnet.compile(as_context(rules)), rules)
+    assert_closes(hwnet.compile(context_with_conflicts(rules)), rules)
 
 
 @pytest.mark.parametrize("network, weights", [("negative", {0, -1}), ("positive", {0, 1})])
