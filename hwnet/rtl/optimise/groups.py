@@ -5,8 +5,9 @@ saves c · (k - 1) thirds of a LUT, and costs three.
 """
 
 import heapq
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ LUT_INPUTS = 4
 
 # Taking a group that is nearly the best spares most of the searches.
 _NEARLY = 0.9
+_MOST_PARTNERS = 2048
 
 
 class Grouped(NamedTuple):
@@ -54,11 +56,15 @@ class _Table:
     def __init__(self, holders: list[list[int]], set_count: int) -> None:
         self.size = len(holders)
         self.set_count = set_count
+        self.members: list[set[int]] = [set() for _ in range(set_count)]
         self.columns = np.zeros((bits.word_count(set_count), 2 * self.size), np.uint64)
         for column, indices in enumerate(holders):
             row = np.zeros((1, set_count), np.bool_)
             row[0, indices] = True
             self.columns[:, column] = bits.pack(row)[0]
+            for index in indices:
+                self.members[index].add(column)
+        self._list_live_columns()
 
     def holders(self, column: int) -> list[int]:
         held = bits.unpack(self.columns[None, :, column], self.set_count)[0]
@@ -84,11 +90,10 @@ class _Table:
 
     def _best_group(self, column: int) -> tuple[int, list[int]]:
         words = np.flatnonzero(self.columns[:, column])
-        common = self.columns[words, : self.size] & self.columns[words, column, None]
-        candidates = np.arange(self.size)
-        group, best, latest = [column], (0, [column]), column
+        candidates = self._partners(column)
+        common = self.columns[words[:, None], candidates] & self.columns[words, column, None]
+        group, best = [column], (0, [column])
         while len(group) < LUT_INPUTS:
-            common[:, latest] = 0
             counts = np.bitwise_count(common).sum(axis=0, dtype=np.int32)
             kept = np.flatnonzero(counts > 1)
             if not len(kept):
@@ -99,7 +104,31 @@ class _Table:
             group = [*group, int(candidates[latest])]
             best = max(best, (_saving(len(group), int(counts[latest])), group))
             common = common & common[:, latest, None]
+            common[:, latest] = 0
         return best
+
+    def _partners(self, column: int) -> bits.Integers:
+        """The columns worth comparing. A bound on them keeps the whole search linear."""
+        if self.size > _MOST_PARTNERS:
+            sets = [self.members[index] for index in self.holders(column)]
+            if sum(map(len, sets)) <= _MOST_PARTNERS:
+                counts = Counter(chain.from_iterable(sets))
+                shared = [other for other, count in counts.items() if count > 1 and other != column]
+                return np.array(sorted(shared), np.int64)
+        if 8 * (self.size - self.listed) > len(self.live):
+            self._list_live_columns()
+        centre = int(np.searchsorted(self.live, column))
+        start = max(0, min(centre - _MOST_PARTNERS // 2, len(self.live) - _MOST_PARTNERS))
+        newest = np.arange(self.listed, self.size)[-_MOST_PARTNERS // 4 :]
+        near = np.concatenate([self.live[start : start + _MOST_PARTNERS], newest])
+        others: bits.Integers = near[near != column]
+        return others
+
+    def _list_live_columns(self) -> None:
+        """Those that several sets still hold."""
+        counts = np.bitwise_count(self.columns[:, : self.size]).sum(axis=0, dtype=np.int32)
+        self.live: bits.Integers = np.flatnonzero(counts > 1)
+        self.listed = self.size
 
     def _replace(self, group: list[int]) -> int:
         if self.size == self.columns.shape[1]:
@@ -107,6 +136,9 @@ class _Table:
         users = np.bitwise_and.reduce(self.columns[:, group], axis=1)
         self.columns[:, group] &= ~users[:, None]
         self.columns[:, self.size] = users
+        for index in self.holders(self.size):
+            self.members[index].difference_update(group)
+            self.members[index].add(self.size)
         self.size += 1
         return self.size - 1
 

@@ -18,21 +18,29 @@ _MOST_TERMS_TO_ORDER = 20_000
 
 def smallest_sums(circuit: Circuit, plane: Plane, inputs: list[Cell]) -> list[Cell]:
     """Either a gate for each term with shared logic on both sides, or the factored rows."""
+    attempts = []
+    if sums := _factored_sums(circuit, plane, inputs):
+        # Each term would take a LUT of its own, and at least a third of one in the sums.
+        if 3 * lut_estimate(circuit, sums, inputs) < 4 * len(plane.hidden.neurons):
+            return sums
+        attempts.append(sums)
+    attempts.insert(0, shared_sums(circuit, plane, shared_terms(circuit, plane, inputs)))
+    return min(attempts, key=lambda sums: lut_estimate(circuit, sums, inputs))
+
+
+def _factored_sums(circuit: Circuit, plane: Plane, inputs: list[Cell]) -> list[Cell] | None:
+    """None where there are too few products among the rows to pay."""
     rows = plane.extended_rows
     terms, columns = rows.shape
-    attempts = []
-    # With few terms for their width, there are no products to find.
-    if 2 * columns <= terms and columns <= _MOST_COLUMNS_TO_FACTOR:
-        with circuit.section("The rows as unions and products: forward through them, then back"):
-            symbols = [circuit.invert(x) for x in inputs]
-            symbols += [circuit.constant(1)] * (columns - len(inputs))
-            sums = sums_of(circuit, *factored(rows.words, columns), symbols)
-            attempts.append(share_gates(circuit, sums, inputs))
-        # Each term would take a LUT of its own, and at least a third of one in the sums.
-        if 3 * lut_estimate(circuit, attempts[0], inputs) < 4 * terms:
-            return attempts[0]
-    attempts.append(shared_sums(circuit, plane, shared_terms(circuit, plane, inputs)))
-    return min(reversed(attempts), key=lambda sums: lut_estimate(circuit, sums, inputs))
+    if terms < 2 * columns or columns > _MOST_COLUMNS_TO_FACTOR:
+        return None
+    formula, root = factored(rows.words, columns)
+    if len(formula.nodes) > 2 * terms:
+        return None
+    with circuit.section("The rows as unions and products: forward through them, then back"):
+        symbols = [circuit.invert(x) for x in inputs]
+        symbols += [circuit.constant(1)] * (columns - len(inputs))
+        return share_gates(circuit, sums_of(circuit, formula, root, symbols), inputs)
 
 
 def shared_terms(circuit: Circuit, plane: Plane, inputs: list[Cell]) -> list[Cell]:
