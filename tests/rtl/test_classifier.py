@@ -23,7 +23,7 @@ both_circuits = pytest.mark.parametrize("form", ["binary", "thermometer"])
 def assert_classifies(source, form, folder, inputs=None):
     circuit, width = Circuit(), source.bits * len(source.features)
     port = circuit.input("x", width)
-    with patch.object(classifier, "_thermometer_is_smaller", return_value=form == "thermometer"):
+    with patch.object(classifier, "uses_thermometer", return_value=form == "thermometer"):
         label, accepted = classifier.lower_classifier(circuit, hwnet.compile(source), port, True)
     circuit.output("y", label, is_vector=True)
     circuit.output("conflict", accepted)

@@ -113,9 +113,10 @@ def test_a_pipeline_passes_verification(tmp_path, optimize):
 
 def test_every_row_of_a_table_is_run(cli, examples, tmp_path, pumps):
     hwnet.build(pumps, tmp_path / "out", verify=False)
-    options = ["--table", examples / "pumps.csv", "--json"]
+    options = ["--table", examples / "pumps.csv", "--vectors", 5, "--json"]
     result = json.loads(cli("verify", tmp_path / "out", *options).out)
     assert (result["verdict"], result["table_rows"]) == ("pass", 240)
+    assert min(check["vectors"] for check in result["checks"]) >= 240
     plan = ClassifierPlan(pumps, 0, examples / "pumps.csv", "utf-8")
     plan.draw(5)
     codes = pumps.quantiser.codes(read_samples(examples / "pumps.csv", pumps))

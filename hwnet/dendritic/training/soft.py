@@ -50,7 +50,8 @@ class SoftBoxes:
         inputs = np.exp(sides * np.float64(-1 / temperature))
         synapses = np.exp(self.biases / -temperature) * self.present
         dendrites = 1 / (inputs @ synapses.T)
-        neurons = dendrites @ (self.owners[:, None] == np.arange(self.owners[-1] + 1))
+        firsts = np.searchsorted(self.owners, np.arange(self.owners[-1] + 1))
+        neurons = np.add.reduceat(dendrites, firsts, axis=1)
         scores = temperature * np.log(neurons)
         odds = np.exp(gain * (scores - scores.max(axis=1, keepdims=True)))
         probabilities = odds / odds.sum(axis=1, keepdims=True)

@@ -20,13 +20,9 @@ def lower_classifier(
     if x.width == 1:
         # A vector of one bit is not a Boolean in MyHDL, so gates cannot read it directly.
         x = circuit.equal(x, circuit.constant(1))
-    literals = literal_count(model)
-    fits_binary = model.synapses <= MOST_BINARY_SYNAPSES
-    if literals <= MOST_LITERALS and (
-        not fits_binary or (optimize and _thermometer_is_smaller(model, literals))
-    ):
+    if uses_thermometer(model, optimize):
         return Thermometer(circuit, model, x).answer()
-    if not fits_binary:
+    if model.synapses > MOST_BINARY_SYNAPSES:
         raise LimitError(
             f"{model.synapses:,} synapses of {model.bits} bits are too many to write out as logic; "
             f"train with --max-synapses {MOST_BINARY_SYNAPSES} or less, or with fewer --bits"
@@ -34,7 +30,11 @@ def lower_classifier(
     return lower_binary(circuit, model, x)
 
 
-def _thermometer_is_smaller(model: Model, literals: int) -> bool:
-    """By six-input LUTs, with factors fitted to synthesis results."""
+def uses_thermometer(model: Model, optimize: bool) -> bool:
+    literals = literal_count(model)
+    if literals > MOST_LITERALS:
+        return False
+    # The factors are six-input LUTs, fitted to synthesis results.
     thresholds = min(literals, len(model.features) * model.top)
-    return literals / 3 + 0.7 * thresholds < 1.5 * model.bits * model.synapses
+    smaller = literals / 3 + 0.7 * thresholds < 1.5 * model.bits * model.synapses
+    return (optimize and smaller) or model.synapses > MOST_BINARY_SYNAPSES

@@ -31,6 +31,11 @@ def lower_binary(circuit: Circuit, model: Model, x: Cell) -> tuple[Cell, Cell]:
         return label, circuit.at_least(word, circuit.constant(-offset, model.bits))
 
 
+def score_words(circuit: Circuit, model: Model, x: Cell) -> list[Cell]:
+    """Each class's τ, less a constant of its own."""
+    return [_Logic(circuit, model, x).score(score).word for score in model.scores]
+
+
 class _Logic:
     def __init__(self, circuit: Circuit, model: Model, x: Cell) -> None:
         self.circuit, self.model, self.x = circuit, model, x
