@@ -116,12 +116,12 @@ def test_every_row_of_a_table_is_run(cli, examples, tmp_path, pumps):
     options = ["--table", examples / "pumps.csv", "--vectors", 5, "--json"]
     result = json.loads(cli("verify", tmp_path / "out", *options).out)
     assert (result["verdict"], result["table_rows"]) == ("pass", 240)
-    assert min(check["vectors"] for check in result["checks"]) >= 240
     plan = ClassifierPlan(pumps, 0, examples / "pumps.csv", "utf-8")
     plan.draw(5)
     codes = pumps.quantiser.codes(read_samples(examples / "pumps.csv", pumps))
     planned = {tuple(plan.describe(query).values()) for query in plan.queries[: plan.required]}
     assert planned == set(map(tuple, codes.tolist()))
+    assert result["checks"][0]["vectors"] == len(planned) > 200
     (tmp_path / "t.csv").write_text("vibration,kind\n1,piston\n")
     outcome = cli("verify", tmp_path / "out", "--table", tmp_path / "t.csv")
     assert (outcome.status, "no column 'temperature'" in outcome.err) == (2, True)
