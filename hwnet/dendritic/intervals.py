@@ -19,6 +19,14 @@ class Region(NamedTuple):
     def empty(self) -> bool:
         return any(low > high for low, high in self.bounds.values())
 
+    def within(self, frame: "Region") -> "Region":
+        """With its box cut down to the other's."""
+        bounds = dict(self.bounds)
+        for feature, (low, high) in frame.bounds.items():
+            own_low, own_high = bounds.get(feature, (low, high))
+            bounds[feature] = max(low, own_low), min(high, own_high)
+        return Region(bounds, self.hole)
+
 
 def regions(neuron: Neuron, top: int) -> tuple[bool, list[Region]]:
     """Whether the neuron fires in any of the regions (or else in all), and each dendrite's."""
@@ -86,12 +94,14 @@ def _conditions(classifier: Classifier, region: Region) -> Iterator[str]:
             yield f"{on_one_line(column)} {'is not' if low == 0 else 'is'} {on_one_line(value)}"
             continue
         least, most = _raw(classifier, feature, low, -0.5), _raw(classifier, feature, high, 0.5)
-        if low == 0:
+        if least == most:
+            yield f"{name} = {least}"
+        elif low == 0:
             yield f"{name} <= {most}"
         elif high == top:
             yield f"{name} >= {least}"
         else:
-            yield f"{name} = {least}" if least == most else f"{least} <= {name} <= {most}"
+            yield f"{least} <= {name} <= {most}"
 
 
 def _raw(classifier: Classifier, feature: int, code: int, edge: float) -> str:

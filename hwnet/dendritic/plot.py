@@ -4,6 +4,7 @@ import io
 import warnings
 from collections import Counter
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 import matplotlib
@@ -14,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
 from hwnet.dendritic.classifier import Classifier
-from hwnet.dendritic.intervals import on_one_line, regions
+from hwnet.dendritic.intervals import Region, on_one_line, regions
 from hwnet.errors import InputError, did_you_mean
 
 FORMATS = ("svg", "png", "pdf")
@@ -132,12 +133,14 @@ class _Plot:
         return value(feature, -margin), value(feature, self.top + margin)
 
     def _boxes(self, label: int) -> int:
-        _, parts = regions(self.classifier.sllp.neurons[label], self.top)
-        visible = [
-            region
+        any_of, parts = regions(self.classifier.sllp.neurons[label], self.top)
+        frames = [] if any_of else [region for region in parts if not region.hole]
+        parts = [
+            reduce(Region.within, frames, region) if region.hole else region
             for region in parts
-            if not region.empty and (not region.bounds or region.bounds.keys() & set(self.shown))
-        ][:_MOST_BOXES_OF_A_CLASS]
+            if not region.bounds or region.bounds.keys() & set(self.shown)
+        ]
+        visible = [region for region in parts if not region.empty][:_MOST_BOXES_OF_A_CLASS]
         colour = tuple(self.colours[label])
         for region in visible:
             spans = [self._span(f, *region.bounds.get(f, (0, self.top))) for f in self.shown]

@@ -1,6 +1,7 @@
 """A table's numeric and categorical columns as a classifier's features and labels."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
@@ -69,7 +70,7 @@ def read_labelled(
         if name in numeric:
             features.append(name)
             continue
-        for value in _sorted(frame[name].unique()):
+        for value in _distinct_values(frame, name):
             indicators.append(Indicator(len(features), name, value))
             features.append(_unused(f"{name}={value}", taken))
     limits.FEATURES.check(len(features), path)
@@ -149,7 +150,7 @@ def _is_feature(frame: pd.DataFrame, name: str) -> bool:
 
 
 def _classes(frame: pd.DataFrame, target: str) -> list[str]:
-    classes = _sorted(frame[target].unique())
+    classes = _distinct_values(frame, target)
     if len(classes) > max(_FEW_ROWS, len(frame) / 2):
         raise InputError(
             f"column {target!r} has {len(classes):,} different values in {len(frame):,} rows; "
@@ -159,8 +160,20 @@ def _classes(frame: pd.DataFrame, target: str) -> list[str]:
     return classes
 
 
-def _sorted(values: Iterable[str]) -> list[str]:
+def _distinct_values(frame: pd.DataFrame, column: str) -> list[str]:
     """Numbers by their value, before all other text, so that class 10 follows class 9."""
+    values = frame[column].drop_duplicates()
+    spellings: dict[object, str] = {}
+    for line, value in values.items():
+        folded = unicodedata.normalize("NFKC", value).casefold().rstrip(".")
+        number = cells.number(folded, ".")
+        first = spellings.setdefault(folded if number is None else repr(number), value)
+        if first != value and folded not in cells.MISSING:
+            warn(
+                f"{frame.attrs['path']}:{line}: column {column!r} holds both {excerpt(first)} and "
+                f"{excerpt(value)}, which count as different values"
+            )
+            break
 
     def key(value: str) -> tuple[bool, float, str]:
         number = None if value.casefold() in cells.MISSING else cells.number(value, ".")

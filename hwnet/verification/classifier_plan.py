@@ -86,7 +86,7 @@ class ClassifierPlan:
     def check_onnx(self, path: Path) -> Findings:
         source = self.source
         middles = raw_values(source, self._codes(self.queries))
-        raw = np.vstack([self._table, middles, awkward_values(source, self._seed)])
+        raw = np.vstack([middles, self._table, awkward_values(source, self._seed)])
         codes = source.quantiser.codes(raw)
         # A counterexample names the first wrong output, so causes come before their effects.
         label, accepted, scores = source.sllp.decide(codes)
@@ -95,15 +95,24 @@ class ClassifierPlan:
         shapes = {name: values.shape[1:] for name, values in expected.items()}
         outputs = run_onnx(path, np.vstack([raw, gaps]), shapes)
 
+        def compared(name: str, rows: slice, exhaustive: bool) -> Findings:
+            right, got = ({key: part[key][rows] for key in shapes} for part in (expected, outputs))
+            return self._compare("onnx", name, raw[rows], right, got, exhaustive)
+
         # Where float32 is coarser than the steps, some codes belong to no raw value.
-        every_code = len(self.queries) == 1 << self._width == len(set(self._pack(codes)))
-        name = "equals the classifier by definition, in codes and scores too"
-        got = {output: values[: len(raw)] for output, values in outputs.items()}
-        numbers = self._compare("onnx", name, raw, expected, got, every_code)
-        refused = {"accepted": np.zeros(len(gaps), bool)}
-        got = {"accepted": outputs["accepted"][len(raw) :]}
-        nans = self._compare("onnx", "accepts no row with a NaN", gaps, refused, got, False)
-        return Findings(numbers.checks + nans.checks, numbers.counterexample or nans.counterexample)
+        count = len(middles)
+        every_code = count == 1 << self._width == len(set(self._pack(codes[:count])))
+        others = "the table, " * bool(len(self._table)) + "the edges of steps and far values"
+        refused, got = np.zeros(len(gaps), bool), outputs["accepted"][len(raw) :]
+        found = [
+            compared("equals the classifier, in codes and scores too", slice(count), every_code),
+            compared(f"does so on {others}", slice(count, len(raw)), False),
+            self._compare(
+                "onnx", "accepts no NaN", gaps, {"accepted": refused}, {"accepted": got}, False
+            ),
+        ]
+        counterexample = next((part.counterexample for part in found if part.counterexample), None)
+        return Findings([check for part in found for check in part.checks], counterexample)
 
     def _with_nans(self, raw: NDArray[np.float32], accepted: Booleans) -> NDArray[np.float32]:
         """Accepted rows, where there are any, each with one value missing."""

@@ -71,6 +71,12 @@ def test_choosing_columns(train, tmp_path):
     assert re.findall("warning: column '(.*?)'", outcome.err) == ["id", "name", "gap"]
 
 
+def test_two_spellings_of_a_value_are_pointed_out(train):
+    err = train("kind,y\npiston,1\nPISTON,1.0\nvane,2\n").err
+    assert "t.csv:3: column 'kind' holds both 'piston' and 'PISTON'" in err
+    assert "t.csv:3: column 'y' holds both '1' and '1.0'" in err
+
+
 def test_incomplete_rows_can_be_dropped(train):
     outcome = train("x,y\n1,a\n,b\n3,\n4,b\n", "--drop-incomplete")
     assert "2 of 4 rows are incomplete" in outcome.err

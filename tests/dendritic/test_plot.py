@@ -23,13 +23,13 @@ def test_boxes_and_holes_lie_where_they_are(monkeypatch):
     monkeypatch.setattr(Figure, "savefig", lambda figure, *_, **__: figures.append(figure))
     model = Classifier.from_boxes(
         {"a": [{"x": (2, 9), "y": (4, 6), "z": (1, 1)}]},
-        holes={"a": [{"x": (3, 3), "y": (5, 5)}]},
+        holes={"a": [{"x": (None, 3), "y": (5, 5)}]},
         bits=4,
     )
     boxes_image(model, "png", ["y", "x"])
     assert [patch.get_bbox().extents.tolist() for patch in figures[0].axes[0].patches] == [
         [3.5, 1.5, 6.5, 9.5],
-        [4.5, 2.5, 5.5, 3.5],
+        [4.5, 1.5, 5.5, 3.5],
     ]
 
 
