@@ -1,11 +1,12 @@
 """Verdicts as text."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from hwnet.verification.verdict import Verification
+    from hwnet.verification.verdict import Proof, Verification
 
 _TARGETS = {"verilog": "Verilog", "onnx": "ONNX"}
 
@@ -14,6 +15,23 @@ def check_lines(verification: "Verification") -> Iterator[str]:
     for check in verification.checks:
         mark = f"{check.mismatches:,} WRONG" if check.mismatches else "ok"
         yield f"{_TARGETS[check.target]:8}{check.vectors:>9,} vectors  {check.name}: {mark}"
+
+
+def coverage_line(coverage: Mapping[str, Any]) -> str:
+    percent = math.floor(1000 * coverage["share"]) / 10  # never rounded up to 100
+    faults = f"{'a sample of ' * coverage['sampled']}{coverage['faults']:,}"
+    return (
+        f"Fault coverage: {percent:g}% ({coverage['vectors']:,} vectors catch "
+        f"{coverage['caught']:,} of {faults} wrong weights that change the function)"
+    )
+
+
+def proof_lines(proof: "Proof") -> Iterator[str]:
+    yield from (f"Proved: {claim}" for claim in proof.claims)
+    yield from (f"Assumed: {assumption}" for assumption in proof.assumptions)
+    if proof.counterexample:
+        yield from counterexample_lines(proof.counterexample)
+    yield f"Verdict: {proof.verdict}" + ("" if proof.reason else f" (by {proof.method})")
 
 
 def summary(verification: "Verification") -> str:

@@ -26,6 +26,7 @@ class ClosurePlan:
         self.source = source
         self.width = len(source.attributes)
         self.queries: list[int] = []
+        self.required = 0
         self.details: dict[str, Any] = {}
         self._chance = random.Random(seed)
         self._close = cache(source.close)
@@ -34,7 +35,9 @@ class ClosurePlan:
         }
         if isinstance(source, Context):
             self._stimuli = context_stimuli(source, self._chance)
-            self._from_lattice = self._consult_lattice(source, most_concepts)
+            self._from_lattice = (
+                self._consult_lattice(source, most_concepts) if most_concepts else []
+            )
         else:
             self._stimuli = rule_stimuli(source, self._chance)
             self._from_lattice = []

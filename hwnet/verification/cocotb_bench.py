@@ -17,9 +17,6 @@ from cocotb.simtime import get_sim_time
 from cocotb.triggers import First, RisingEdge, Timer
 
 _PERIOD_NS = 10
-_QUERIES_PER_MOOD = 16
-# The chances of an idle sender and of a stalling receiver, in turn.
-_MOODS = ((0.0, 0.0), (0.0, 0.5), (0.0, 0.0), (0.5, 0.0), (0.0, 0.0), (0.5, 0.5))
 _LONG_WAIT = 8
 
 Record = Callable[[str], object]
@@ -98,12 +95,12 @@ class _StreamBench:
                 raise _Violation(f"a result {when}")
 
     async def _stream(self, queries: list[int], record: Record) -> None:
-        dut, latency = self.dut, self.job["latency"]
+        dut, latency, moods = self.dut, self.job["latency"], self.job["moods"]
         waiting = deque(queries)
         due: deque[int] = deque()  # for each query under way, the cycle by which it must show
         offering, shown, stalls, last_event = False, None, 0, self._cycle()
         while waiting or due:
-            idle, stall = _MOODS[len(waiting) // _QUERIES_PER_MOOD % len(_MOODS)]
+            idle, stall = moods[len(waiting) // self.job["queries_per_mood"] % len(moods)]
             if not offering:
                 offering = bool(waiting) and self.random.random() >= idle
                 # Padding, and the data of an idle sender, must be ignored.

@@ -11,10 +11,11 @@ class Effort(NamedTuple):
     worthwhile: float
     most: float
     most_concepts: int
+    rates_coverage: bool
 
 
-QUICK = Effort(worthwhile=0.2, most=2.0, most_concepts=5000)
-THOROUGH = Effort(worthwhile=1.0, most=20.0, most_concepts=300_000)
+QUICK = Effort(worthwhile=0.2, most=2.0, most_concepts=5000, rates_coverage=False)
+THOROUGH = Effort(worthwhile=1.0, most=20.0, most_concepts=300_000, rates_coverage=True)
 
 _FEWEST = 4
 
@@ -30,6 +31,11 @@ def icarus_seconds(folder: BuildFolder) -> float:
     return bench + logic * (4 if manifest.arch in ("recurrent", "pipelined") else 1)
 
 
+def verilator_seconds(folder: BuildFolder) -> float:
+    """For one query, without the build."""
+    return onnx_seconds(folder) + icarus_seconds(folder) / 200
+
+
 def onnx_seconds(folder: BuildFolder) -> float:
     """For one query, most of which goes to the oracle."""
     manifest = folder.manifest
@@ -39,6 +45,9 @@ def onnx_seconds(folder: BuildFolder) -> float:
 
 def vector_count(effort: Effort, seconds_each: float, wanted: int, inputs: int) -> int:
     """`wanted` is the size of a complete targeted test, and `inputs` the width of `x`."""
-    worthwhile, most = (int(seconds / seconds_each) for seconds in effort[:2])
-    count = max(_FEWEST, min(wanted, most))
-    return 1 << inputs if 1 << inputs <= max(count, worthwhile) else count
+    count = affordable(effort, seconds_each, wanted)
+    return 1 << inputs if 1 << inputs <= max(count, effort.worthwhile / seconds_each) else count
+
+
+def affordable(effort: Effort, seconds_each: float, wanted: int) -> int:
+    return max(_FEWEST, min(wanted, int(effort.most / seconds_each)))

@@ -9,20 +9,17 @@ from pathlib import Path
 from hwnet import progress
 from hwnet.errors import ToolError
 from hwnet.toolchain import programs
+from hwnet.verification import simulation
 from hwnet.verification.simulation import Answer, Job, Outcome
 
-_SECONDS_WITHOUT_AN_ANSWER = 300
 # cocotb and its runner would obey these, and a user's own benches may have set them.
 _FOREIGN_SETTINGS = ("COCOTB_", "PYTEST_", "SIM_CMD_", "WAVES", "GUI")
 
 
-def simulate(job: Job) -> Outcome:
+def simulate(job: Job, update: progress.Update = lambda done: None) -> Outcome:
     programs.IVERILOG.require()
     programs.VVP.require()
-    with (
-        tempfile.TemporaryDirectory(prefix="hwnet-") as scratch,
-        progress.task("simulating", len(job.queries)) as update,
-    ):
+    with tempfile.TemporaryDirectory(prefix="hwnet-") as scratch:
         folder = Path(scratch)
         _write_job(job, folder)
         answers_file = folder / "answers"
@@ -40,7 +37,7 @@ def simulate(job: Job) -> Outcome:
 
             log = programs.run(
                 [sys.executable, "-m", "hwnet.verification.cocotb_bench"],
-                seconds=_SECONDS_WITHOUT_AN_ANSWER,
+                seconds=simulation.SECONDS_WITHOUT_AN_ANSWER,
                 folder=folder,
                 environment=_environment(),
                 advanced=advanced,
@@ -60,13 +57,10 @@ def simulate(job: Job) -> Outcome:
 
 
 def _write_job(job: Job, folder: Path) -> None:
-    for name, text in job.verilog.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(text)
     manifest = job.manifest
     description = {
         "top": manifest.top,
-        "sources": list(job.verilog),
+        "sources": simulation.write_verilog(job.verilog, folder),
         "clocked": manifest.clocked,
         "latency": manifest.latency,
         "interval": manifest.interval,
@@ -75,6 +69,8 @@ def _write_job(job: Job, folder: Path) -> None:
         "loadable": manifest.capacity is not None,
         "queries": [*map(hex, job.queries)],
         "image": [*map(hex, job.image)],
+        "moods": simulation.MOODS,
+        "queries_per_mood": simulation.QUERIES_PER_MOOD,
         "seed": job.seed,
         "waves": job.waves,
     }

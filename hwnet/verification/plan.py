@@ -20,6 +20,8 @@ class Plan(Protocol):
     queries: list[int]
     wanted: int
     """The size of a complete targeted test."""
+    required: int
+    """The fewest vectors to run, such as the rows of a user's table."""
     details: dict[str, Any]
     """For the report."""
 

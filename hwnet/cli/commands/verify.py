@@ -4,13 +4,19 @@ from typing import Annotated
 import typer
 
 import hwnet
-from hwnet.cli import options, verdicts
+from hwnet.cli import options, parallel, verdicts
 from hwnet.cli.display import print_json
 from hwnet.errors import ToolError
 
 
 def verify(
     folder: options.BuildFolder,
+    simulator: Annotated[
+        str,
+        typer.Option(
+            metavar="icarus|verilator", help="Verilator starts slowly, but runs far faster."
+        ),
+    ] = "icarus",
     vectors: Annotated[
         int | None,
         typer.Option(metavar="N", help="How many inputs to try. [default: by the core's size]"),
@@ -21,22 +27,34 @@ def verify(
         Path | None, typer.Option(metavar="FILE", help="Classifiers: also try this table's rows.")
     ] = None,
     encoding: options.Encoding = "utf-8",
+    jobs: parallel.Jobs = None,
+    scheduler: parallel.Scheduler = None,
     as_json: options.Json = False,
 ) -> None:
     """Simulate the Verilog and run the ONNX file against the source.
 
     \b
     Example:
-      hwnet verify out --vectors 100000 --seed 7
+      hwnet verify out --simulator verilator --vectors 100000 --seed 7
     """
     verification = hwnet.verify(
-        folder, vectors=vectors, seed=seed, waves=waves, table=table, encoding=encoding
+        folder,
+        simulator=simulator,
+        vectors=vectors,
+        seed=seed,
+        waves=waves,
+        table=table,
+        encoding=encoding,
+        jobs=jobs,
+        scheduler=scheduler,
     )
     if as_json:
         print_json(verification.as_json())
     else:
         for line in verdicts.check_lines(verification):
             print(line)
+        if coverage := verification.details.get("fault_coverage"):
+            print(verdicts.coverage_line(coverage))
         if verification.counterexample:
             print(*verdicts.counterexample_lines(verification.counterexample), sep="\n")
         print(f"Verdict: {verdicts.summary(verification)}")

@@ -1,0 +1,1 @@
+"""Proofs that the Verilog on disk equals the source, for every input."""

@@ -1,0 +1,82 @@
+"""The Verilog as Yosys reads it: one block of gates, with registers and memories cut out.
+
+Each pin of a register or memory becomes a port named `CELL.PIN`. Undriven and unknown bits become
+inputs too, so that a proof has to hold for any value of them.
+"""
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hwnet.errors import ToolError
+from hwnet.toolchain.yosys import run_yosys
+from hwnet.verification.proof.aiger import Aiger, parse_aiger
+from hwnet.verification.proof.graph import Word
+from hwnet.verification.simulation import write_verilog
+
+# Nothing here optimises, beyond folding constants. Any other kind of register is an error.
+_SCRIPT = """
+read_verilog -noautowire {files}
+hierarchy -check -top {top}
+proc -norom
+flatten
+memory_collect
+opt_clean
+techmap t:$add t:$sub t:$neg
+setundef -undriven -anyseq
+check -assert
+{words}
+rename -enumerate -pattern cell$% t:$dff t:$mem_v2 t:$anyseq
+json -o state.json t:$dff t:$mem_v2 a:init
+expose -evert t:$dff t:$mem_v2 t:$anyseq
+json -o ports.json x:*
+write_aiger2 core.aig
+"""
+_WORDS = """
+rename -hide t:$mux %co:+[Y] w:* %i
+rename -enumerate -pattern word$% t:$mux %co:+[Y] w:* %i
+expose w:word$*
+"""
+
+
+class Export(NamedTuple):
+    """`cells` and `wires` are in Yosys's JSON form: the cut cells, and wires with a first value."""
+
+    logic: Aiger
+    inputs: dict[str, Word]
+    outputs: dict[str, Word]
+    cells: dict[str, Any]
+    wires: dict[str, Any]
+
+
+def export(verilog: dict[str, bytes], top: str, seconds: float, words: bool) -> Export:
+    """With `words`, the result of each multiplexer is an output too, named `word$N`."""
+    with tempfile.TemporaryDirectory(prefix="hwnet-") as scratch:
+        folder = Path(scratch)
+        files = " ".join(f'"{name}"' for name in write_verilog(verilog, folder))
+        run_yosys(_SCRIPT.format(files=files, top=top, words=_WORDS * words), folder, seconds)
+        try:
+            state, ports = (
+                json.loads((folder / name).read_bytes())["modules"].get(top, {})
+                for name in ("state.json", "ports.json")
+            )
+            logic = parse_aiger((folder / "core.aig").read_bytes())
+        except (OSError, ValueError):
+            raise ToolError("Yosys did not finish its export of the core") from None
+    inputs = _words(ports, "input", list(range(2, 2 * logic.inputs + 2, 2)), logic.names)
+    outputs = _words(ports, "output", logic.outputs, logic.names)
+    return Export(logic, inputs, outputs, state.get("cells", {}), state.get("netnames", {}))
+
+
+def _words(module: Any, direction: str, literals: Word, names: dict[str, str]) -> dict[str, Word]:
+    """AIGER lists the ports in the same order, and names those of one bit."""
+    words, start, agree = {}, 0, True
+    for name, port in module.get("ports", {}).items():
+        if port["direction"] == direction:
+            agree &= names.get(f"{direction[0]}{start}", name) == name
+            words[name] = literals[start : start + len(port["bits"])]
+            start += len(port["bits"])
+    if not agree or start != len(literals):
+        raise ToolError(f"Yosys's export does not match the core's {direction}s")
+    return words
