@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +11,14 @@ from hwnet.errors import LimitError
 from hwnet.fca import pira
 from hwnet.fca.context import Context
 from hwnet.fca.lattice import Lattice, concept_lattice
+from hwnet.fca.small_lattice import small_lattice
 
 _MOST_INTENTS = 5000
 _MOST_STEPS = 2000
 # The walk compares every row with each concept that it visits.
 _ROW_VISITS_PER_CONCEPT_ALLOWED = 20
 _MOST_COVERS = 500
+_MOST_CONCEPTS_WITHOUT_THE_KERNEL = 5000
 
 
 @dataclass(frozen=True)
@@ -29,12 +32,24 @@ class LatticeOracle:
 
 
 def lattice_oracle(context: Context, most_concepts: int, chance: random.Random) -> LatticeOracle:
+    if most_concepts <= _MOST_CONCEPTS_WITHOUT_THE_KERNEL:
+        return _without_the_kernel(context, most_concepts, chance)
     # Listing a lattice takes time in proportion to the objects as well.
     affordable = min(most_concepts, most_concepts**2 * 10 // max(1, len(context.objects)))
     try:
         return _from_whole(concept_lattice(context, max_concepts=max(1, affordable)), chance)
     except LimitError:
         return _from_walks(context, most_concepts * _ROW_VISITS_PER_CONCEPT_ALLOWED, chance)
+
+
+def _without_the_kernel(context: Context, most: int, chance: random.Random) -> LatticeOracle:
+    """Loading the compiled kernel would take longer than a quick verification."""
+    with suppress(LimitError):
+        if len(context.objects) <= most and (
+            hasse := small_lattice(context.column_masks, len(context.objects), 0, most)
+        ):
+            return _from_whole(Lattice(context, hasse, 0, False), chance)
+    return _from_walks(context, most * _ROW_VISITS_PER_CONCEPT_ALLOWED, chance)
 
 
 def _from_whole(lattice: Lattice, chance: random.Random) -> LatticeOracle:

@@ -2,7 +2,8 @@
 
 Uniformly random inputs nearly always close to everything, and test nothing. In a context's network,
 one wrong weight at (object, attribute) shows on the attribute alone, on the object's row, or on
-that row plus the attribute. In a rule's neuron it shows on the premise, or on one attribute less.
+that row with the attribute flipped.
+In a rule's neuron it shows on the premise, or on one attribute less.
 """
 
 import random
@@ -31,15 +32,16 @@ class Stimuli(NamedTuple):
 def context_stimuli(context: Context, chance: random.Random) -> Stimuli:
     width = len(context.attributes)
     rows = _shuffled(dict.fromkeys(context.row_masks), chance)
-    gaps = len(rows) * width - sum(map(int.bit_count, rows))
     # Each round gives every row another of the attributes that it lacks.
     order = _shuffled(range(width), chance)
-    neighbours = (
+    larger = (
         row | 1 << attribute
         for turn in range(width)
         for place, row in enumerate(rows)
         if not row >> (attribute := order[(place + turn) % width]) & 1
     )
+    # These matter only for a row that the others make redundant.
+    smaller = (row ^ 1 << attribute for row in rows for attribute in bits.members(row))
 
     def draw() -> int:
         row = chance.choice(rows) if rows else 0
@@ -48,9 +50,9 @@ def context_stimuli(context: Context, chance: random.Random) -> Stimuli:
         return _part_of(row, chance) | _few(width, chance, most=1)
 
     essential = interleave(_single_attributes(width, chance), rows)
-    wanted = width + len(rows) + gaps + _RANDOM_DRAWS
+    wanted = width + len(rows) * (1 + width) + _RANDOM_DRAWS
     endless = interleave((draw() for _ in count()), _sparse_sets(width, chance))
-    return Stimuli(essential, neighbours, endless, wanted)
+    return Stimuli(essential, chain(larger, smaller), endless, wanted)
 
 
 def rule_stimuli(rules: Rules, chance: random.Random) -> Stimuli:

@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+import hwnet
 from hwnet.cli import options, parallel, verdicts
 from hwnet.cli.display import print_json
 from hwnet.errors import ToolError
@@ -22,9 +23,7 @@ def prove(
     Example:
       hwnet prove out --time-limit 60
     """
-    from hwnet.api import proving
-
-    proof = proving.prove(folder, time_limit=time_limit, jobs=jobs, scheduler=scheduler)
+    proof = hwnet.prove(folder, time_limit=time_limit, jobs=jobs, scheduler=scheduler)
     if as_json:
         print_json(proof.as_json())
     else:

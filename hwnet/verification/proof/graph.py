@@ -1,6 +1,6 @@
 """And-inverter graphs. A literal is twice a node's number, plus one if it is negated."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import zip_longest
 
 FALSE, TRUE = 0, 1
@@ -97,12 +97,23 @@ class Graph:
             carry = self.either(self.both(a, b), self.both(odd, carry))
         return [*total, carry]
 
-    def cone(self, literals: Iterable[int]) -> list[int]:
-        """The nodes that the literals depend on, their own included, rising."""
+    def substituted(self, literals: Sequence[int], replaced: Mapping[int, int]) -> Word:
+        """The same logic, with some nodes replaced by literals."""
+        new: dict[int, int] = {}
+        for node in self.cone(literals, replaced):
+            if node in replaced or not (gate := self.gates[node]):
+                new[node] = replaced.get(node, 2 * node)
+            else:
+                new[node] = self.both(*(new[bit >> 1] ^ bit & 1 for bit in gate))
+        return [new[bit >> 1] ^ bit & 1 for bit in literals]
+
+    def cone(self, literals: Iterable[int], ends: Container[int] = ()) -> list[int]:
+        """The nodes that the literals depend on, as far as the ends, their own included, rising."""
         found = {literal >> 1 for literal in literals}
         waiting = list(found)
         while waiting:
-            for operand in self.gates[waiting.pop()] or ():
+            node = waiting.pop()
+            for operand in () if node in ends else self.gates[node] or ():
                 if operand >> 1 not in found:
                     found.add(operand >> 1)
                     waiting.append(operand >> 1)

@@ -12,7 +12,7 @@ from hwnet.formats import Source
 from hwnet.toolchain.executor import Executor
 from hwnet.toolchain.programs import TimeLimitError
 from hwnet.toolchain.yosys import YOSYS
-from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Failure, Transfer
+from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Failure, Impossible, Transfer
 from hwnet.verification.proof.classifier_claims import classifier_claims
 from hwnet.verification.proof.closure_claims import context_claims, rule_claims
 from hwnet.verification.proof.export import export
@@ -24,7 +24,7 @@ from hwnet.verification.proof.products import Undecided
 from hwnet.verification.proof.replay import replay
 from hwnet.verification.proof.sat import first_failure
 from hwnet.verification.proof.streams import StreamArgument
-from hwnet.verification.proof.thresholds import threshold_lemmas
+from hwnet.verification.proof.thresholds import in_levels
 from hwnet.verification.verdict import Proof
 
 
@@ -81,13 +81,15 @@ class _Attempt:
                 self._methods.append("sums of products")
                 return failure
         self._methods.append("SAT")
-        source, graph, lemmas = self.source, self.graph, []
+        source, graph = self.source, self.graph
+        lemmas: list[Impossible] = []
         if isinstance(source, Classifier):
-            claims = classifier_claims(graph, transfer, source, deadline)
             if machine.words:
                 x, outputs = transfer.x, [*transfer.data, transfer.flag]
                 codes = [x[low : low + source.bits] for low in range(0, len(x), source.bits)]
-                lemmas = threshold_lemmas(graph, codes + machine.words, outputs, deadline)
+                outputs, lemmas = in_levels(graph, codes + machine.words, outputs, deadline)
+                transfer = Transfer(x, outputs[:-1], outputs[-1])
+            claims = classifier_claims(graph, transfer, source, deadline)
         elif isinstance(source, Context):
             claims = context_claims(graph, transfer, source)
         else:

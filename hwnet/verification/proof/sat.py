@@ -37,13 +37,14 @@ def first_failure(
 ) -> Failure | None:
     """None means that every claim holds."""
     unsettled = [claim for claim in claims if FALSE not in claim.violation]
-    useful = [lemma for lemma in lemmas if FALSE not in lemma]
     size = max(_FEWEST_CLAIMS_IN_A_BATCH, -(-len(unsettled) // _MOST_BATCHES))
 
     def batches() -> Iterator[_Batch]:
         for start in range(0, len(unsettled), size):
             part = unsettled[start : start + size]
-            nodes = graph.cone(chain([FALSE], *useful, *(claim.violation for claim in part)))
+            nodes = graph.cone(chain([FALSE], *(claim.violation for claim in part)))
+            present = set(nodes)
+            useful = [lemma for lemma in lemmas if all(bit >> 1 in present for bit in lemma)]
             yield _Batch(nodes, [graph.gates[node] for node in nodes], useful, part, deadline)
 
     with progress.task("solving", len(unsettled)) as update:

@@ -1,12 +1,13 @@
-"""Lemmas that let SAT reason about the numbers in a classifier as it does about levels.
+"""Rewriting a classifier's binary arithmetic as logic on levels, which SAT finds far easier.
 
 Where a word is the least or greatest of two earlier ones, each shifted by a constant, "it reaches
-c" is an AND or an OR of the same question about those two. The words are only hints: each lemma is
+c" is an AND or an OR of the same question about those two. The words are only hints: each step is
 read off the complete truth table of the gates between them.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -19,32 +20,49 @@ from hwnet.verification.proof.limits import Deadline
 _WIDEST_WORD = 8
 _MOST_GATES_BETWEEN_WORDS = 1000
 
+Bits = tuple[int, ...]
 
-def threshold_lemmas(
+
+def in_levels(
     graph: Graph, words: Iterable[Word], outputs: Word, deadline: Deadline
-) -> list[Impossible]:
-    relevant = {0, *graph.cone(outputs)}
+) -> tuple[Word, list[Impossible]]:
+    """Literals that equal the outputs, and the lemmas that a word reaches its levels in order."""
+    relevant = set(graph.cone(outputs)) - {0}
     usable = {
         tuple(word)
         for word in words
-        if 1 < len(word) <= _WIDEST_WORD and any(bit >> 1 in relevant for bit in word if bit > 1)
+        if 1 < len(word) <= _WIDEST_WORD and any(bit >> 1 in relevant for bit in word)
     }
-    holders: dict[int, list[tuple[int, ...]]] = defaultdict(list)
-    lemmas: list[Impossible] = []
+    holders: dict[int, list[Bits]] = defaultdict(list)
+    levels: dict[Bits, Word] = {}  # for each bound, whether the word reaches it
+    replaced: dict[int, int] = {}
     for word in sorted(usable, key=lambda word: (max(word), word)):
         deadline.check()
-        reaches = [graph.at_least(word, bound) for bound in range(1 << len(word))]
+        bounds, reaches = range((1 << len(word)) + 1), None
         if found := _table(graph, word, holders):
-            lemmas += _lemmas(graph, reaches, *found)
-        lemmas += [(reaches[bound], reaches[bound - 1] ^ 1) for bound in range(2, len(reaches))]
+            operands, table = found
+            scales = [levels[operand] for operand in operands]
+            boxes = [_as_box(graph, table >= bound, scales) for bound in bounds]
+            if None not in boxes:
+                reaches = [box for box in boxes if box is not None]
+                for place, bit in enumerate(word):
+                    if bit >> 1 and bit >> 1 not in holders:
+                        replaced[bit >> 1] = _bit(graph, reaches, place) ^ bit & 1
+        if reaches is None:
+            rebuilt = graph.substituted(word, replaced)
+            reaches = [graph.at_least(rebuilt, bound) for bound in bounds]
+        levels[word] = reaches
         for bit in word:
             holders[bit >> 1].append(word)
-    return lemmas
+    lemmas: list[Impossible] = [
+        (higher, lower ^ 1) for scale in levels.values() for lower, higher in pairwise(scale)
+    ]
+    return graph.substituted(outputs, replaced), lemmas
 
 
 def _table(
-    graph: Graph, word: Sequence[int], holders: Mapping[int, list[tuple[int, ...]]]
-) -> tuple[list[tuple[int, ...]], NDArray[Any]] | None:
+    graph: Graph, word: Sequence[int], holders: Mapping[int, list[Bits]]
+) -> tuple[list[Bits], NDArray[Any]] | None:
     """One or two earlier words that decide this one, and its value for all values of theirs."""
     between, frontier = set(), set()
     waiting = [bit >> 1 for bit in word if bit > 1]
@@ -58,7 +76,7 @@ def _table(
                 return None
             between.add(node)
             waiting += gate[0] >> 1, gate[1] >> 1
-    operands: list[tuple[int, ...]] = []
+    operands: list[Bits] = []
     while frontier and len(operands) < 2:
         operands.append(
             Counter(w for n in sorted(frontier) for w in holders[n]).most_common(1)[0][0]
@@ -84,28 +102,23 @@ def _table(
     return operands, sum(value(bit).astype(np.uint8) << place for place, bit in enumerate(word))
 
 
-def _lemmas(
-    graph: Graph, reaches: Word, operands: list[tuple[int, ...]], table: NDArray[Any]
-) -> Iterator[Impossible]:
-    for bound in range(1, len(reaches)):
-        for literal, region in (
-            (reaches[bound], table >= bound),
-            (reaches[bound] ^ 1, table < bound),
-        ):
-            if not region.any():
-                yield (literal,)
-                break
-            extents = [np.flatnonzero(side.any(axis=1)) for side in _sides(region)]
-            ends = [(int(extent[0]), int(extent[-1]) + 1) for extent in extents]
-            if region[tuple(slice(*pair) for pair in ends)].all():
-                faces = [
-                    face
-                    for operand, (low, high) in zip(operands, ends, strict=True)
-                    for face in (graph.at_least(operand, low), graph.at_least(operand, high) ^ 1)
-                ]
-                yield (literal ^ 1, *faces)
-                yield from ((literal, face ^ 1) for face in faces)
-                break
+def _as_box(graph: Graph, region: NDArray[Any], scales: list[Word]) -> int | None:
+    """Whether the operands lie in the region, if that is a box or the outside of one."""
+    for negated, inside in enumerate((region, ~region)):
+        if not inside.any():
+            return negated
+        extents = [np.flatnonzero(side.any(axis=1)) for side in _sides(inside)]
+        ends = [(int(extent[0]), int(extent[-1]) + 1) for extent in extents]
+        if inside[tuple(slice(*pair) for pair in ends)].all():
+            faces = zip(scales, ends, strict=True)
+            return graph.all(graph.both(s[low], s[high] ^ 1) for s, (low, high) in faces) ^ negated
+    return None
+
+
+def _bit(graph: Graph, reaches: Word, place: int) -> int:
+    run = 1 << place
+    starts = range(run, len(reaches) - 1, 2 * run)
+    return graph.any(graph.both(reaches[start], reaches[start + run] ^ 1) for start in starts)
 
 
 def _sides(region: NDArray[Any]) -> list[NDArray[Any]]:
