@@ -86,7 +86,7 @@ def plot(results, path):
     axes.set_xticks(ticks := [300, 500, 700, 1000, 2000, 3000], map(str, ticks))
     axes.minorticks_off()
     axes.grid(alpha=0.3)
-    axes.legend(frameon=False, loc="lower right")
+    axes.legend(loc="lower right")
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "hwnet"}):
         figure.savefig(path, metadata={"Date": None})
 

@@ -56,6 +56,14 @@ def test_a_chequerboard_is_not_blurred_away():
     assert SLLPClassifier(max_synapses=200).fit(X[:1500], y[:1500]).score(X[1500:], y[1500:]) > 0.9
 
 
+def test_noisy_labels_are_not_learned_by_heart():
+    random = np.random.default_rng(0)
+    X = random.random((2400, 12))
+    truth = X[:, 0] > 0.5
+    noisy = truth ^ (random.random(len(X)) < 0.2)
+    assert SLLPClassifier().fit(X[:400], noisy[:400]).score(X[400:], truth[400:]) > 0.9
+
+
 @exact_methods
 @pytest.mark.parametrize("seed", range(3))
 def test_each_class_accepts_its_own_rows_and_no_others(method, seed):

@@ -2,7 +2,9 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import pairwise_distances_argmin
+from sklearn.neighbors import NearestNeighbors
 
 from hwnet.bits import Integers
 from hwnet.dendritic.training.samples import Samples
@@ -16,6 +18,10 @@ _DIFFERENCE = 0.35
 _STRENGTHS = (1.0, 0.7, 0.5, 0.35, 0.25, 0.12)
 _MOST_STRAYS = 0.04
 _PROBES = 1_000
+_NOISY = 0.13
+_FEWEST_FOREST_ROWS = 100
+_MOST_ROWS_OF_A_TREE = 10_000
+_MOST_FOREST_CLASSES = 20
 
 
 Positions = NDArray[np.float32]
@@ -53,4 +59,33 @@ def augmented(
 
     rows = random.permutation(np.resize(random.permutation(len(positions)), count))
     codes = np.rint(shaken(rows, next(filter(harmless, _STRENGTHS), 0.0))).astype(np.int64)
+    if _is_noisy(samples, positions, probes):
+        return _labelled_by_a_forest(samples, codes, random)
     return Samples(codes, samples.labels[rows], samples.classes, samples.top)
+
+
+def _is_noisy(samples: Samples, positions: Positions, probes: Integers) -> bool:
+    """Whether many rows have another label than their nearest neighbour, and a forest can help."""
+    if len(positions) < _FEWEST_FOREST_ROWS or samples.classes > _MOST_FOREST_CLASSES:
+        return False
+    pairs = NearestNeighbors(n_neighbors=2).fit(positions).kneighbors(positions[probes])[1]
+    first, second = samples.labels[pairs].T
+    return bool((first != second).mean() > _NOISY)
+
+
+def _labelled_by_a_forest(
+    samples: Samples, codes: Integers, random: np.random.Generator
+) -> Samples:
+    """Boxes would learn noisy labels by heart, while a forest averages them out.
+
+    Each row takes up to half of its features from another, to fill the space between them.
+    """
+    crossed = random.random(codes.shape) < random.uniform(0, 0.5, (len(codes), 1))
+    codes = np.where(crossed, random.permutation(codes), codes)
+    forest = RandomForestClassifier(
+        min_samples_leaf=2,
+        max_samples=min(len(samples.codes), _MOST_ROWS_OF_A_TREE),
+        random_state=random.integers(2**31),
+    )
+    labels = forest.fit(samples.codes, samples.labels).predict(codes)
+    return Samples(codes, labels, samples.classes, samples.top)
