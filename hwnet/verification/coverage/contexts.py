@@ -12,8 +12,8 @@ from hwnet import bits, progress
 from hwnet.fca.context import Context
 from hwnet.verification.coverage.tally import Tally
 
-# In operations on a short mask, which is about five seconds.
-_WORK = 40_000_000
+# In operations on a short mask, which is about ten seconds.
+_WORK = 200_000_000
 _OBJECTS_THAT_COST_AN_OPERATION = 2000
 _OPERATIONS_FOR_A_WEIGHT = 8
 
@@ -22,22 +22,22 @@ def context_faults(context: Context, queries: Sequence[int], reduced: bool) -> T
     """With `reduced`, the network has only the rows that matter."""
     width, rows = len(context.attributes), context.row_masks
     cost = _OPERATIONS_FOR_A_WEIGHT * width * (1 + len(rows) // _OBJECTS_THAT_COST_AN_OPERATION)
-    if len(rows) * cost > 2 * _WORK:
+    if len(rows) * cost > _WORK:
         return None
     if reduced:
         distinct = _Faults(list(dict.fromkeys(rows)), width)
         rows = [row for g, row in enumerate(distinct.rows) if distinct.needed_by(row) >> g & 1]
     possible, caught = _Faults(rows, width), _Faults(rows, width)
     possible.try_everything()
-    total, tried = possible.count, queries[: _WORK // cost]
-    with progress.task("rating the vectors", len(tried)) as update:
-        for done, query in enumerate(tried):
+    total = possible.count
+    with progress.task("rating the vectors", len(queries)) as update:
+        for done, query in enumerate(queries):
             caught.try_on(query)
             if not done % 1024:
                 update(done)
                 if caught.count == total:
                     break
-    return Tally(caught.count, total, len(tried), sampled=False)
+    return Tally(caught.count, total, len(queries), sampled=False)
 
 
 class _Faults:
@@ -64,14 +64,14 @@ class _Faults:
 
     def try_on(self, x: int) -> None:
         extent, closed, needed = self._extent(x), 0, 0
-        for attribute, lacking in enumerate(self.lacking):
+        for attribute, lacking in enumerate(self.lacking if extent else ()):
             objects = extent & lacking
             if objects & (objects - 1):
                 continue
             # A sole object that lacks the attribute may gain it; if there is none, any may lose it.
             self.output[attribute] |= objects or extent
             needed |= objects
-            if attribute < self.width and extent:
+            if attribute < self.width:
                 self.shared[attribute] |= objects or (0 if x >> attribute & 1 else extent)
                 closed |= (not objects) << attribute
         # An object that answers to x by mistake shows unless it has the rest of the closure too.

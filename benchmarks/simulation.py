@@ -1,0 +1,73 @@
+"""The time and the fault coverage of `hwnet verify`, beside the time of the build.
+
+Run as `python -m benchmarks.simulation`, or name some of `defaults`, `quick` and `million`.
+"""
+
+import json
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+import hwnet
+from benchmarks.proof import DATA
+from hwnet.bundle.folder import BuildFolder
+from hwnet.verification.effort import QUICK
+from hwnet.verification.verify import verify_folder
+
+MUSHROOM = DATA / "contexts/mushroom.cxt"
+
+
+def defaults():
+    yield "zoo", DATA / "contexts/zoo.ctx", {}, hwnet.verify
+    yield "gene-ontology", DATA / "rules/gene-ontology.rules", {}, hwnet.verify
+    for optimize in (True, False):
+        for arch in ("comb", "tied", "pipelined", "scan"):
+            yield "mushroom", MUSHROOM, {"arch": arch, "optimize": optimize}, hwnet.verify
+
+
+def quick():
+    def as_in_build(folder):
+        return verify_folder(BuildFolder.open(folder), QUICK)
+
+    yield "24 × 24", hwnet.Context(~np.eye(24, dtype=bool)), {}, as_in_build
+    large = hwnet.Context(np.random.default_rng(0).random((100_000, 256)) < 0.1)
+    yield "100,000 × 256", large, {"arch": "scan"}, as_in_build
+
+
+def million():
+    def on_verilator(folder):
+        return hwnet.verify(folder, simulator="verilator", vectors=1_000_000)
+
+    yield "mushroom on Verilator", MUSHROOM, {}, on_verilator
+
+
+def main() -> None:
+    groups = {group.__name__: group for group in (quick, defaults, million)}
+    rows = []
+    for group in sys.argv[1:] or groups:
+        for name, source, options, verify in groups[group]():
+            with tempfile.TemporaryDirectory() as scratch:
+                start = time.perf_counter()
+                hwnet.build(source, Path(scratch, "core"), verify=False, **options)
+                built = time.perf_counter()
+                result = verify(Path(scratch, "core"))
+            row = {
+                "source": name,
+                **options,
+                "verdict": result.verdict,
+                "build": round(built - start, 1),
+                "verify": round(time.perf_counter() - built, 1),
+                "vectors": result.checks[0].vectors,
+                "coverage": result.details.get("fault_coverage", {}).get("share"),
+            }
+            print(row, flush=True)
+            rows.append(row)
+    Path("out").mkdir(exist_ok=True)
+    Path("out/simulation.json").write_text(json.dumps(rows, indent=2))
+
+
+if __name__ == "__main__":
+    main()
