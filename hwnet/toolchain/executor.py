@@ -5,7 +5,7 @@ No disk is shared: an item holds all that its function needs, and both must be p
 
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any, Protocol, TypeVar
 
 from hwnet.errors import InputError, ToolError
@@ -96,15 +96,13 @@ class _Cluster:
     def _result(self, future: Any) -> Any:
         from concurrent.futures import CancelledError
 
-        from distributed import KilledWorker, wait
+        from distributed import KilledWorker
 
         try:
             while not future.done():
                 self._require_a_worker()
-                try:
-                    wait(future, timeout=1)
-                except TimeoutError:
-                    continue
+                with suppress(TimeoutError):
+                    return future.result(timeout=1)
             return future.result()
         except (KilledWorker, CancelledError, OSError) as error:
             raise ToolError(f"the Dask cluster did not finish the work: {error}") from None

@@ -17,6 +17,7 @@ from hwnet.verification.verdict import Check
 STREAM_RULES = "keeps the stream rules and its latency, with stalls and resets"
 
 _SECONDS_FOR_A_SHARD = 10
+_FEWEST_IN_A_SHARD = 8
 
 
 class Simulator(NamedTuple):
@@ -33,7 +34,7 @@ SIMULATORS = {
 def run_campaign(folder: BuildFolder, simulator: Simulator, job: Job, pool: Executor) -> Outcome:
     """The shards do not depend on the executor, and so neither does the outcome."""
     total = len(job.queries)
-    size = max(1, int(_SECONDS_FOR_A_SHARD / simulator.seconds_each(folder)))
+    size = max(_FEWEST_IN_A_SHARD, int(_SECONDS_FOR_A_SHARD / simulator.seconds_each(folder)))
     count = 1 if job.waves else -(-total // size)
     shards = [
         replace(job, queries=job.queries[n * total // count : (n + 1) * total // count], seed=seed)

@@ -6,18 +6,17 @@ from hwnet.bundle.folder import BuildFolder
 
 
 class Effort(NamedTuple):
-    """Seconds that are always worth spending on a file, and seconds that are never exceeded."""
+    """Seconds that are always worth spending on a file, and those that only `fewest` exceed."""
 
     worthwhile: float
     most: float
+    fewest: int
     most_concepts: int
     rates_coverage: bool
 
 
-QUICK = Effort(worthwhile=0.2, most=2.0, most_concepts=5000, rates_coverage=False)
-THOROUGH = Effort(worthwhile=1.0, most=20.0, most_concepts=300_000, rates_coverage=True)
-
-_FEWEST = 4
+QUICK = Effort(worthwhile=0.2, most=2.0, fewest=1, most_concepts=5000, rates_coverage=False)
+THOROUGH = Effort(worthwhile=1.0, most=20.0, fewest=4, most_concepts=300_000, rates_coverage=True)
 
 
 def icarus_seconds(folder: BuildFolder) -> float:
@@ -50,4 +49,4 @@ def vector_count(effort: Effort, seconds_each: float, wanted: int, inputs: int) 
 
 
 def affordable(effort: Effort, seconds_each: float, wanted: int) -> int:
-    return max(_FEWEST, min(wanted, int(effort.most / seconds_each)))
+    return max(effort.fewest, min(wanted, int(effort.most / seconds_each)))

@@ -49,7 +49,7 @@ def context_stimuli(context: Context, chance: random.Random) -> Stimuli:
             return row & chance.choice(rows)
         return _part_of(row, chance) | _few(width, chance, most=1)
 
-    essential = interleave(_single_attributes(width, chance), rows)
+    essential = interleave(rows, _single_attributes(width, chance))
     wanted = width + len(rows) * (1 + width) + _RANDOM_DRAWS
     endless = interleave((draw() for _ in count()), _sparse_sets(width, chance))
     return Stimuli(essential, chain(larger, smaller), endless, wanted)

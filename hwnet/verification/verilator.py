@@ -61,7 +61,8 @@ def simulate(job: Job, update: progress.Update = lambda done: None) -> Outcome:
 
 def _harness(job: Job, query_width: int) -> str:
     text = files(__package__).joinpath("harness.cpp.j2").read_text(encoding="utf-8")
-    return jinja2.Template(text, trim_blocks=True, undefined=jinja2.StrictUndefined).render(
+    settings = jinja2.Environment(trim_blocks=True, undefined=jinja2.StrictUndefined)
+    return settings.from_string(text).render(
         core=job.manifest,
         waves=job.waves,
         query_words=bits.word_count(query_width),

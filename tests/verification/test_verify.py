@@ -1,5 +1,4 @@
 import json
-import random
 
 import numpy as np
 import onnx
@@ -7,12 +6,11 @@ import pytest
 from onnx import numpy_helper
 
 import hwnet
-from benchmarks.faults import FAULTS, with_a_fault
 from tests.support.sources import cross_table, random_context
 
 A_GIVES_B = hwnet.Rules([("a", "b")])
 B_TIED_TO_0 = (r"assign y = .*;", "assign y = {1'b0, x[0]};")
-WIDE = random_context(30, 24, 0.4)
+WIDE = random_context(30, 40, 0.2)
 
 
 def test_the_report_says_what_was_checked(cli, build):
@@ -78,15 +76,13 @@ def test_unknown_bits_fail(cli, build):
     assert outcome.status == 1 and "unknown bits" in outcome.out
 
 
-@pytest.mark.parametrize("arch", ["comb", "scan"])
-def test_one_wrong_weight_in_the_verilog_fails(cli, build, arch):
-    folder = build(WIDE, optimize=False, arch=arch)
-    right = (folder / "core.v").read_text()
-    weights = "\n".join(line for line in right.splitlines() if "] = " in line or "hidden_g" in line)
-    weight = with_a_fault(weights, random.Random(1), tuple(FAULTS)[:1])
-    for line, wrong in zip(weights.splitlines(), weight.splitlines(), strict=True):
-        right = right.replace(line, wrong) if line != wrong else right
-    (folder / "core.v").write_text(right)
+@pytest.mark.parametrize(
+    ("arch", "place"),
+    [("comb", r"\(x & 40'h"), ("comb", r"\(hidden\w* & 30'h"), ("scan", r"rows_0\[7\] = \d+'h")],
+)
+def test_one_wrong_weight_in_the_verilog_fails(cli, build, arch, place):
+    flip = (f"({place})([0-9a-f]+)", lambda found: f"{found[1]}{int(found[2], 16) ^ 32:x}")
+    folder = build(WIDE, flip, optimize=False, arch=arch)
     outcome = cli("verify", folder, "--json")
     found = json.loads(outcome.out)["counterexample"]
     assert (outcome.status, found["target"]) == (1, "verilog")

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 
 from hwnet.dendritic.classifier import Classifier
 from hwnet.dendritic.sllp import SLLP, Dendrite, Neuron, Synapse
-from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Claim, Transfer
+from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Claim, Impossible, Transfer
 from hwnet.verification.proof.graph import FALSE, Graph, Word, constant
 from hwnet.verification.proof.limits import Deadline
 
@@ -40,7 +40,7 @@ def classifier_claims(
     x, label, accepted = transfer
     neurons, reaches = source.sllp.neurons, _definition(graph, x, source.bits)
     fires = graph.any(reaches(neuron, _Level(0)) for neuron in neurons)
-    violations: list[tuple[int, ...]] = [(accepted, fires ^ 1), (accepted ^ 1, fires)]
+    violations: list[Impossible] = [(accepted, fires ^ 1), (accepted ^ 1, fires)]
     violations.append((graph.at_least(label, len(neurons)),))
 
     chosen = [graph.unequal(label, constant(k, len(label))) ^ 1 for k in range(len(neurons))]

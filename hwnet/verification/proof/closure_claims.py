@@ -3,7 +3,7 @@
 from hwnet import bits
 from hwnet.fca.context import Context
 from hwnet.fca.rules import Rules
-from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Claim, Transfer
+from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Claim, Impossible, Transfer
 from hwnet.verification.proof.graph import TRUE, Graph, Word
 
 
@@ -28,7 +28,7 @@ def rule_claims(graph: Graph, transfer: Transfer, rules: Rules) -> list[Claim]:
     Stated so, the specification needs no chaining, and no bound on its steps.
     """
     x, y, conflict = transfer
-    violations = [(given, found ^ 1) for given, found in zip(x, y, strict=True)]
+    violations: list[Impossible] = [(given, found ^ 1) for given, found in zip(x, y, strict=True)]
     violations += [(conflict, found ^ 1) for found in y]
     violations += [(conflict ^ 1, broken) for broken in _broken(graph, rules, y)]
 

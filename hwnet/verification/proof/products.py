@@ -34,7 +34,7 @@ def multiplied(first: Products, second: Products, most: int, deadline: Deadline)
     tries = _TRIES_FOR_A_PRODUCT * most
     for rest in sorted(groups, key=int.bit_count):
         deadline.check()
-        candidates = set()
+        candidates: set[int] = set()
         for b in narrow - groups[rest]:
             tries -= 1
             if not kept.absorbs(rest | b):

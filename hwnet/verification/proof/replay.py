@@ -6,7 +6,7 @@ from typing import Any
 from hwnet.bundle.folder import BuildFolder
 from hwnet.verification import icarus
 from hwnet.verification.campaign import judge_outcome
-from hwnet.verification.effort import QUICK, affordable, icarus_seconds
+from hwnet.verification.effort import THOROUGH, affordable, icarus_seconds
 from hwnet.verification.simulation import Job
 from hwnet.verification.stimuli import interleave
 from hwnet.verification.verify import plan_for
@@ -20,7 +20,7 @@ def replay(folder: BuildFolder, query: int | None) -> dict[str, Any] | None:
     plan = plan_for(folder, seed=0, most_concepts=0)
     attempts = [] if query is None else [[query]]
     if folder.manifest.clocked or query is None:
-        count = affordable(QUICK, icarus_seconds(folder), _QUERIES_FOR_A_STREAM)
+        count = affordable(THOROUGH, icarus_seconds(folder), _QUERIES_FOR_A_STREAM)
         plan.draw(count)
         others = list(islice(cycle(plan.queries), count))
         attempts.append(others if query is None else list(interleave(others, [query] * count)))

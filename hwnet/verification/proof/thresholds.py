@@ -64,7 +64,8 @@ def _table(
     graph: Graph, word: Sequence[int], holders: Mapping[int, list[Bits]]
 ) -> tuple[list[Bits], NDArray[Any]] | None:
     """One or two earlier words that decide this one, and its value for all values of theirs."""
-    between, frontier = set(), set()
+    between: dict[int, tuple[int, int]] = {}
+    frontier: set[int] = set()
     waiting = [bit >> 1 for bit in word if bit > 1]
     while waiting:
         node = waiting.pop()
@@ -74,7 +75,7 @@ def _table(
             gate = graph.gates[node]
             if not gate or len(between) > _MOST_GATES_BETWEEN_WORDS:
                 return None
-            between.add(node)
+            between[node] = gate
             waiting += gate[0] >> 1, gate[1] >> 1
     operands: list[Bits] = []
     while frontier and len(operands) < 2:
@@ -96,10 +97,10 @@ def _table(
     def value(literal: int) -> Any:
         return ~values[literal >> 1] if literal & 1 else values[literal >> 1]
 
-    for node in sorted(between):
-        a, b = graph.gates[node] or ()
+    for node, (a, b) in sorted(between.items()):
         values[node] = value(a) & value(b)
-    return operands, sum(value(bit).astype(np.uint8) << place for place, bit in enumerate(word))
+    planes = [value(bit).astype(np.uint8) << place for place, bit in enumerate(word)]
+    return operands, np.bitwise_or.reduce(planes)
 
 
 def _as_box(graph: Graph, region: NDArray[Any], scales: list[Word]) -> int | None:

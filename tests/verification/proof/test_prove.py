@@ -112,7 +112,7 @@ def test_a_fault_on_one_input_in_trillions_is_named(cli, build):
         ("scan", (r"kept <= \d+'h[0-9a-f]+;", "")),
         ("pipelined", (r"assign s_axis_tready = .*;", "assign s_axis_tready = 1;")),
         ("pipelined", (r"assign m_axis_tuser = .*;", "assign m_axis_tuser = 0;")),
-        ("pipelined", (r"stalled <= (?!1'b0).*;", "stalled <= 0;")),
+        ("pipelined", (r"m_axis_tready(?=[ )])", "1'b1")),
     ],
 )
 def test_faults_of_clocked_cores_are_refuted(build, arch, edit):
