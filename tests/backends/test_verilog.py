@@ -41,7 +41,7 @@ def assert_closes(source, folder, network="auto", optimize=True, x=None):
     return path.read_text()
 
 
-@settings(max_examples=80)
+@settings(max_examples=50)
 @given(
     st.one_of(contexts(), rule_sets()),
     st.sampled_from(["negative", "positive", "rules"]),

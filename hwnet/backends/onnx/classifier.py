@@ -37,6 +37,9 @@ def emit_classifier(graph: Graph, netlist: Netlist) -> list[onnx.ValueInfoProto]
 
 def _codes(graph: Graph, quantiser: Quantiser, raw: str, missing: str) -> str:
     shifted = graph.op("Sub", raw, graph.constant(quantiser.offsets, np.float32, "offsets"))
+    # No code is negative anyway. This keeps runtimes from folding both steps into one, as OpenVINO
+    # would, which rounds differently.
+    shifted = graph.op("Relu", shifted)
     scaled = graph.op("Mul", shifted, graph.constant(quantiser.scales, np.float32, "scales"))
     zero, top = (graph.constant(code, np.float32) for code in (0, quantiser.top))
     clipped = graph.op("Clip", graph.op("Round", scaled), zero, top)

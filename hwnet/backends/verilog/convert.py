@@ -1,5 +1,6 @@
 """Running MyHDL's converter on generated source."""
 
+import inspect
 import linecache
 import re
 import tempfile
@@ -61,6 +62,9 @@ def _borrowed(source: MyHdlSource, module: str, folder: str) -> Iterator[None]:
         lines = source.text.splitlines(keepends=True)
         linecache.cache[_FILENAME] = (len(source.text), None, lines, _FILENAME)
         restore.callback(linecache.cache.pop, _FILENAME, None)
+        # Without this, each look at that text searches all loaded modules.
+        inspect.modulesbyfile[_FILENAME] = __name__
+        restore.callback(inspect.modulesbyfile.pop, _FILENAME, None)
         yield
 
 

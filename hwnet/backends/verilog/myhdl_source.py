@@ -49,6 +49,10 @@ class _Writer:
         self.memories: dict[str, Memory] = {}
         self.assignments: list[tuple[str, str]] = []
         self.expressions = dict(circuit.input_names)
+        for port in circuit.ports:
+            # A vector of one bit is not a Boolean in MyHDL, so gates cannot read it whole.
+            if port.is_vector and port.cell.width == 1 and port not in self.outputs:
+                self.expressions[port.cell] = f"{port.name}[0]"
         self.cells, self.read_whole = self._live_cells()
 
     def source(self) -> MyHdlSource:

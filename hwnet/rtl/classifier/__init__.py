@@ -17,9 +17,6 @@ def lower_classifier(
 ) -> tuple[Cell, Cell]:
     """`label` and `accepted` from the packed codes."""
     model = Model.of(netlist)
-    if x.width == 1:
-        # A vector of one bit is not a Boolean in MyHDL, so gates cannot read it directly.
-        x = circuit.equal(x, circuit.constant(1))
     if uses_thermometer(model, optimize):
         return Thermometer(circuit, model, x).answer()
     if model.synapses > MOST_BINARY_SYNAPSES:
