@@ -10,9 +10,14 @@ if TYPE_CHECKING:
     from hwnet.api.attaching import attach
     from hwnet.api.building import build
     from hwnet.api.compiling import compile
+    from hwnet.api.converting import convert
+    from hwnet.api.loading import image
+    from hwnet.api.proving import prove
+    from hwnet.api.synthesising import synth
     from hwnet.api.verifying import verify
     from hwnet.dendritic.classifier import Classifier
-    from hwnet.errors import HwnetError, InputError, LimitError, ToolError
+    from hwnet.dendritic.estimator import SLLPClassifier
+    from hwnet.errors import HwnetError, HwnetWarning, InputError, LimitError, ToolError
     from hwnet.fca.context import Context
     from hwnet.fca.lattice import concept_lattice
     from hwnet.fca.rules import Rules
@@ -24,16 +29,22 @@ _HOMES = {
     "Classifier": "dendritic.classifier",
     "Context": "fca.context",
     "HwnetError": "errors",
+    "HwnetWarning": "errors",
     "InputError": "errors",
     "LimitError": "errors",
     "Rules": "fca.rules",
+    "SLLPClassifier": "dendritic.estimator",
     "ToolError": "errors",
     "attach": "api.attaching",
     "build": "api.building",
     "compile": "api.compiling",
     "concept_lattice": "fca.lattice",
+    "convert": "api.converting",
+    "image": "api.loading",
     "load": "netlist.file",
+    "prove": "api.proving",
     "read": "formats",
+    "synth": "api.synthesising",
     "verify": "api.verifying",
     "write": "formats",
 }
@@ -42,16 +53,22 @@ __all__ = [
     "Classifier",
     "Context",
     "HwnetError",
+    "HwnetWarning",
     "InputError",
     "LimitError",
     "Rules",
+    "SLLPClassifier",
     "ToolError",
     "attach",
     "build",
     "compile",
     "concept_lattice",
+    "convert",
+    "image",
     "load",
+    "prove",
     "read",
+    "synth",
     "verify",
     "write",
 ]

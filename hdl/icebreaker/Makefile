@@ -1,4 +1,4 @@
-# `make` builds the bitstream with the tools of `pip install 'hwnet[eda]'`; `make PREFIX=` takes
+# `make` builds the bitstream with the tools of `pip install ".[eda]"`; `make PREFIX=` takes
 # native ones. `make program` needs iceprog and the board.
 
 PREFIX ?= yowasp-

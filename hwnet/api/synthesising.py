@@ -67,17 +67,17 @@ def synth(
     sweep: bool = False,
     plot: PathLike | None = None,
     seed: int = 0,
-    timeout: float = 3600,
+    time_limit: float = 3600,
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Synthesis:
     """Measure a build folder's Verilog, and leave a report there.
 
-    `plot` names a picture of the sweep, and implies it. `timeout` is in seconds for each program.
+    `plot` names a picture of the sweep, and implies it. Each tool has `time_limit` seconds.
     """
-    if not 0 < timeout < math.inf:
-        raise InputError(f"--timeout must be a positive number of seconds, not {timeout}")
-    flow = Flow(device_named(device, place), place, seed, timeout)
+    if not 0 < time_limit < math.inf:
+        raise InputError(f"--time-limit must be a positive number of seconds, not {time_limit}")
+    flow = Flow(device_named(device, place), place, seed, time_limit)
     plot_kind = None if plot is None else plotting.plot_format(Path(plot))
     opened = BuildFolder.open(folder)
     manifest = opened.manifest

@@ -1,6 +1,7 @@
 """A build folder as it is on disk, and the reports that later commands leave in it."""
 
 import json
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +11,7 @@ from typing import Any, Literal, Self, get_args
 from hwnet import formats
 from hwnet.bundle.manifest import Manifest, read_manifest
 from hwnet.dendritic.classifier import Classifier
-from hwnet.errors import InputError
+from hwnet.errors import HwnetWarning, InputError
 from hwnet.files import PathLike, read_bytes, read_text, write_file
 
 Report = Literal["verify", "prove", "synth"]
@@ -31,7 +32,9 @@ class BuildFolder:
 
     @cached_property
     def source(self) -> formats.Source:
-        source = formats.read(self.file("source"))
+        # Whatever there is to say about it was said when the original was read.
+        with warnings.catch_warnings(action="ignore", category=HwnetWarning):
+            source = formats.read(self.file("source"))
         manifest = self.manifest
         if isinstance(source, Classifier):
             found = (list(source.features), list(source.classes), source.bits)

@@ -1,7 +1,7 @@
 """The `hwnet` program: its commands, and how errors become one line and an exit status."""
 
 import importlib
-import pkgutil
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -10,8 +10,25 @@ from typing import Annotated, NoReturn
 import typer
 
 from hwnet import progress
-from hwnet.cli import commands, display
-from hwnet.errors import HwnetError, HwnetWarning
+from hwnet.cli import display
+from hwnet.errors import HwnetError, HwnetWarning, LimitError
+
+_COMMANDS = {
+    "build": "Compile a source to Verilog and ONNX.",
+    "verify": "Simulate a build against its source.",
+    "prove": "Prove a build's Verilog right for every input.",
+    "synth": "Measure a build's area and clock rate.",
+    "image": "Make the memory image of a source for a loadable core.",
+    "closure": "Print what follows from some attributes.",
+    "lattice": "Count or draw the concept lattice.",
+    "convert": "Convert between formats, and between contexts and rules.",
+    "attach": "Append a closure to another ONNX model.",
+    "train": "Train a dendritic classifier on a table.",
+    "predict": "Classify the rows of a table.",
+    "show": "Print a classifier's rules, and plot its boxes.",
+    "antichain": "Make PIRA's antichain neuron from a context.",
+    "doctor": "List the outside tools, found or missing.",
+}
 
 app = typer.Typer(
     add_completion=False,
@@ -45,20 +62,26 @@ def _program(
     """
 
 
-for _module in pkgutil.iter_modules(commands.__path__):
-    app.command()(
-        getattr(importlib.import_module(f"{commands.__name__}.{_module.name}"), _module.name)
-    )
+for _name, _summary in _COMMANDS.items():
+    _module = importlib.import_module(f"hwnet.cli.commands.{_name}")
+    app.command(short_help=_summary)(getattr(_module, _name))
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     display.prepare_streams()
+    # As an exception, a request to stop also ends simulators and removes scratch files.
+    earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with warnings.catch_warnings(), progress.shown_on(display.progress_display()):
         warnings.simplefilter("always", HwnetWarning)
-        warnings.showwarning = lambda message, *_, **__: display.notice(f"warning: {message}")
+        warnings.showwarning = display.each_warning_once()
         try:
             app(arguments, prog_name="hwnet")
         except HwnetError as error:
             display.notice(f"error: {error}")
             sys.exit(error.exit_status)
+        except MemoryError:
+            display.notice("error: this input needs more memory than the machine has")
+            sys.exit(LimitError.exit_status)
+        finally:
+            signal.signal(signal.SIGTERM, earlier)
     sys.exit(0)

@@ -4,7 +4,7 @@ import io
 import json
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 from hwnet import progress
@@ -21,6 +21,18 @@ def prepare_streams() -> None:
 
 def notice(message: str) -> None:
     print("hwnet:", *message.splitlines(), file=sys.stderr)
+
+
+def each_warning_once() -> Callable[..., None]:
+    """For `warnings.showwarning`. A command may read one source several times."""
+    shown = set()
+
+    def show(message: object, *_: object, **__: object) -> None:
+        if str(message) not in shown:
+            shown.add(str(message))
+            notice(f"warning: {message}")
+
+    return show
 
 
 def print_json(result: Mapping[str, object]) -> None:

@@ -17,8 +17,9 @@ Scale = Annotated[
     list[str] | None,
     typer.Option(
         metavar="[COLUMN=]SCALE",
-        help="Read a many-valued table as a context: nominal, ordinal, interordinal or bins:N, "
-        "for all columns or for one. May be repeated.",
+        help="Read a many-valued table as a context, with a scale for all columns or for one: "
+        "nominal, ordinal[:A,B,C], interordinal[:A,B,C], bins:N, boolean, names or skip. "
+        "May be repeated.",
     ),
 ]
 DropNonHorn = Annotated[

@@ -21,7 +21,7 @@ _SECONDS_OF_A_WARM_START = 5
 
 @dataclass(frozen=True)
 class EdaProgram(Program):
-    install: str = "`pip install 'hwnet[eda]'`"
+    install: str = """`pip install ".[eda]"` in hwnet's clone"""
     oldest: tuple[int, int] = (0, 0)
 
     def find(self) -> str | None:

@@ -127,7 +127,7 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise ToolError("--scheduler needs Dask: `pip install 'hwnet[cluster]'`") from None
+        raise ToolError("--scheduler needs Dask: `pip install distributed`") from None
     if not address.strip():
         raise InputError("--scheduler needs an address, such as tcp://HOST:8786")
     try:

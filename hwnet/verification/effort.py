@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from hwnet.bundle.folder import BuildFolder
+from hwnet.fca.rules import Rules
 
 
 class Effort(NamedTuple):
@@ -23,6 +24,8 @@ def icarus_seconds(folder: BuildFolder) -> float:
     """For one query, measured on Icarus 11."""
     manifest = folder.manifest
     bench = 4e-4 if manifest.clocked else 5e-5
+    # Each bit of a port that changes is sent on with the whole port.
+    bench += 1e-9 * manifest.input_width**2
     if manifest.arch == "scan":
         bits = (manifest.lanes or 1) * manifest.input_width
         return bench + manifest.latency * (1e-5 + 1e-7 * bits)
@@ -39,7 +42,10 @@ def onnx_seconds(folder: BuildFolder) -> float:
     """For one query, most of which goes to the oracle."""
     manifest = folder.manifest
     weights = (manifest.hidden or 0) * len(manifest.inputs) + 100 * (manifest.synapses or 0)
-    return 2e-5 + 6e-7 * len(manifest.inputs) + 1e-10 * weights
+    chaining = 0.0
+    if isinstance(folder.source, Rules):
+        chaining = 3e-7 * sum(1 + len(rule.premise) for rule in folder.source.rules)
+    return 2e-5 + 6e-7 * len(manifest.inputs) + 1e-10 * weights + chaining
 
 
 def vector_count(effort: Effort, seconds_each: float, wanted: int, inputs: int) -> int:

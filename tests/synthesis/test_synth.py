@@ -123,7 +123,7 @@ def test_the_smallest_part_that_fits_is_taken():
         (["--device", "gowin"], "one of ecp5, ice40, xilinx"),
         (["--device", "xilinx", "--place"], "--place needs"),
         (["--plot", "sweep.docx"], ".svg, .png or .pdf"),
-        (["--timeout", "0"], "positive number"),
+        (["--time-limit", "0"], "positive number"),
     ],
 )
 def test_bad_options_are_refused_before_any_work(cli, tmp_path, measured, options, cause):

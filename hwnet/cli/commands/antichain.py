@@ -10,8 +10,8 @@ from hwnet.errors import InputError
 
 def antichain(
     context: Annotated[Path, typer.Argument(metavar="CONTEXT", help="A formal context.")],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="NAME.sllp", help="The file to write.")
+    out: Annotated[
+        Path, typer.Option("--out", "-o", metavar="NAME.sllp", help="The file to write.")
     ],
     scale: options.Scale = None,
     encoding: options.Encoding = "utf-8",
@@ -28,11 +28,11 @@ def antichain(
     from hwnet.fca.context import Context
     from hwnet.formats.sllp import sllp_bytes
 
-    if output.suffix.lower() != ".sllp":
-        raise InputError("a classifier's name must end in .sllp", output)
+    if out.suffix.lower() != ".sllp":
+        raise InputError("a classifier's name must end in .sllp", out)
     source = formats.read(context, encoding=encoding, scale=scale)
     if not isinstance(source, Context):
         raise InputError("not a context; `hwnet convert` makes one from rules", context)
     classifier = antichain_classifier(source)
-    files.write_file(output, sllp_bytes(classifier))
-    print(f"{output}: {classifier}")
+    files.write_file(out, sllp_bytes(classifier))
+    print(f"{out}: {classifier}")

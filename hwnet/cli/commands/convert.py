@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import hwnet
 from hwnet.cli import display, options
 
 
@@ -40,15 +41,12 @@ def convert(
     from hwnet import formats
     from hwnet.fca.context import Context
     from hwnet.fca.rules import Rules
-    from hwnet.fca.smallest_context import DEFAULT_BUDGET
-    from hwnet.formats.conversion import converted
     from hwnet.formats.names import located
 
     formats.kinds_written(out)  # a wrong extension is refused before any long work
-    result = formats.read(source, encoding=encoding, scale=scale, drop_non_horn=drop_non_horn)
+    read = hwnet.read(source, encoding=encoding, scale=scale, drop_non_horn=drop_non_horn)
     with located(source):
-        result = converted(result, out, reduce, budget or DEFAULT_BUDGET)
-    formats.write(result, out)
+        result = hwnet.convert(read, out, reduce=reduce, budget=budget)
     if isinstance(result, Context):
         counts = {"objects": len(result.objects), "attributes": len(result.attributes)}
     elif isinstance(result, Rules):

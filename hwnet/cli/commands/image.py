@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+import hwnet
 from hwnet.cli import options
 from hwnet.errors import InputError
 
@@ -27,14 +28,11 @@ def image(
       hwnet build examples/animals.rules -o out --arch scan --loadable --capacity 64
       hwnet image out other-animals.cxt -o other-animals.hex
     """
-    from hwnet import formats
-    from hwnet.api import loading
-
-    read = formats.read(source, encoding=encoding, scale=scale, drop_non_horn=drop_non_horn)
+    read = hwnet.read(source, encoding=encoding, scale=scale, drop_non_horn=drop_non_horn)
     if out.resolve() == source.resolve():
         raise InputError("the image would overwrite its source; choose another name", out)
     try:
-        words = loading.image(folder, read, out, budget=budget)
+        words = hwnet.image(folder, read, out, budget=budget)
     except InputError as error:
         raise error if error.path else InputError(error.cause, source) from None
     print(f"Wrote {out}: {sum(map(bool, words)):,} of {len(words):,} places are in use")

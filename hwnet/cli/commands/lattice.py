@@ -10,10 +10,10 @@ from hwnet.errors import InputError
 
 def lattice(
     source: Annotated[Path, typer.Argument(metavar="SOURCE", help="A context or a rule set.")],
-    output: Annotated[
+    out: Annotated[
         Path | None,
         typer.Option(
-            "--output", "-o", metavar="FILE", help="Also write the lattice: .svg, .dot or .json."
+            "--out", "-o", metavar="FILE", help="Also write the lattice: .svg, .dot or .json."
         ),
     ] = None,
     min_support: Annotated[
@@ -42,7 +42,7 @@ def lattice(
     scale: options.Scale = None,
     drop_non_horn: options.DropNonHorn = False,
     encoding: options.Encoding = "utf-8",
-    json: options.Json = False,
+    as_json: options.Json = False,
 ) -> None:
     """Count the concepts and Hasse edges of a context or rule set, and draw its lattice.
 
@@ -60,9 +60,9 @@ def lattice(
     from hwnet.fca.smallest_context import DEFAULT_BUDGET, smallest_context
 
     support = _support(min_support)
-    writer = diagram.writer_for(output) if output else None
-    if output and output.resolve() == source.resolve():
-        raise InputError("the lattice would replace its own source; choose another name", output)
+    writer = diagram.writer_for(out) if out else None
+    if out and out.resolve() == source.resolve():
+        raise InputError("the lattice would replace its own source; choose another name", out)
     context = formats.read(source, encoding=encoding, scale=scale, drop_non_horn=drop_non_horn)
     if isinstance(context, Rules):
         context = smallest_context(context, budget or DEFAULT_BUDGET)
@@ -83,8 +83,8 @@ def lattice(
         if stops_for_drawing:
             raise TooLargeToDraw from None
         raise
-    if output and writer:
-        files.write_file(output, writer(found))
+    if out and writer:
+        files.write_file(out, writer(found))
 
     counts = {
         "objects": len(context.objects),
@@ -92,7 +92,7 @@ def lattice(
         "concepts": len(found),
         "edges": len(found.edges),
     }
-    if json:
+    if as_json:
         display.print_json({**counts, "min_support": found.min_support})
     else:
         for name, count in counts.items():

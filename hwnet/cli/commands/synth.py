@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import hwnet
 from hwnet.cli import options, parallel
 from hwnet.cli.display import notice, print_json
 from hwnet.errors import LimitError, ToolError
@@ -28,7 +29,7 @@ def synth(
         typer.Option(metavar="FILE", help="Sweep, and draw area and throughput: .svg, .png, .pdf."),
     ] = None,
     seed: options.Seed = 0,
-    timeout: Annotated[
+    time_limit: Annotated[
         float, typer.Option(metavar="SECONDS", help="The limit for each run of a tool.")
     ] = 3600,
     jobs: parallel.Jobs = None,
@@ -37,23 +38,22 @@ def synth(
 ) -> None:
     """Measure a core's area with Yosys, and its clock rate with nextpnr.
 
-    With the tools of `pip install 'hwnet[eda]'`, the first call takes minutes to compile them.
+    With the tools of `pip install ".[eda]"`, the first call takes minutes to compile them.
 
     \b
     Example:
       hwnet synth out --device ice40 --place --plot sweep.svg
     """
-    from hwnet.api import synthesising
     from hwnet.synthesis.devices import DEVICES
 
-    built = synthesising.synth(
+    built = hwnet.synth(
         folder,
         device=device,
         place=place,
         sweep=sweep,
         plot=plot,
         seed=seed,
-        timeout=timeout,
+        time_limit=time_limit,
         jobs=jobs,
         scheduler=scheduler,
     )

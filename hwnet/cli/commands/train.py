@@ -23,8 +23,8 @@ class Method(StrEnum):
 def train(
     table: Annotated[Path, typer.Argument(metavar="TABLE", help="A CSV file with a header.")],
     target: Annotated[str, typer.Option(metavar="COLUMN", help="The column of class labels.")],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="NAME.sllp", help="The file to write.")
+    out: Annotated[
+        Path, typer.Option("--out", "-o", metavar="NAME.sllp", help="The file to write.")
     ],
     method: Annotated[Method, typer.Option(help="The trainer.")] = Method.gradient,
     bits: Annotated[int, typer.Option(min=1, max=16, help="The width of each feature's code.")] = 6,
@@ -64,8 +64,8 @@ def train(
     Example:
       hwnet train examples/pumps.csv --target state --max-synapses 24 -o pumps.sllp
     """
-    if output.suffix.lower() != ".sllp":
-        raise InputError("a classifier's name must end in .sllp", output)
+    if out.suffix.lower() != ".sllp":
+        raise InputError("a classifier's name must end in .sllp", out)
 
     from hwnet.formats.samples import read_labelled
     from hwnet.formats.sllp import sllp_bytes
@@ -107,7 +107,7 @@ def train(
             trial = fitted(~held)
         held_out_accuracy = (trial.decide(data.values[held]).label == data.labels[held]).mean()
     training_accuracy = (model.decide(data.values).label == data.labels).mean()
-    files.write_file(output, sllp_bytes(model))
+    files.write_file(out, sllp_bytes(model))
 
     if as_json:
         display.print_json(
@@ -129,4 +129,4 @@ def train(
     else:
         print(f"held-out accuracy: {held_out_accuracy:.1%} on {held.sum():,} rows")
     print(f"training accuracy: {training_accuracy:.1%} on all {len(held):,} rows")
-    print(f"{output}: {model}")
+    print(f"{out}: {model}")

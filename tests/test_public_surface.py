@@ -1,0 +1,108 @@
+"""What programs may rely on. Lines of the fixture may be added or extended, but never removed."""
+
+import inspect
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import typer.main
+
+import hwnet
+from hwnet.api.building import Build
+from hwnet.api.synthesising import Synthesis
+from hwnet.cli.app import app
+from hwnet.verification.verdict import Check, Proof, Verification
+
+ROOT = Path(__file__).parent.parent
+COMMANDS = typer.main.get_command(app).commands
+MANUAL = "\n".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
+
+
+def signature(function):
+    parameters = inspect.signature(function).parameters.values()
+    return str(inspect.Signature([p.replace(annotation=p.empty) for p in parameters]))
+
+
+def python_surface():
+    for name in hwnet.__all__:
+        member = getattr(hwnet, name)
+        if isinstance(member, type) and issubclass(member, Exception):
+            yield f"{name}({member.__base__.__name__})"
+        else:
+            yield name + signature(member) * (member is not hwnet.Classifier)
+    for method in (hwnet.Context.from_table, hwnet.Classifier.from_boxes):
+        yield method.__qualname__ + signature(method)
+
+
+def flags_of(command):
+    return [flag for parameter in command.params for flag in parameter.opts if flag[0] == "-"]
+
+
+def command_surface():
+    for name, command in COMMANDS.items():
+        for parameter in command.params:
+            is_option = parameter.param_type_name == "option"
+            spelling = " ".join(parameter.opts) if is_option else parameter.metavar
+            default = "required" if parameter.required else parameter.default
+            yield f"hwnet {name} {spelling} = {default}"
+
+
+def test_names_arguments_and_flags_are_as_released():
+    released = (ROOT / "tests/fixtures/public-surface.txt").read_text("utf-8").splitlines()
+    assert [*python_surface(), *command_surface()] == released
+
+
+def test_the_documented_members_exist():
+    context = hwnet.Context([[1, 0]])
+    lattice = hwnet.concept_lattice(context)
+    members = [
+        (context, "objects attributes incidence closure"),
+        (context.closure([]), "attributes conflict"),
+        (hwnet.Rules([("a", "b")]), "attributes rules closure"),
+        (hwnet.Rules([("a", "b")]).rules[0], "premise conclusion contradiction"),
+        (
+            hwnet.read(ROOT / "examples/pumps.sllp"),
+            "features classes bits dendrites synapses decide predict",
+        ),
+        (hwnet.SLLPClassifier(), "fit predict decision_function decide"),
+        (hwnet.compile(context), "run save inputs network hidden wires passes"),
+        (lattice, "edges top bottom concept_of meet join context min_support save"),
+        (lattice.top, "index extent intent support upper_covers lower_covers"),
+        (hwnet.InputError("why"), "cause path line column"),
+        (Build, "path manifest candidates verification"),
+        (Verification, "verdict checks counterexample reason as_json"),
+        (Check, "target name vectors mismatches exhaustive"),
+        (Proof, "verdict method claims assumptions counterexample reason as_json"),
+        (
+            Synthesis,
+            "device arch options luts flip_flops block_rams latency interval part mhz unplaced "
+            "cells tools sweep as_json",
+        ),
+    ]
+    for owner, names in members:
+        found = {*dir(owner), *getattr(owner, "__dataclass_fields__", ())}
+        assert set(names.split()) <= found, owner
+
+
+@pytest.mark.parametrize("name", hwnet.__all__)
+def test_every_name_is_in_the_reference(name):
+    assert re.search(rf"`{name}[`(]", (ROOT / "docs/python.md").read_text("utf-8"))
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_flag_is_in_the_manual(name):
+    assert [flag for flag in flags_of(COMMANDS[name]) if not re.search(rf"{flag}\b", MANUAL)] == []
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_help_has_an_example_with_real_flags(cli, name):
+    example = re.search(rf"Example:\n(?:.+\n)*? +hwnet {name}\b(.*)", cli(name, "--help").out)
+    assert set(re.findall(r" (-[\w-]+)", example[1])) <= set(flags_of(COMMANDS[name]))
+
+
+def test_help_waits_for_no_heavy_import():
+    command = [sys.executable, "-X", "importtime", "-m", "hwnet", "--help"]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "hwnet.cli.app" in imports and "numpy" not in imports
