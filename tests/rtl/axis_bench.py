@@ -5,6 +5,7 @@
 
 import json
 import random
+from functools import cache
 from itertools import count, product
 from pathlib import Path
 
@@ -14,7 +15,10 @@ from cocotb.triggers import ClockCycles, RisingEdge
 from sim.axis import StreamCore
 from sim.loadable import load
 
-JOB = json.loads(Path("job.json").read_text())
+
+@cache
+def job():
+    return json.loads(Path("job.json").read_text())
 
 
 def pauses(chance, seed):
@@ -27,7 +31,7 @@ async def answers_exactly(core, cases):
     assert results == [(data, flag) for _, data, flag in cases]
     core.sink.clear_pause_generator()
     core.sink.pause = False
-    await ClockCycles(core.dut.clk, JOB["latency"] + 3)
+    await ClockCycles(core.dut.clk, job()["latency"] + 3)
     assert core.sink.empty(), "a result came twice"
 
 
@@ -39,10 +43,10 @@ async def started(dut):
     return core
 
 
-@cocotb.test(timeout_time=5, timeout_unit="ms")
+@cocotb.test(timeout_time=300, timeout_unit="us")
 async def idle_and_back_pressure(dut):
     core = await started(dut)
-    for image, cases in JOB["rounds"]:
+    for image, cases in job()["rounds"]:
         if image:
             await load(dut, image)
         for seed, (idle, stall) in enumerate(product([0, 0.6], repeat=2)):
@@ -51,12 +55,12 @@ async def idle_and_back_pressure(dut):
             await answers_exactly(core, cases)
 
 
-@cocotb.test(timeout_time=5, timeout_unit="ms")
+@cocotb.test(timeout_time=300, timeout_unit="us")
 async def a_reset_in_each_early_and_late_cycle_of_a_query(dut):
     """The last image is still loaded, since a reset must leave it alone."""
     core = await started(dut)
-    _, cases = JOB["rounds"][-1]
-    moments = range(JOB["latency"] + 3)
+    _, cases = job()["rounds"][-1]
+    moments = range(job()["latency"] + 3)
     for cycles in sorted({*moments[:8], *moments[-8:]}):
         core.sink.pause = True
         await ClockCycles(dut.clk, 2)

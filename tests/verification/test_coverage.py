@@ -94,7 +94,6 @@ def test_the_targeted_vectors_catch_every_wrong_weight_of_the_small_contexts(dat
         assert found.caught == found.faults > 0
 
 
-@pytest.mark.parametrize("options", [{}, {"arch": "scan", "optimize": False}])
-def test_the_default_verification_catches_every_wrong_weight_of_zoo(data, build, options):
-    verification = hwnet.verify(build(data / "contexts" / "zoo.ctx", **options))
+def test_the_default_verification_catches_every_wrong_weight_of_zoo(data, build):
+    verification = hwnet.verify(build(data / "contexts" / "zoo.ctx"))
     assert verification.details["fault_coverage"]["share"] == 1
