@@ -1,0 +1,58 @@
+"""The manual's examples, run as a reader would run them, and its links."""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+def blocks(page):
+    """Transcripts run wherever they stand, and scripts in the walk-throughs."""
+    kinds = ("console", "pycon", "python") if "walkthroughs" in page.parts else ("console", "pycon")
+    found = re.findall(r"^```(\w+)\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+    return [(kind, text) for kind, text in found if kind in kinds]
+
+
+def name(page):
+    return str(page.relative_to(ROOT))
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=name)
+def test_the_examples_work_as_written(page, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    scope = {}
+    for kind, text in blocks(page):
+        if kind == "python":
+            subprocess.run([sys.executable, "-c", text], check=True)
+        elif kind == "pycon":
+            test = doctest.DocTestParser().get_doctest(text, scope, name(page), None, 0)
+            assert not doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False).failed
+            scope = test.globs
+        else:
+            for step in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:]:
+                command, _, wanted = step.partition("\n")
+                ran = subprocess.run(command, shell=True, capture_output=True, encoding="utf-8")
+                assert ran.returncode == 0, (command, ran.stderr)
+                assert doctest.OutputChecker().check_output(wanted, ran.stdout, FLAGS), ran.stdout
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
