@@ -3,7 +3,6 @@
 Run as `python -m benchmarks.area [NAME...]`. The two mushroom baselines take most of the time.
 """
 
-import os
 import re
 import sys
 import tempfile
@@ -15,11 +14,11 @@ from statistics import geometric_mean
 import numpy as np
 
 import hwnet
+from benchmarks.inputs import DATA, NO_DATA, random_context
 from hwnet.rtl.architectures import build_core
 from hwnet.rtl.schedule import Schedule
 from hwnet.toolchain.yosys import run_yosys
 
-DATA = Path(os.environ.get("HWNET_DATA", "../shared/data"))
 FLOW = "synth -flatten -noabc; abc -lut 4; opt_clean"
 SMALL = ("seasoning", "zoo", "bob-ross", "tic-tac-toe")
 CONTEXTS: dict[str, Callable[[], hwnet.Context]] = {
@@ -27,7 +26,7 @@ CONTEXTS: dict[str, Callable[[], hwnet.Context]] = {
     "zoo": lambda: hwnet.read(DATA / "contexts/zoo.ctx"),
     "bob-ross": lambda: hwnet.read(DATA / "contexts/bob-ross.cxt"),
     "tic-tac-toe": lambda: hwnet.read(DATA / "tables/tic-tac-toe.csv", scale="nominal"),
-    "random": lambda: hwnet.Context(np.random.default_rng(0).random((1000, 100)) < 0.1),
+    "random": lambda: random_context(1000, 100),
     "mushroom": lambda: hwnet.read(DATA / "contexts/mushroom.cxt"),
 }
 
@@ -65,7 +64,7 @@ def main(names: list[str]) -> None:
     ratios = {}
     for name in names:
         if name != "random" and not DATA.is_dir():
-            print(f"| {name} | skipped: point HWNET_DATA at the public data sets |")
+            print(f"| {name} | {NO_DATA} |")
             continue
         context = CONTEXTS[name]()
         start = time.process_time()

@@ -12,7 +12,8 @@ import time
 from itertools import product
 from pathlib import Path
 
-DATA = Path(os.environ.get("HWNET_DATA", "../shared/data"))
+from benchmarks.inputs import DATA, NO_DATA
+
 IMPORTS = "import cocotb, myhdl, numpy, onnx, onnxruntime"
 
 
@@ -45,7 +46,7 @@ def row(path: Path, network: str, arch: str, start_up: float) -> str:
 
 def main(groups: list[str]) -> None:
     if not DATA.is_dir():
-        sys.exit("skipped: point HWNET_DATA at the public data sets")
+        sys.exit(NO_DATA)
     start_up = min(measured("-c", IMPORTS)[1] for _ in range(3))
     print(f"Importing the libraries takes {start_up:.2f} s.\n")
     print(

@@ -11,11 +11,9 @@ import time
 from pathlib import Path
 from statistics import median
 
-import numpy as np
-
 import hwnet
-from benchmarks.area import CONTEXTS, DATA, hand_written
-from hwnet.api.synthesising import synth
+from benchmarks.area import CONTEXTS, hand_written
+from benchmarks.inputs import DATA, NO_DATA, random_context
 from hwnet.bundle.folder import BuildFolder
 from hwnet.bundle.ports import ports_of
 from hwnet.synthesis.devices import DEVICES
@@ -64,7 +62,7 @@ def sweep() -> None:
 def mushroom() -> None:
     folder = OUT / "mushroom-scan"
     hwnet.build(CONTEXTS["mushroom"](), folder, arch="scan")
-    result = synth(folder, place=True)
+    result = hwnet.synth(folder, place=True)
     print(
         f"Mushroom as scan: {result.luts} LUT4, {result.flip_flops} flip-flops, "
         f"{result.block_rams} block RAMs, {result.mhz or result.unplaced} MHz on the "
@@ -76,7 +74,7 @@ def large() -> None:
     """The whole command, from reading the file to the quick verification. Linux only."""
     for objects in (25_000, 100_000):
         source = OUT / f"random-{objects}.cxt"
-        hwnet.write(hwnet.Context(np.random.default_rng(0).random((objects, 256)) < 0.1), source)
+        hwnet.write(random_context(objects, 256), source)
         start = time.perf_counter()
         command = hwnet_command("build", source, "-o", source.with_suffix(""), "--arch", "scan")
         _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ), 0)
@@ -98,4 +96,4 @@ if __name__ == "__main__":
         if name == "large" or DATA.is_dir():
             parts[name]()
         else:
-            print(f"{name} is skipped: point HWNET_DATA at the public data sets")
+            print(f"{name} is skipped: {NO_DATA}")

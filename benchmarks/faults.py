@@ -13,7 +13,7 @@ from collections import Counter
 from pathlib import Path
 
 import hwnet
-from benchmarks.proof import DATA, random_context
+from benchmarks.inputs import DATA, NO_DATA, random_context
 from hwnet.toolchain.executor import executor
 from hwnet.toolchain.yosys import run_yosys
 
@@ -83,11 +83,13 @@ def outcome(task: tuple[Path, int, tuple[str, ...]]) -> str:
 
 
 def main() -> None:
+    if not DATA.is_dir():
+        raise SystemExit(NO_DATA)
     cores = [
         (name, Path("examples/pumps.sllp") if name == "pumps" else DATA / name, options, count)
         for name, options, count in CORES
     ]
-    cores.append(("1000 × 100", random_context(), {"optimize": False}, 1))
+    cores.append(("1000 × 100", random_context(1000, 100), {"optimize": False}, 1))
     results, total = {}, Counter()
     with tempfile.TemporaryDirectory() as scratch, executor(2) as pool:
         for number, (name, source, options, count) in enumerate(cores):

@@ -17,6 +17,7 @@ from statistics import mean, median
 
 import numpy as np
 
+from benchmarks.inputs import DATA, NO_DATA
 from benchmarks.lattice_peers import PROGRAMS, Run, run
 from hwnet import formats
 from hwnet.errors import LimitError
@@ -25,7 +26,7 @@ from hwnet.fca.context import Context
 from hwnet.fca.lattice import concept_lattice
 from hwnet.fca.reduce import irreducible_rows
 
-CONTEXTS = Path(os.environ.get("HWNET_DATA", "../shared/data")) / "contexts"
+CONTEXTS = DATA / "contexts"
 OUT = Path("out/lattice")
 ROUNDS = 5
 MOST_SECONDS = 15
@@ -204,7 +205,7 @@ def main() -> None:
     if unknown := set(sys.argv[1:]) - set(parts):
         sys.exit(f"no such part: {', '.join(sorted(unknown))}; choose from {', '.join(parts)}")
     if not CONTEXTS.is_dir():
-        print("the public data sets are absent and left out; point HWNET_DATA at them")
+        print(NO_DATA)
     OUT.mkdir(parents=True, exist_ok=True)
     for name in sys.argv[1:] or parts:
         (OUT / f"{name}.json").write_text(json.dumps(parts[name](), indent=1))

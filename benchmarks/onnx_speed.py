@@ -3,10 +3,8 @@
 Run as `python -m benchmarks.onnx_speed`. The runs of both sides are interleaved.
 """
 
-import os
 import time
 from collections.abc import Iterator
-from pathlib import Path
 from statistics import median
 
 import numpy as np
@@ -15,9 +13,9 @@ import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 
 import hwnet
+from benchmarks.inputs import DATA, random_context
 from hwnet.backends.onnx.model import onnx_model
 
-DATA = Path(os.environ.get("HWNET_DATA", "../shared/data"))
 BATCH = 2048
 ROUNDS = 21
 
@@ -44,8 +42,7 @@ def float_model(weights: np.ndarray) -> onnx.ModelProto:
 
 def sources() -> Iterator[tuple[str, hwnet.Context | hwnet.Rules]]:
     for objects, attributes in ((1000, 100), (20_000, 256)):
-        cells = np.random.default_rng(0).random((objects, attributes)) < 0.1
-        yield f"random {objects:,} × {attributes}", hwnet.Context(cells)
+        yield f"random {objects:,} × {attributes}", random_context(objects, attributes)
     if DATA.is_dir():
         yield "mushroom", hwnet.read(DATA / "contexts/mushroom.cxt")
         yield "gene ontology", hwnet.read(DATA / "rules/gene-ontology.rules")

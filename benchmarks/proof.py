@@ -1,22 +1,15 @@
 """The time of `hwnet prove`, beside that of the build. Run as `python -m benchmarks.proof`."""
 
 import json
-import os
 import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
 from sklearn import datasets
 
 import hwnet
+from benchmarks.inputs import DATA, NO_DATA, random_context
 from hwnet.toolchain.yosys import YOSYS
-
-DATA = Path(os.environ.get("HWNET_DATA", "../shared/data"))
-
-
-def random_context() -> hwnet.Context:
-    return hwnet.Context(np.random.default_rng(0).random((1000, 100)) < 0.1)
 
 
 def trained(name: str) -> hwnet.Classifier:
@@ -27,7 +20,7 @@ def trained(name: str) -> hwnet.Classifier:
 def cases():
     for path in sorted((DATA / "contexts").iterdir()):
         yield path.name, hwnet.read(path), {}
-    yield "1000 × 100", random_context(), {}
+    yield "1000 × 100", random_context(1000, 100), {}
     yield "animals.rules", Path("examples/animals.rules"), {}
     funcat, mushroom = DATA / "rules/funcat.rules", DATA / "contexts/mushroom.cxt"
     for options in ({}, {"network": "negative"}, {"network": "rules", "arch": "recurrent"}):
@@ -36,12 +29,14 @@ def cases():
     for name in ("iris", "wine"):
         yield name, trained(name), {}
     yield "iris", trained("iris"), {"arch": "pipelined"}
-    yield "1000 × 100", random_context(), {"optimize": False}
+    yield "1000 × 100", random_context(1000, 100), {"optimize": False}
     for arch in ("tied", "pipelined", "scan"):
         yield "mushroom.cxt", mushroom, {"arch": arch}
 
 
 def main() -> None:
+    if not DATA.is_dir():
+        raise SystemExit(NO_DATA)
     print(YOSYS.version())
     rows = []
     for name, source, options in cases():

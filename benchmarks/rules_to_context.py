@@ -4,7 +4,6 @@ Run as `python -m benchmarks.rules_to_context`.
 """
 
 import json
-import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,23 +11,23 @@ from pathlib import Path
 import pysat.solvers  # noqa: F401  (imported here so that no case pays for it)
 import scipy.sparse.csgraph  # noqa: F401
 
+from benchmarks.inputs import DATA, NO_DATA
 from hwnet import bits, formats
 from hwnet.errors import LimitError
 from hwnet.fca.reduce import irreducible_rows
 from hwnet.fca.rules import Rules
 from hwnet.fca.smallest_context import DEFAULT_BUDGET, smallest_context
 
-DATA = Path(os.environ.get("HWNET_DATA", "../shared/data")) / "rules"
 PATIENCE = 15.0
 
 
 def cases() -> Iterator[tuple[str, Rules, int]]:
     if DATA.is_dir():
         for name in ("zoo-basis", "mushroom-basis", "funcat", "gene-ontology"):
-            rules = formats.read(DATA / f"{name}.rules")
+            rules = formats.read(DATA / f"rules/{name}.rules")
             yield name, rules, 10_000 if name == "mushroom-basis" else DEFAULT_BUDGET
     else:
-        print(f"{DATA} is absent; point HWNET_DATA at the public data sets\n")
+        print(NO_DATA, end="\n\n")
     pairs = Rules([([f"a{index}", f"b{index}"], "z") for index in range(30)])
     yield "30 × `a_i, b_i -> z`", pairs, DEFAULT_BUDGET
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 import hwnet
-from benchmarks.proof import DATA
+from benchmarks.inputs import DATA, NO_DATA, random_context
 from hwnet.bundle.folder import BuildFolder
 from hwnet.verification.effort import QUICK
 from hwnet.verification.verify import verify_folder
@@ -33,7 +33,7 @@ def quick():
         return verify_folder(BuildFolder.open(folder), QUICK)
 
     yield "24 × 24", hwnet.Context(~np.eye(24, dtype=bool)), {}, as_in_build
-    large = hwnet.Context(np.random.default_rng(0).random((100_000, 256)) < 0.1)
+    large = random_context(100_000, 256)
     yield "100,000 × 256", large, {"arch": "scan"}, as_in_build
 
 
@@ -45,6 +45,8 @@ def million():
 
 
 def main() -> None:
+    if not DATA.is_dir():
+        raise SystemExit(NO_DATA)
     groups = {group.__name__: group for group in (quick, defaults, million)}
     rows = []
     for group in sys.argv[1:] or groups:

@@ -13,6 +13,7 @@ from hwnet.dendritic.quantiser import Quantiser
 from hwnet.dendritic.sllp import SLLP, Dendrite, Neuron, Synapse
 from tests.support.netlists import integer_network
 from tests.support.sources import closure_of, cross_table, every_input, random_context
+from tests.support.tools import missing
 
 OLD_RUNTIME = """
 import sys, numpy, onnxruntime
@@ -22,10 +23,6 @@ x = numpy.load(sys.argv[2])
 names = [output.name for output in session.get_outputs()]
 numpy.savez(sys.argv[3], **dict(zip(names, session.run(None, {"x": x}))))
 """
-
-
-def missing(reason):
-    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
 
 
 @pytest.fixture
@@ -48,10 +45,7 @@ def old_onnxruntime(tmp_path):
 @pytest.fixture
 def openvino(monkeypatch):
     monkeypatch.setitem(sys.modules, "openvino_telemetry", None)  # it would report each import
-    try:
-        from openvino import Core
-    except ImportError:
-        missing("openvino is not installed")
+    from openvino import Core
 
     def run(model, x):
         # On some processors the default is a 16-bit float, which is not the file's arithmetic.

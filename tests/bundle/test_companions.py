@@ -10,7 +10,7 @@ import pytest
 import hwnet
 from hwnet.bundle.folder import BuildFolder
 from hwnet.bundle.vectors import vector_count
-from tests.support.knowledge import AWKWARD
+from tests.support.names import AWKWARD
 from tests.support.sources import answers_of, cross_table, every_input, random_context
 
 WIDE = random_context(12, 17, 0.5)
@@ -111,6 +111,14 @@ def test_names_stay_text_in_the_data_sheet(tmp_path):
     hwnet.build(hwnet.Context([[1] * len(names)], attributes=names), tmp_path, verify=False)
     block = (tmp_path / "core.md").read_text().split("\n```text\n")[1].split("\n```\n")[0]
     assert [int(line.split()[0]) for line in block.splitlines()] == list(range(len(names)))
+
+
+def test_no_name_reaches_the_tcl_or_the_core_file(tmp_path):
+    for folder, names in (("awkward", [*AWKWARD, "[exit]", "$x"]), ("plain", ["a"])):
+        context = hwnet.Context([[1] * len(names)], attributes=names)
+        hwnet.build(context, tmp_path / folder, verify=False)
+    for name in ("core.sdc", "core.core"):
+        assert (tmp_path / "awkward" / name).read_text() == (tmp_path / "plain" / name).read_text()
 
 
 @pytest.mark.parametrize("target, sign", [("sim", "PASS: 512 vectors"), ("lint", "verilator")])

@@ -6,7 +6,7 @@ from hypothesis import given
 from hwnet import formats
 from hwnet.fca.context import Context
 from hwnet.fca.smallest_context import DEFAULT_BUDGET
-from tests.support.knowledge import contexts, rule_sets
+from tests.support.sources import oddly_named_contexts, rule_sets
 
 
 def answers(operator):
@@ -22,7 +22,7 @@ def test_every_format_keeps_closure_and_conflicts(cli, examples, tmp_path, examp
     assert answers(formats.read(tmp_path / f"a.{suffix}")) == answers(original)
 
 
-@given(context=contexts())
+@given(context=oddly_named_contexts())
 def test_the_rules_of_a_context_parse_back(cli, tmp_path, context):
     formats.write(context, tmp_path / "a.json")
     outcome = cli("convert", tmp_path / "a.json", tmp_path / "a.rules")

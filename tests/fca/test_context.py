@@ -5,7 +5,7 @@ from hypothesis import given
 
 from hwnet.errors import InputError
 from hwnet.fca.context import Context
-from tests.support.knowledge import contexts, meet
+from tests.support.sources import contexts, meet
 
 
 @given(contexts())

@@ -5,7 +5,7 @@ from hwnet import bits, formats
 from hwnet.errors import InputError
 from hwnet.fca.explanation import explain
 from hwnet.fca.rules import Rule, Rules
-from tests.support.knowledge import meet, models, rule_sets
+from tests.support.sources import meet, models, rule_sets
 
 
 @settings(max_examples=150)

@@ -10,7 +10,7 @@ from hwnet.fca import maximal_sets
 from hwnet.fca.lattice import concept_lattice
 from hwnet.fca.rules import Rule, Rules
 from hwnet.fca.smallest_context import component_contexts, smallest_context
-from tests.support.knowledge import meet, models, rule_sets
+from tests.support.sources import meet, models, rule_sets
 
 any_rules = rule_sets(8) | rule_sets(8, most_premise=1)
 

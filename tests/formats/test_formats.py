@@ -17,7 +17,8 @@ from hwnet.fca.context import Context
 from hwnet.fca.lattice import concept_lattice
 from hwnet.fca.rules import Rules
 from tests.formats.test_conexp import CEX, JSON
-from tests.support.knowledge import AWKWARD, any_name, contexts, rule_sets
+from tests.support.names import AWKWARD, any_name
+from tests.support.sources import oddly_named_contexts, rule_sets
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 
@@ -45,7 +46,7 @@ def test_three_files_hold_the_same_mushrooms(data):
 
 
 @settings(max_examples=200)
-@given(source=contexts() | rule_sets(names=any_name))
+@given(source=oddly_named_contexts() | rule_sets(names=any_name))
 @pytest.mark.filterwarnings("error::hwnet.errors.HwnetWarning")
 def test_lossless_bytes_read_back_exactly(read, source):
     suffix, content = formats.lossless(source)
@@ -55,7 +56,7 @@ def test_lossless_bytes_read_back_exactly(read, source):
 @pytest.mark.parametrize("suffix", [".cxt", ".csv", ".tsv", ".json"])
 @pytest.mark.filterwarnings("ignore:.*no rows")
 @settings(max_examples=100)
-@given(context=contexts())
+@given(context=oddly_named_contexts())
 def test_a_context_is_written_exactly_or_not_at_all(tmp_path, suffix, context):
     path = tmp_path / f"a{suffix}"
     try:

@@ -12,6 +12,7 @@ import pytest
 
 import hwnet
 from tests.support.sources import closure_of, every_input, random_context
+from tests.support.tools import missing
 
 TICK_EVERYTHING = """
 const text = (id) => document.getElementById(id).textContent;
@@ -29,7 +30,7 @@ def browse(tmp_path):
     names = ("chromium", "chromium-browser", "google-chrome")
     chromium = next(filter(None, map(shutil.which, names)), None)
     if not chromium:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+        missing("Chromium is not installed")
 
     def run(folder, script, queries=()):
         """What the script returns once the page has loaded. The page is alone in its folder."""

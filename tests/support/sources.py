@@ -4,6 +4,8 @@ import numpy as np
 from hypothesis import strategies as st
 
 import hwnet
+from hwnet.fca.rules import Rule
+from tests.support.names import any_name
 
 
 def cross_table(*rows, attributes=None):
@@ -27,12 +29,29 @@ def contexts(draw, most_objects=9, most_attributes=7):
 
 
 @st.composite
-def rule_sets(draw, most_rules=8, most_attributes=7):
-    names = [f"a{index}" for index in range(draw(st.integers(1, most_attributes)))]
-    some = st.lists(st.sampled_from(names), min_size=1, max_size=2)
-    premises = st.one_of(some, some, some, st.lists(st.sampled_from(names), max_size=3))
-    rules = st.tuples(premises, st.one_of(some, some, some, st.just(False)))
-    return hwnet.Rules(draw(st.lists(rules, max_size=most_rules)), names)
+def oddly_named_contexts(draw):
+    cells = draw(contexts(5, 5)).incidence
+    names = (st.lists(any_name, min_size=n, max_size=n, unique=True) for n in cells.shape)
+    return hwnet.Context(cells, *map(draw, names))
+
+
+@st.composite
+def rule_sets(draw, most_attributes=7, most_premise=3, most_rules=8, names=None):
+    width = draw(st.integers(1, most_attributes))
+    index = st.integers(0, width - 1)
+    sizes = st.sampled_from([0, *range(1, most_premise + 1), *range(1, most_premise + 1), 1])
+    rule = st.builds(
+        Rule,
+        sizes.flatmap(lambda size: st.tuples(*[index] * size)),
+        st.lists(index, min_size=1, max_size=2).map(tuple),
+        st.sampled_from([False, False, False, True]),
+    )
+    attributes = (
+        [f"m{number}" for number in range(width)]
+        if names is None
+        else draw(st.lists(names, min_size=width, max_size=width, unique=True))
+    )
+    return hwnet.Rules.from_indices(draw(st.lists(rule, max_size=most_rules)), attributes)
 
 
 def every_input(width):
@@ -62,3 +81,22 @@ def as_numbers(rows):
 def answers_of(source, x):
     y, conflict = closure_of(source, x)
     return list(zip(as_numbers(y), conflict.tolist(), strict=True))
+
+
+def models(rules):
+    """Every set that breaks no rule."""
+
+    def holds(mask, rule):
+        if not all(mask >> attribute & 1 for attribute in rule.premise):
+            return True
+        return not rule.contradiction and all(mask >> index & 1 for index in rule.conclusion)
+
+    everything = range(2 ** len(rules.attributes))
+    return [mask for mask in everything if all(holds(mask, rule) for rule in rules.rules)]
+
+
+def meet(masks, width):
+    result = 2**width - 1
+    for mask in masks:
+        result &= mask
+    return result
