@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 from hwnet.cli.app import main
 
@@ -15,6 +15,8 @@ settings.register_profile(
     database=None,
     deadline=None,
     max_examples=50,
+    # Shrinking a failure that needs a simulator would outlast CI's time limit.
+    phases=[Phase.explicit, Phase.generate] + [Phase.shrink] * (not os.environ.get("CI")),
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("hwnet")

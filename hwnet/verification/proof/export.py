@@ -31,6 +31,7 @@ rename -enumerate -pattern cell$% t:$dff t:$mem_v2 t:$anyseq
 json -o state.json t:$dff t:$mem_v2 a:init
 expose -evert t:$dff t:$mem_v2 t:$anyseq
 json -o ports.json x:*
+splitnets -ports x:*
 write_aiger2 core.aig
 """
 _WORDS = """
@@ -70,13 +71,20 @@ def export(verilog: dict[str, bytes], top: str, seconds: float, words: bool) -> 
 
 
 def _words(module: Any, direction: str, literals: Word, names: dict[str, str]) -> dict[str, Word]:
-    """AIGER lists the ports in the same order, and names those of one bit."""
-    words, start, agree = {}, 0, True
-    for name, port in module.get("ports", {}).items():
-        if port["direction"] == direction:
-            agree &= names.get(f"{direction[0]}{start}", name) == name
-            words[name] = literals[start : start + len(port["bits"])]
-            start += len(port["bits"])
-    if not agree or start != len(literals):
+    """By the names of the split ports, since releases of Yosys list them in different orders."""
+    found = [names.get(f"{direction[0]}{index}", "") for index in range(len(literals))]
+    literal_of = dict(zip(found, literals, strict=True))
+    bits_of = {
+        name: [name] if name in literal_of and len(port["bits"]) == 1 else _bit_names(name, port)
+        for name, port in module.get("ports", {}).items()
+        if port["direction"] == direction
+    }
+    wanted = [bit for bits in bits_of.values() for bit in bits]
+    if sorted(found) != sorted(wanted) or len(literal_of) < len(found):
         raise ToolError(f"Yosys's export does not match the core's {direction}s")
-    return words
+    return {name: [literal_of[bit] for bit in bits] for name, bits in bits_of.items()}
+
+
+def _bit_names(name: str, port: Any) -> list[str]:
+    names = [f"{name}[{port.get('offset', 0) + index}]" for index in range(len(port["bits"]))]
+    return names[::-1] if port.get("upto") else names

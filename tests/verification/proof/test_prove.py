@@ -7,6 +7,7 @@ from hypothesis import given, settings
 import hwnet
 from benchmarks.faults import with_a_fault
 from hwnet.errors import ToolError
+from hwnet.toolchain.yosys import run_yosys
 from hwnet.verification.proof import export, prove
 from hwnet.verification.proof.aiger import parse_aiger
 from tests.dendritic.strategies import classifiers
@@ -142,15 +143,36 @@ def test_a_time_limit_gives_unknown(cli, build):
 
 
 def test_a_truncated_export_cannot_pass(build, monkeypatch):
-    folder, exports = build(RULES), []
-    monkeypatch.setattr(export, "parse_aiger", lambda content: exports.append(content) or 1 / 0)
-    with pytest.raises(ZeroDivisionError):
-        hwnet.prove(folder)
-    for length in range(exports[0].index(b" conflict\n") - 2):
+    folder, files = build(RULES), {}
+
+    def remember(script, scratch, seconds):
+        run_yosys(script, scratch, seconds)
+        files.update({path.name: path.read_bytes() for path in scratch.iterdir()})
+
+    def repeat(script, scratch, seconds):
+        for name, content in files.items():
+            (scratch / name).write_bytes(content)
+
+    monkeypatch.setattr(export, "run_yosys", remember)
+    assert hwnet.prove(folder)
+    monkeypatch.setattr(export, "run_yosys", repeat)
+    whole = files["core.aig"]
+    for damaged in (b"aig 6 6 0 0 0\n", *(whole[:n] for n in range(len(whole)))):
+        files["core.aig"] = damaged
         with pytest.raises(ToolError):
-            parse_aiger(exports[0][:length])
-    monkeypatch.setattr(export, "parse_aiger", lambda _: parse_aiger(b"aig 6 6 0 0 0\n"))
+            export.export({}, "core", 1, False)
     assert hwnet.prove(folder).verdict == "unknown"
+
+
+def test_the_order_of_the_exported_outputs_does_not_matter(build, monkeypatch):
+    def backwards(content):
+        logic = parse_aiger(content)
+        last = len(logic.outputs) - 1
+        names = {f"o{last - index}": logic.names[f"o{index}"] for index in range(last + 1)}
+        return logic._replace(outputs=logic.outputs[::-1], names=logic.names | names)
+
+    monkeypatch.setattr(export, "parse_aiger", backwards)
+    assert hwnet.prove(build(RULES, arch="pipelined"))
 
 
 def test_the_counterexample_is_the_same_on_any_number_of_processes(build, without_replay):
