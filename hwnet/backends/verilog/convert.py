@@ -1,13 +1,17 @@
 """Running MyHDL's converter on generated source."""
 
+import ast
 import inspect
 import linecache
 import re
 import tempfile
+import textwrap
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -65,7 +69,21 @@ def _borrowed(source: MyHdlSource, module: str, folder: str) -> Iterator[None]:
         # Without this, each look at that text searches all loaded modules.
         inspect.modulesbyfile[_FILENAME] = __name__
         restore.callback(inspect.modulesbyfile.pop, _FILENAME, None)
+        # Its reader tokenises a function three times, which is most of a large conversion.
+        for reader in (myhdl._instance, myhdl.conversion._analyze):
+            restore.callback(setattr, reader, "_makeAST", reader._makeAST)
+            reader._makeAST = partial(_syntax_tree, lines)
         yield
+
+
+def _syntax_tree(lines: list[str], function: Callable[..., object]) -> ast.Module:
+    """Each function of the source is a decorator, a `def` line, and the lines indented below."""
+    first = function.__code__.co_firstlineno - 1
+    deeper = " " * (lines[first].index("@") + 1)
+    body = takewhile(lambda line: line.startswith(deeper), lines[first + 2 :])
+    tree = ast.parse(textwrap.dedent("".join([*lines[first : first + 2], *body])))
+    vars(tree).update(sourcefile=_FILENAME, lineoffset=first)
+    return tree
 
 
 def _scope(source: MyHdlSource) -> dict[str, Any]:
