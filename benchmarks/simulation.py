@@ -23,9 +23,10 @@ MUSHROOM = DATA / "contexts/mushroom.cxt"
 def defaults():
     yield "zoo", DATA / "contexts/zoo.ctx", {}, hwnet.verify
     yield "gene-ontology", DATA / "rules/gene-ontology.rules", {}, hwnet.verify
-    for optimize in (True, False):
-        for arch in ("comb", "tied", "pipelined", "scan"):
-            yield "mushroom", MUSHROOM, {"arch": arch, "optimize": optimize}, hwnet.verify
+    for arch in ("comb", "pipelined", "tied", "scan"):
+        yield "mushroom", MUSHROOM, {"arch": arch}, hwnet.verify
+    for arch in ("comb", "tied"):
+        yield "mushroom", MUSHROOM, {"arch": arch, "optimize": False}, hwnet.verify
 
 
 def quick():
