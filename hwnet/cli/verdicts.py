@@ -37,7 +37,8 @@ def proof_lines(proof: "Proof") -> Iterator[str]:
 def summary(verification: "Verification") -> str:
     first_checks = {check.target: check for check in reversed(verification.checks)}
     bases = [
-        f"{name} on {'all' if check.exhaustive else 'a sample of'} {check.vectors:,} inputs"
+        f"{name} on {'all' if check.exhaustive else 'a sample of'} {check.vectors:,} "
+        f"input{'s' * (check.vectors != 1)}"
         for target, name in _TARGETS.items()
         for check in first_checks.values()
         if check.target == target
