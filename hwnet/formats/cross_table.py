@@ -33,6 +33,11 @@ def parse_cross_table(text: str, path: PathLike) -> Context:
     if not attributes[0] or _are_names(body.first_cells):
         objects = list(map(_unguarded, body.first_cells))
         names.warn_of_repeated_objects(objects, path)
+        if objects.count("") == 1:  # more than one is a repeated name
+            line = body.lines[objects.index("")]
+            warn(
+                f"{path}:{line}: this row has no name; it is kept, so remove it if it is no object"
+            )
         return Context.from_rows(body.other_cells(), objects, attributes[1:])
     limits.ATTRIBUTES.check(len(attributes), path, table.header_line)
     masks = bits.to_masks(body.other_cells())

@@ -97,3 +97,9 @@ def test_no_name_becomes_a_formula(tmp_path):
     with (tmp_path / "a.csv").open(newline="") as file:
         assert not any(cell.startswith(tuple("=+-@")) for row in csv.reader(file) for cell in row)
     assert formats.read(tmp_path / "a.csv") == context
+
+
+def test_a_row_of_units_is_not_taken_for_an_object_in_silence(read):
+    with pytest.warns(HwnetWarning, match=r"a\.csv:2: this row has no name"):
+        context = read("a.csv", CLEAN.replace("owl", ",-,-,-\nowl"))
+    assert context.objects == ("", "owl", "eel", "bat")
