@@ -32,12 +32,7 @@ def parse_cross_table(text: str, path: PathLike) -> Context:
     attributes = list(map(_unguarded, table.columns))
     if not attributes[0] or _are_names(body.first_cells):
         objects = list(map(_unguarded, body.first_cells))
-        names.warn_of_repeated_objects(objects, path)
-        if objects.count("") == 1:  # more than one is a repeated name
-            line = body.lines[objects.index("")]
-            warn(
-                f"{path}:{line}: this row has no name; it is kept, so remove it if it is no object"
-            )
+        _warn_of_odd_names(objects, body.lines, path)
         return Context.from_rows(body.other_cells(), objects, attributes[1:])
     limits.ATTRIBUTES.check(len(attributes), path, table.header_line)
     masks = bits.to_masks(body.other_cells())
@@ -121,6 +116,13 @@ def _are_names(column: Sequence[str]) -> bool:
     return any(not cells.is_mark(cell) and cell.casefold() not in cells.MISSING for cell in column)
 
 
+def _warn_of_odd_names(objects: Sequence[str], lines: Sequence[int], path: PathLike) -> None:
+    names.warn_of_repeated_objects(objects, path)
+    if objects.count("") == 1:  # more than one is a repeated name
+        line = lines[objects.index("")]
+        warn(f"{path}:{line}: this row has no name; it is kept, so remove it if it is no object")
+
+
 def read_scaled(path: PathLike, encoding: str, option: scaling.ScaleOption) -> Context:
     from hwnet.formats import table
 
@@ -141,7 +143,7 @@ def read_scaled(path: PathLike, encoding: str, option: scaling.ScaleOption) -> C
     context = scaling.scaled_context(
         frame, scales, names.numbered_objects(len(frame)), table.numbers
     )
-    names.warn_of_repeated_objects(context.objects, path)
+    _warn_of_odd_names(context.objects, frame.index.tolist(), path)
     return context
 
 

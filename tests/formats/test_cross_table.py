@@ -99,7 +99,8 @@ def test_no_name_becomes_a_formula(tmp_path):
     assert formats.read(tmp_path / "a.csv") == context
 
 
-def test_a_row_of_units_is_not_taken_for_an_object_in_silence(read):
+@pytest.mark.parametrize("scale", [None, "nominal"])
+def test_a_row_of_units_is_not_taken_for_an_object_in_silence(read, scale):
     with pytest.warns(HwnetWarning, match=r"a\.csv:2: this row has no name"):
-        context = read("a.csv", CLEAN.replace("owl", ",-,-,-\nowl"))
+        context = read("a.csv", CLEAN.replace("owl", ",-,-,-\nowl"), scale=scale)
     assert context.objects == ("", "owl", "eel", "bat")
