@@ -59,7 +59,7 @@ class Thresholds:
     def _dense(self, layers: Sequence[Threshold], source: Bits) -> Bits:
         """A 1 × 1 QLinearConv with all scales 1, which gives clamp(sum + bias, 0, 255) exactly.
 
-        Unlike MatMulInteger it leaves no int32 sums in memory, and that doubles the speed.
+        Unlike MatMulInteger it leaves no int32 sums in memory, which can double the speed.
         """
         graph = self.graph
         thresholds = np.concatenate([layer.thresholds for layer in layers])
