@@ -2,8 +2,9 @@
 
 import os
 import secrets
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hwnet import limits
@@ -49,14 +50,43 @@ def read_text(path: PathLike, encoding: str = "utf-8") -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def refuse_overwriting(out: PathLike | None, *inputs: object) -> None:
+    """Inputs that are not paths, such as a source in memory, are passed over."""
+    for given in inputs:
+        if out is not None and isinstance(given, str | os.PathLike):
+            with suppress(OSError):
+                if as_path(out).samefile(given):
+                    raise InputError("the output would replace an input; choose another name", out)
+
+
+def refuse_read_only(path: Path) -> None:
+    """Renaming a file over it would work, and the superuser may write anything."""
+    if not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise InputError("this file is read-only; make it writable, or choose another name", path)
+
+
 def write_file(path: PathLike, content: str | bytes) -> None:
-    """Replace the file in one step, so that a failure leaves the earlier one intact."""
-    target = as_path(path)
-    draft = target.parent / f".hwnet-{secrets.token_hex(6)}"
+    """Replace the file in one step, so that a failure leaves the earlier one intact.
+
+    It keeps its mode, and a link still leads to it.
+    """
+    data = content.encode() if isinstance(content, str) else content
     with os_errors_as_input("write", path):
+        given = as_path(path)
+        earlier = given.stat() if given.exists() else None
+        if earlier:
+            refuse_read_only(given)
+            if earlier.st_nlink > 1 or not given.is_file():  # a hard link, a pipe or a device
+                given.write_bytes(data)
+                return
+        target = Path(os.path.realpath(given))
         target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.parent / f".hwnet-{secrets.token_hex(6)}"
         try:
-            draft.write_bytes(content.encode() if isinstance(content, str) else content)
+            draft.touch()
+            if earlier:
+                draft.chmod(stat.S_IMODE(earlier.st_mode))
+            draft.write_bytes(data)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
