@@ -1,5 +1,6 @@
-"""What programs may rely on. Lines of the fixture may be added or extended, but never removed."""
+"""What programs may rely on. The fixture is the released surface, and is never edited."""
 
+import ast
 import inspect
 import re
 import subprocess
@@ -20,6 +21,7 @@ from scripts import api_reference
 ROOT = Path(__file__).parent.parent
 COMMANDS = typer.main.get_command(app).commands
 MANUAL = "\n".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
+CHANGED = set()
 
 
 def signature(function):
@@ -57,9 +59,26 @@ def command_surface():
             yield f"hwnet {name} {spelling} = {default}"
 
 
-def test_names_arguments_and_flags_are_as_released():
+def promises(line):
+    """Each parameter of a line, with its place if it can be passed by position."""
+    if line.startswith("hwnet ") or "(" not in line:
+        return {line}
+    function = ast.parse(f"def f{line[line.index('(') :].partition(' -> ')[0]}: pass").body[0].args
+    name, padding = line.partition("(")[0], [None] * (len(function.args) - len(function.defaults))
+    places = [*range(len(function.args)), *["keyword"] * len(function.kwonlyargs)]
+    defaults = padding + function.defaults + function.kw_defaults
+    return {name} | {
+        f"{name} {place} {parameter.arg} = {default and ast.unparse(default)}"
+        for place, parameter, default in zip(
+            places, function.args + function.kwonlyargs, defaults, strict=True
+        )
+    }
+
+
+def test_what_was_released_is_still_there_but_for_the_changelogs_breaks():
     released = (ROOT / "tests/fixtures/public-surface.txt").read_text("utf-8").splitlines()
-    assert [*python_surface(), *command_surface()] == released
+    now = set().union(*map(promises, [*python_surface(), *command_surface()]))
+    assert set().union(*map(promises, released)) - now == CHANGED
 
 
 def test_a_classifier_keeps_its_attribute_sllp():
