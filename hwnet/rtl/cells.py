@@ -4,6 +4,8 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
+RELATIONS = ("==", ">=", ">", "<=", "<")
+
 
 class Op(Enum):
     INPUT = auto()
@@ -12,8 +14,7 @@ class Op(Enum):
     AND = auto()  # bitwise, of two or more operands of its own width
     OR = auto()
     ADD = auto()  # of two operands of its own width, without the last carry
-    EQUAL = auto()
-    AT_LEAST = auto()
+    COMPARE = auto()  # of two operands of one width, by `RELATIONS[value]`
     SELECT = auto()  # condition, then, otherwise
     SLICE = auto()  # from bit `value` upwards
     CONCAT = auto()  # the lowest bits first

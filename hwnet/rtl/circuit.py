@@ -6,7 +6,7 @@ from itertools import count
 from typing import NamedTuple
 
 from hwnet.bits import full_mask
-from hwnet.rtl.cells import Cell, Memory, Op, Update, oldest_first
+from hwnet.rtl.cells import RELATIONS, Cell, Memory, Op, Update, oldest_first
 
 Note = tuple[str, str]
 """A place in the source, and the text there."""
@@ -146,18 +146,26 @@ class Circuit:
             return self.constant(left.value + right.value & full_mask(width), width)
         return self._cell(Op.ADD, width, (self.widen(left, width), self.widen(right, width)))
 
+    def compare(self, left: Cell, relation: str, right: Cell) -> Cell:
+        """`relation` is one of `RELATIONS`."""
+        (left_low, left_high), (right_low, right_high) = _range(left), _range(right)
+        possible = {
+            "<": left is not right and left_low < right_high,
+            "=": left_low <= right_high and right_low <= left_high,
+            ">": left is not right and left_high > right_low,
+        }
+        results = {sign in relation for sign in possible if possible[sign]}
+        if len(results) == 1:
+            return self.constant(results.pop())
+        width = max(left.width, right.width)
+        operands = self.widen(left, width), self.widen(right, width)
+        return self._cell(Op.COMPARE, 1, operands, RELATIONS.index(relation))
+
     def equal(self, left: Cell, right: Cell) -> Cell:
-        assert left.width == right.width
-        if left is right or left.op is right.op is Op.CONSTANT:
-            return self.constant(left is right)
-        return self._cell(Op.EQUAL, 1, (left, right))
+        return self.compare(left, "==", right)
 
     def at_least(self, left: Cell, right: Cell) -> Cell:
-        width = max(left.width, right.width)
-        (left_low, left_high), (right_low, right_high) = _range(left), _range(right)
-        if left is right or left_low >= right_high or left_high < right_low:
-            return self.constant(left_high >= right_low)
-        return self._cell(Op.AT_LEAST, 1, (self.widen(left, width), self.widen(right, width)))
+        return self.compare(left, ">=", right)
 
     def select(self, condition: Cell, then: Cell, otherwise: Cell) -> Cell:
         assert condition.width == 1 and then.width == otherwise.width
@@ -210,10 +218,8 @@ class Circuit:
                 return self._bitwise(cell.op, operands, cell.width)
             case Op.ADD:
                 return self.add(operands[0], operands[1], cell.width)
-            case Op.EQUAL:
-                return self.equal(*operands)
-            case Op.AT_LEAST:
-                return self.at_least(*operands)
+            case Op.COMPARE:
+                return self.compare(operands[0], RELATIONS[cell.value], operands[1])
             case Op.SELECT:
                 return self.select(*operands)
             case Op.SLICE:

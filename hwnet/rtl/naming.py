@@ -1,6 +1,6 @@
 """A name for any cell, made from what it reads or from what it is a part of."""
 
-from hwnet.rtl.cells import Cell, Op
+from hwnet.rtl.cells import RELATIONS, Cell, Op
 from hwnet.rtl.circuit import Circuit
 
 _LONGEST_JOINED = 40
@@ -8,12 +8,11 @@ _ROLES = {
     Op.AND: "all",
     Op.OR: "any",
     Op.ADD: "sum",
-    Op.EQUAL: "equal",
-    Op.AT_LEAST: "ge",
     Op.SELECT: "pick",
     Op.CONCAT: "bits",
     Op.CONSTANT: "constant",
 }
+RELATION_NAMES = dict(zip(RELATIONS, ("equal", "ge", "gt", "le", "lt"), strict=True))
 
 
 def name_of(circuit: Circuit, cell: Cell) -> str:
@@ -29,6 +28,8 @@ def name_of(circuit: Circuit, cell: Cell) -> str:
         joined = f"_{cell.op.name.lower()}_".join(parts)
         if all(parts) and len(joined) <= _LONGEST_JOINED:
             return joined
+    if cell.op is Op.COMPARE:
+        return f"{cell.scope}_{RELATION_NAMES[RELATIONS[cell.value]]}"
     return f"{cell.scope}_{_ROLES[cell.op]}"
 
 

@@ -17,7 +17,7 @@ WIRING = (Op.CONSTANT, Op.NOT, Op.CONCAT)
 def _delay_alone(cell: Cell) -> int:
     if cell.op in (*WIRING, Op.SLICE, Op.INPUT):
         return 0
-    if cell.op in (Op.ADD, Op.EQUAL, Op.AT_LEAST) and (width := cell.operands[0].width) > 2:
+    if cell.op in (Op.ADD, Op.COMPARE) and (width := cell.operands[0].width) > 2:
         return 2 + width // 16
     return 1
 

@@ -81,7 +81,7 @@ def test_sixteen_bits_need_no_wider_words(tmp_path):
 
 
 def test_few_bits_or_one_class_need_no_arithmetic():
-    arithmetic = {Op.ADD, Op.AT_LEAST, Op.SELECT}
+    arithmetic = {Op.ADD, Op.COMPARE, Op.SELECT}
     for source in (random_boxes(5, bits=2), random_boxes(1, bits=12)):
         assert not arithmetic & {cell.op for cell in operations(source)}
     assert arithmetic <= {cell.op for cell in operations(random_boxes(5, bits=10))}

@@ -8,7 +8,7 @@ from hwnet.errors import LimitError
 from hwnet.identifiers import Namespace
 from hwnet.netlist.netlist import Netlist
 from hwnet.rtl import size
-from hwnet.rtl.cells import Cell, Op, cone
+from hwnet.rtl.cells import RELATIONS, Cell, Op, cone
 from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.ir import Goal
 from hwnet.rtl.logic import logic_for, query_values
@@ -85,8 +85,8 @@ class _Body:
                 return _joined(operands, "&" if cell.op is Op.AND else "|")
             case Op.ADD:
                 return f"({operands[0]} + {operands[1]}) & {mask}"
-            case Op.EQUAL | Op.AT_LEAST:
-                return f"{operands[0]} {'==' if cell.op is Op.EQUAL else '>='} {operands[1]}"
+            case Op.COMPARE:
+                return f"{operands[0]} {RELATIONS[cell.value]} {operands[1]}"
             case Op.SELECT:
                 return f"{operands[0]} ? {operands[1]} : {operands[2]}"
             case Op.SLICE:

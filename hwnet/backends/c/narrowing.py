@@ -1,6 +1,6 @@
 """Logic in which no word is wider than C's widest integer. Wider arithmetic becomes gates."""
 
-from hwnet.rtl.cells import Cell, Op, cone
+from hwnet.rtl.cells import RELATIONS, Cell, Op, cone
 from hwnet.rtl.circuit import Circuit
 
 WIDEST = 64
@@ -41,13 +41,15 @@ def _bits(circuit: Circuit, cell: Cell, words: list[list[Cell]]) -> list[Cell]:
             return [bit for word in words for bit in word]
         case Op.SELECT:
             return [circuit.select(words[0][0], *pair) for pair in zip(*words[1:], strict=True)]
-        case Op.EQUAL:
-            return [circuit.all(circuit.equal(*pair) for pair in zip(*words, strict=True))]
         case Op.ADD:
             return _added(circuit, words[0], words[1], circuit.constant(0))[:-1]
-        case Op.AT_LEAST:
-            inverted = [*map(circuit.invert, words[1])]
-            return _added(circuit, words[0], inverted, circuit.constant(1))[-1:]
+        case Op.COMPARE if RELATIONS[cell.value] == "==":
+            return [circuit.all(circuit.equal(*pair) for pair in zip(*words, strict=True))]
+        case Op.COMPARE:
+            relation = RELATIONS[cell.value]
+            greater, lesser = words if ">" in relation else reversed(words)
+            inverted = [*map(circuit.invert, lesser)]
+            return _added(circuit, greater, inverted, circuit.constant("=" in relation))[-1:]
     raise AssertionError(f"{cell} is not logic")
 
 

@@ -33,10 +33,12 @@ class ForVerilog:
         logical, bitwise = (" and ", " & ") if op is Op.AND else (" or ", " | ")
         return logical if width == 1 else bitwise
 
-    def arithmetic(self, op: Op, left: str, right: str, width: int) -> str:
+    def sum(self, left: str, right: str, width: int) -> str:
+        return f"({left} + {right})"
+
+    def comparison(self, left: str, relation: str, right: str, width: int) -> str:
         """`width` is that of the operands."""
-        sign = {Op.ADD: "+", Op.EQUAL: "==", Op.AT_LEAST: ">="}[op]
-        return f"({left} {sign} {right})"
+        return f"({left} {relation} {right})"
 
     def condition(self, bit: str) -> str:
         return bit
@@ -52,7 +54,7 @@ class ForVerilog:
 class ForVhdl(ForVerilog):
     """No bit becomes a Boolean or a number, for which MyHDL would call a package of its own."""
 
-    conditionals = (Op.SELECT, Op.EQUAL, Op.AT_LEAST)
+    conditionals = (Op.SELECT, Op.COMPARE)
     measures_gates = False
 
     def namespace(self, taken: Iterable[str]) -> Namespace:
@@ -77,13 +79,16 @@ class ForVhdl(ForVerilog):
     def operator(self, op: Op, width: int) -> str:
         return " & " if op is Op.AND else " | "
 
-    def arithmetic(self, op: Op, left: str, right: str, width: int) -> str:
-        if width == 1 and op is Op.AT_LEAST:
-            return f"({left} | (~{right}))"
-        if width == 1:
-            return f"({left} ^ {right})" if op is Op.ADD else f"(~({left} ^ {right}))"
-        text = super().arithmetic(op, left, right, width)
-        return text if op is Op.ADD else f"True if {text} else False"
+    def sum(self, left: str, right: str, width: int) -> str:
+        return f"({left} {'+' if width > 1 else '^'} {right})"
+
+    def comparison(self, left: str, relation: str, right: str, width: int) -> str:
+        if width > 1:
+            return f"True if ({left} {relation} {right}) else False"
+        if relation == "==":
+            return f"(~({left} ^ {right}))"
+        greater, lesser = (left, right) if ">" in relation else (right, left)
+        return f"({greater} {'|' if '=' in relation else '&'} (~{lesser}))"
 
     def condition(self, bit: str) -> str:
         # An asynchronous reset is recognised only where the port itself is compared.

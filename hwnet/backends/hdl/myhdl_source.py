@@ -13,7 +13,7 @@ from itertools import groupby
 from hwnet import bits
 from hwnet.backends.hdl.dialects import ForVerilog
 from hwnet.identifiers import comment_text
-from hwnet.rtl.cells import Cell, Memory, Op, cone, oldest_first
+from hwnet.rtl.cells import RELATIONS, Cell, Memory, Op, cone, oldest_first
 from hwnet.rtl.circuit import Circuit, Note
 from hwnet.rtl.naming import name_of
 
@@ -21,6 +21,7 @@ from hwnet.rtl.naming import name_of
 _MOST_OPERANDS = 32
 _MOST_WORDS_INLINED = 20
 _WIDEST_CONSTANT = 4096
+_WIDEST_PLAIN_NUMBER = 24
 
 _STATE = (Op.REGISTER, Op.READ)
 
@@ -150,9 +151,16 @@ class _Writer:
             case Op.AND | Op.OR | Op.CONCAT:
                 parts = [(text, x.width) for text, x in zip(operands, cell.operands, strict=True)]
                 return self._joined(cell.op, parts, cell.section, f"{cell.scope}_part")
-            case Op.ADD | Op.EQUAL | Op.AT_LEAST:
-                left, right = operands
-                return self.dialect.arithmetic(cell.op, left, right, cell.operands[0].width)
+            case Op.ADD:
+                return self.dialect.sum(operands[0], operands[1], cell.width)
+            case Op.COMPARE:
+                left, right = cell.operands
+                # Verilog would widen a bitwise operand to the 32 bits of a plain number.
+                is_plain = right.op is Op.CONSTANT and left.op not in (Op.NOT, Op.AND, Op.OR)
+                if is_plain and 1 < right.width <= _WIDEST_PLAIN_NUMBER:
+                    operands[1] = str(right.value)
+                relation = RELATIONS[cell.value]
+                return self.dialect.comparison(operands[0], relation, operands[1], left.width)
             case Op.SELECT:
                 return f"{operands[1]} if {self.dialect.condition(operands[0])} else {operands[2]}"
             case Op.SLICE:
