@@ -212,9 +212,9 @@ class Wording:
         with_missing = missing is not None and missing > len(edges) and low <= missing <= high
         if low > len(edges):
             return f"{name} is missing" if with_missing else "false"
-        below = f" < {edges[high]:.9g}" if high < len(edges) else ""
+        below = f" < {self.quantiser.edge_text(edges[high])}" if high < len(edges) else ""
         if low > 0:
-            least = f"{edges[low - 1]:.9g}"
+            least = self.quantiser.edge_text(edges[low - 1])
             text = f"{least} <= {name}{below}" if below else f"{name} >= {least}"
         else:
             text = name + (below or " is a number")

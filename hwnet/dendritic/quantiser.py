@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from hwnet import limits
 from hwnet.bits import Integers
@@ -19,6 +19,7 @@ MAX_INPUT_BITS = 24
 """float32, which the ONNX file takes, holds whole numbers exactly up to this width."""
 
 _FLOAT32 = np.finfo(np.float32)
+_Float = TypeVar("_Float", bound=np.floating)
 
 
 def top_code(bits: object) -> int:
@@ -61,7 +62,7 @@ class Quantiser:
     and then Cast. Every offset is a finite float32 and every scale a positive, normal float32, so
     only NaN gives NaN; infinities and overflows saturate.
 
-    The last three fields are empty, or have an entry or None for each feature.
+    `types`, `missing` and `edges` are empty, or have an entry or None for each feature.
 
     >>> Quantiser(4, offsets=(0.0,), scales=(10.0,)).codes([[-3.0], [0.25], [0.7], [1e99]]).T
     array([[ 0,  2,  7, 15]])
@@ -75,7 +76,11 @@ class Quantiser:
     missing: tuple[int | None, ...] = ()
     """The code of NaN, which is otherwise an error."""
     edges: tuple[tuple[float, ...] | None, ...] = ()
-    """Rising float32 values. The code, of an unsigned type, is the number of them that are ≤ x."""
+    """Rising values. The code, of an unsigned type, is the number of them that are ≤ x."""
+    double: bool = False
+    """Whether edges are float64, and are compared with x before it is rounded to float32."""
+    double_input: bool = False
+    """Whether the ONNX file takes float64, since float32 is too coarse for the edges."""
 
     def __post_init__(self) -> None:
         offsets, scales = to_float32(self.offsets), to_float32(self.scales)
@@ -90,8 +95,10 @@ class Quantiser:
         readers: dict[str, Callable[[Any], object]] = {
             "types": str,
             "missing": lambda code: whole_number(code, "the code of a missing value"),
-            "edges": _rising,
+            "edges": self._rising,
         }
+        if self.double_input and not self.double:
+            raise InputError("an input of float64 needs edges of float64")
         for name, read in readers.items():
             entries = tuple(None if entry is None else read(entry) for entry in getattr(self, name))
             if len(entries) not in (0, len(offsets)):
@@ -110,6 +117,33 @@ class Quantiser:
     def identity(cls, bits: int, features: int) -> Self:
         """For features that are codes already."""
         return cls(bits, (0.0,) * features, (1.0,) * features)
+
+    @property
+    def dtype(self) -> type[np.floating]:
+        return np.float64 if self.double else np.float32
+
+    @property
+    def input_dtype(self) -> type[np.floating]:
+        """That of the ONNX file's input."""
+        return np.float64 if self.double_input else np.float32
+
+    def floats(self, samples: ArrayLike) -> NDArray[np.floating]:
+        """Raw values, as precise as this quantiser reads them."""
+        return to_floats(samples, self.dtype)
+
+    def input_edges(self, feature: int) -> NDArray[np.floating]:
+        """For each edge, the least value that reaches it among those that the ONNX file takes."""
+        return rounded_up(self.edges_of(feature) or (), self.input_dtype)
+
+    def edge_text(self, edge: float) -> str:
+        """With enough digits to give the same edge again."""
+        return repr(edge).removesuffix(".0") if self.double else f"{edge:.9g}"
+
+    def _rising(self, edges: ArrayLike) -> tuple[float, ...]:
+        values = self.floats(edges)
+        if values.ndim != 1 or not np.isfinite(values).all() or (values[1:] <= values[:-1]).any():
+            raise InputError(f"a feature's edges must be finite and must rise, in {values.dtype}")
+        return tuple(values.tolist())
 
     @property
     def top(self) -> int:
@@ -143,7 +177,7 @@ class Quantiser:
     def of_feature(self, feature: int) -> Self:
         """The quantiser of one feature alone."""
         one = slice(feature, feature + 1)
-        parts = self.types[one], self.missing[one], self.edges[one]
+        parts = self.types[one], self.missing[one], self.edges[one], self.double
         return type(self)(self.bits, self.offsets[one], self.scales[one], *parts)
 
     def plain(self) -> dict[str, Any]:
@@ -157,16 +191,18 @@ class Quantiser:
 
     def positions(self, samples: Any) -> NDArray[np.float32]:
         """The codes before rounding."""
-        values = to_float32(samples)
+        values = self.floats(samples)
         if values.ndim != 2 or values.shape[1] != len(self.offsets):
             raise InputError(
                 f"expected rows of {len(self.offsets)} features, not an array of {values.shape}"
             )
         with np.errstate(over="ignore"):
-            scaled = (values - to_float32(self.offsets)) * to_float32(self.scales)
+            scaled = (to_float32(values) - to_float32(self.offsets)) * to_float32(self.scales)
         for feature, edges in enumerate(self.edges):
             if edges is not None:
-                scaled[:, feature] = np.searchsorted(to_float32(edges), values[:, feature], "right")
+                scaled[:, feature] = np.searchsorted(
+                    self.floats(edges), values[:, feature], "right"
+                )
         # The bounds are whole numbers, so it makes no difference that clipping comes first.
         scaled.clip(*to_float32(self.spans).T, out=scaled)
         if (gaps := np.isnan(values)).any():
@@ -188,16 +224,20 @@ class Quantiser:
         return float(np.interp(inner - 0.5, range(len(edges)), edges)) + (code - inner) * step
 
 
-def _rising(edges: Any) -> tuple[float, ...]:
-    values = to_float32(edges)
-    if values.ndim != 1 or not np.isfinite(values).all() or (values[1:] <= values[:-1]).any():
-        raise InputError("a feature's edges must be finite and must rise, in float32")
-    return tuple(values.tolist())
+def to_floats(values: ArrayLike, dtype: type[_Float]) -> NDArray[_Float]:
+    try:
+        with np.errstate(over="ignore"):
+            return np.asarray(values.toarray() if hasattr(values, "toarray") else values, dtype)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"expected an array of numbers: {error}") from None
 
 
 def to_float32(values: Any) -> NDArray[np.float32]:
-    try:
-        with np.errstate(over="ignore"):
-            return np.asarray(values, np.float32)
-    except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"expected an array of numbers: {error}") from None
+    return to_floats(values, np.float32)
+
+
+def rounded_up(values: ArrayLike, dtype: type[_Float]) -> NDArray[_Float]:
+    """The least numbers of this type that are no smaller."""
+    nearest = to_floats(values, dtype)
+    with np.errstate(over="ignore"):
+        return np.where(nearest < np.asarray(values), np.nextafter(nearest, np.inf), nearest)

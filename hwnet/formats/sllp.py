@@ -16,7 +16,7 @@ from hwnet.formats import contexts
 from hwnet.formats.records import TABLES
 from hwnet.limits import Limit
 
-VERSION = 2
+VERSION = 3
 
 _OTHER_KINDS = {
     **dict.fromkeys(contexts.SUFFIXES, "a context, which `hwnet lattice` shows"),
@@ -53,10 +53,11 @@ def sllp_bytes(classifier: Classifier) -> bytes:
         lists["classes"] = map(json.dumps, ({"name": name, "bias": bias} for name, bias in pairs))
         lists["members"] = map(_member_text, network.members)
     version = 1 if isinstance(network, SLLP) and not any(added.values()) else 2
+    head = {"format": _FORMAT, "version": version, "bits": classifier.bits}
+    if quantiser.double:
+        head |= {"version": 3, "double": True, "double_input": quantiser.double_input}
     body = ",\n".join(f'"{key}": {_lines(entries, "  ")}' for key, entries in lists.items())
-    content = (
-        f'{{"format": "{_FORMAT}", "version": {version}, "bits": {classifier.bits},\n{body}}}\n'
-    ).encode()
+    content = f"{json.dumps(head).removesuffix('}')},\n{body}}}\n".encode()
     _SIZE.check(len(content))
     return content
 
@@ -132,6 +133,7 @@ def _classifier(document: dict[str, object]) -> Classifier:
         added("type", str),
         added("missing", int),
         added("edges", list),
+        *(key in document and _field(document, key, bool) for key in ("double", "double_input")),
     )
     network: SLLP | Committee
     if version > 1 and "members" in document:

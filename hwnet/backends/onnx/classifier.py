@@ -9,9 +9,10 @@ from hwnet.netlist.layers import Clip, Dendritic
 
 
 def quantised(graph: Graph, quantiser: Quantiser, raw: str, missing: str) -> str:
-    """The int32 codes of float32 rows. A NaN, which `missing` marks, gets its own or the lowest."""
+    """The int32 codes of raw rows. A NaN, which `missing` marks, gets its own or the lowest."""
     lows, highs = np.transpose(quantiser.spans)
-    shifted = graph.op("Sub", raw, graph.constant(quantiser.offsets, np.float32, "offsets"))
+    single = graph.cast(raw, np.float32) if quantiser.double_input else raw
+    shifted = graph.op("Sub", single, graph.constant(quantiser.offsets, np.float32, "offsets"))
     # Clipping between both steps keeps runtimes from folding them into one, as OpenVINO would,
     # which rounds differently. Only raw integers, whose scale is 1, have a lowest code below 0.
     lowest = graph.constant(lows, np.float32, "lowest")
@@ -37,12 +38,12 @@ def unknown(graph: Graph, quantiser: Quantiser, missing: str) -> str:
 
 def _with_edges_counted(graph: Graph, quantiser: Quantiser, raw: str, codes: str) -> str:
     """A binary search for all features at once, in a table whose rows are filled up with NaN."""
-    rows = [edges or () for edges in quantiser.edges]
+    rows = list(map(quantiser.input_edges, range(len(quantiser.edges))))
     steps = max(map(len, rows)).bit_length()
-    table = np.full((len(rows), 1 << steps), np.nan, np.float32)
+    table = np.full((len(rows), 1 << steps), np.nan)
     for row, edges in zip(table, rows, strict=True):
         row[: len(edges)] = edges
-    flat = graph.constant(table.ravel(), np.float32, "edges")
+    flat = graph.constant(table.ravel(), quantiser.input_dtype, "edges")
     starts = np.arange(len(rows)) << steps
     count = graph.constant(np.zeros(len(rows)), np.int32)
     for step in (1 << power for power in reversed(range(steps))):

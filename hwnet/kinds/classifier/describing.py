@@ -54,7 +54,7 @@ def _notes(quantiser: Quantiser) -> Iterator[str]:
 def _remark(quantiser: Quantiser, feature: int) -> str:
     edges, missing = quantiser.edges_of(feature), quantiser.missing_code(feature)
     if edges is not None:
-        remark = "edges " + (", ".join(f"{edge:.9g}" for edge in edges) or "none")
+        remark = "edges " + (", ".join(map(quantiser.edge_text, edges)) or "none")
     elif quantiser.is_raw(feature):
         remark = "raw"
     else:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from hwnet.bits import Integers
 from hwnet.dendritic.classifier import Classifier
 from hwnet.dendritic.committee import Committee
-from hwnet.dendritic.quantiser import to_float32
+from hwnet.dendritic.quantiser import to_float32, to_floats
 from hwnet.dendritic.sllp import SLLP, Dendrite, Neuron, Synapse
 from hwnet.kinds.classifier.checks.committee_stimuli import CommitteeStimuli
 from hwnet.kinds.classifier.checks.packing import Packing
@@ -171,7 +171,7 @@ def examples(source: Classifier, rng: Random) -> Iterator[int]:
         yield sum(min(max(code, 0), top) << i * source.bits for i, code in enumerate(point))
 
 
-def awkward_values(source: Classifier, seed: int) -> NDArray[np.float32]:
+def awkward_values(source: Classifier, seed: int) -> NDArray[np.floating]:
     """Raw rows for the quantiser: on and beside the edges of steps, and far out of range."""
     quantiser, random = source.quantiser, np.random.default_rng(seed)
     most = max(1, min(_MOST_EDGES, _CELLS_AT_ONCE // (4 * len(source.features))))
@@ -187,12 +187,14 @@ def awkward_values(source: Classifier, seed: int) -> NDArray[np.float32]:
     return np.vstack([on, np.nextafter(on, -np.inf), np.nextafter(on, np.inf), far, limits])
 
 
-def raw_values(source: Classifier, codes: NDArray[np.number]) -> NDArray[np.float32]:
+def raw_values(source: Classifier, codes: NDArray[np.number]) -> NDArray[np.floating]:
     quantiser = source.quantiser
-    values = to_float32(codes / np.array(quantiser.scales) + quantiser.offsets)
-    for feature, edges in enumerate(quantiser.edges):
-        if edges:
-            below = np.nextafter(np.float32(edges[0]), -np.inf)
+    values = to_floats(
+        codes / np.array(quantiser.scales) + quantiser.offsets, quantiser.input_dtype
+    )
+    for feature in range(len(quantiser.edges)):
+        if len(edges := quantiser.input_edges(feature)):
+            below = np.nextafter(edges[0], -np.inf)
             places = np.ceil(codes[:, feature]).clip(0, len(edges)).astype(np.int64)
-            values[:, feature] = to_float32([below, *edges])[places]
+            values[:, feature] = np.append(below, edges)[places]
     return values
