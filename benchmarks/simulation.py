@@ -14,10 +14,8 @@ import numpy as np
 import hwnet
 from benchmarks.inputs import DATA, NO_DATA, random_context
 from hwnet.api.folders import OpenBuild
-from hwnet.verification.campaign import PLAIN_ICARUS
-from hwnet.verification.effort import QUICK
-from hwnet.verification.plan import Settings
-from hwnet.verification.verify import verify_folder
+from hwnet.targets import TARGETS
+from hwnet.verification.judging import verify_folder
 
 MUSHROOM = DATA / "contexts/mushroom.cxt"
 
@@ -34,7 +32,7 @@ def defaults():
 def quick():
     def as_in_build(folder):
         opened = OpenBuild(folder)
-        return verify_folder(opened.folder, opened.specification, QUICK, PLAIN_ICARUS, Settings())
+        return verify_folder(opened.inspection(), TARGETS.values())
 
     yield "24 × 24", hwnet.Context(~np.eye(24, dtype=bool)), {}, as_in_build
     large = random_context(100_000, 256)

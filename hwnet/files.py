@@ -1,5 +1,6 @@
 """Reading and writing users' files, with located errors and no half-written output."""
 
+import hashlib
 import os
 import secrets
 import stat
@@ -50,6 +51,10 @@ def read_text(path: PathLike, encoding: str = "utf-8") -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
 def refuse_overwriting(out: PathLike | None, *inputs: object) -> None:
     """Inputs that are not paths, such as a source in memory, are passed over."""
     for given in inputs:
@@ -59,10 +64,9 @@ def refuse_overwriting(out: PathLike | None, *inputs: object) -> None:
                     raise InputError("the output would replace an input; choose another name", out)
 
 
-def refuse_read_only(path: Path) -> None:
+def is_read_only(path: Path) -> bool:
     """Renaming a file over it would work, and the superuser may write anything."""
-    if not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
-        raise InputError("this file is read-only; make it writable, or choose another name", path)
+    return not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))
 
 
 def write_file(path: PathLike, content: str | bytes) -> None:
@@ -75,7 +79,8 @@ def write_file(path: PathLike, content: str | bytes) -> None:
         given = as_path(path)
         earlier = given.stat() if given.exists() else None
         if earlier:
-            refuse_read_only(given)
+            if is_read_only(given):
+                raise InputError("it is read-only; make it writable, or choose another name", path)
             if earlier.st_nlink > 1 or not given.is_file():  # a hard link, a pipe or a device
                 given.write_bytes(data)
                 return

@@ -1,4 +1,5 @@
 import gc
+import math
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
+from hwnet.cli import display
 from hwnet.cli.app import main
 from hwnet.kinds.classifier import page as classifier_page
 from hwnet.kinds.closure import page as closure_page
@@ -100,8 +102,9 @@ class Outcome:
 
 
 @pytest.fixture
-def cli(capsys):
-    """Runs the `hwnet` command in this process."""
+def cli(capsys, monkeypatch):
+    """Runs the `hwnet` command in this process, without lines of progress however slow it is."""
+    monkeypatch.setattr(display, "SECONDS_TO_FIRST_LINE", math.inf)
 
     def run(*arguments):
         capsys.readouterr()

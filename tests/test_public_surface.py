@@ -21,7 +21,9 @@ from scripts import api_reference
 ROOT = Path(__file__).parent.parent
 COMMANDS = typer.main.get_command(app).commands
 MANUAL = "\n".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
-CHANGED = set()
+CHANGED = {
+    "hwnet build --emit = ",  # it may be repeated, and is None if absent
+}
 
 
 def signature(function):

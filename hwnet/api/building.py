@@ -18,19 +18,9 @@ from hwnet.kinds.kind import Options
 from hwnet.rtl.logic import dumping_to
 from hwnet.rtl.schedule import Schedule
 from hwnet.synthesis.clock import Target, clock_target
-from hwnet.verification.campaign import PLAIN_ICARUS
-from hwnet.verification.effort import QUICK
-from hwnet.verification.plan import Settings
+from hwnet.targets import TARGETS
+from hwnet.verification.judging import verify_folder
 from hwnet.verification.verdict import Verification
-from hwnet.verification.verify import verify_folder
-
-_UNCHECKED = {
-    "verilog": "the Verilog was not simulated",
-    "vhdl": "the VHDL was not simulated",
-    "onnx": "the ONNX file was not run",
-    "c": "the C was not run",
-    "driver": "the driver was not run",
-}
 
 
 @dataclass(frozen=True)
@@ -83,6 +73,7 @@ def build(
     clock: str | float | None = None,
     device: str | None = None,
     bus: str | None = None,
+    force: bool = False,
 ) -> Build:
     """Compile a source to Verilog and ONNX, in a build folder.
 
@@ -136,11 +127,13 @@ def build(
         The file is a decision table.
     clock : str or float, optional
         A rate such as "200MHz", or a number of MHz. A pipeline gets the fewest stages that reach
-        it. `manifest["clock"]` has the rate that is reached; a miss gives a warning.
+        it. `manifest["clock"]` has the rate that is reached; a miss is an error.
     device : {"ecp5", "ice40", "xilinx"}, optional
         The FPGA family that `clock` is for; "ecp5" by default.
     bus : {"axi-lite"}, optional
         Put the core behind registers that a processor can reach, and write a C driver.
+    force : bool
+        Replace the folder's build even if its files were edited, or it has another name.
 
     Returns
     -------
@@ -185,6 +178,7 @@ def build(
             schedule,
             verify,
             target,
+            force,
         )
 
 
@@ -193,7 +187,7 @@ def default_architecture(target: Target | None) -> str:
 
 
 def languages(emit: str | Iterable[str]) -> tuple[str, ...]:
-    words = emit.split(",") if isinstance(emit, str) else map(str, emit or ())
+    words = (emit if isinstance(emit, str) else ",".join(map(str, emit or ()))).split(",")
     return tuple(word.strip().lower() for word in words if word.strip())
 
 
@@ -206,12 +200,13 @@ def build_source(
     schedule: Schedule,
     verify: bool,
     target: Target | None = None,
+    force: bool = False,
 ) -> Build:
     """`origin` is the file that the source came from. It gives the default name and is kept."""
     if name is None:
         name = module_name(origin.stem.removesuffix(".source") if origin else "core")
     check_module_name(name)
-    with staged(out, keep=[origin] if origin else []) as scratch:
+    with staged(out, name, origin, force) as scratch:
         compiled = compile_files(source, name, options, schedule, target)
         for file_name, content in compiled.contents.items():
             (scratch / file_name).write_bytes(content)
@@ -225,15 +220,14 @@ def build_source(
 
 def _quick_verification(opened: OpenBuild) -> Verification:
     folder = opened.folder
-    verification = verify_folder(folder, opened.specification, QUICK, PLAIN_ICARUS, Settings())
+    verification = verify_folder(opened.inspection(), TARGETS.values())
     if verification.counterexample:
         raise MismatchError(
             "the new core failed its verification and was not kept; this is a fault in hwnet, "
             f"which --no-verify lets you inspect: {verification.counterexample}"
         )
     if verification.reason:
-        left = folder.manifest.files.keys() - {check.target for check in verification.checks}
-        unchecked = next((text for name, text in _UNCHECKED.items() if name in left), "no verdict")
-        warn(f"{unchecked}: {verification.reason}")
+        left = [name for name, verdict in verification.files.items() if verdict == "unknown"]
+        warn(f"not verified: {', '.join(left)}: {verification.reason}")
     folder.write_report("verify", verification.as_json())
     return verification

@@ -3,19 +3,21 @@
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
-from hwnet.bundle.folder import BuildFolder, Report
+from hwnet.bundle.folder import BuildFolder, Report, remove_outdated
 from hwnet.bundle.manifest import MANIFEST
 from hwnet.description import Description
-from hwnet.errors import HwnetWarning, InputError, warn
-from hwnet.files import PathLike, write_file
+from hwnet.errors import HwnetError, HwnetWarning, InputError, warn
+from hwnet.files import PathLike, as_path
 from hwnet.kinds import KINDS
 from hwnet.kinds.kind import Kind
 from hwnet.netlist.netlist import load
 from hwnet.page.part import Part
 from hwnet.page.render import render
+from hwnet.verification.inspection import Inspection
+from hwnet.verification.manifest_check import has_the_same_fields
 from hwnet.verification.specification import Specification
 
 
@@ -43,20 +45,15 @@ class OpenBuild:
     @cached_property
     def specification(self) -> Specification:
         specification = self.kind.specification(self.source, self.manifest.extras or ())
-        if not specification.fits(self.manifest):
+        if not has_the_same_fields(specification, self.manifest):
             cause = "its names and types are not those of the manifest"
             raise InputError(cause, self.folder.file("source"))
         return specification
 
-    @contextmanager
-    def judging(self) -> Iterator[Specification]:
-        """Even where no verdict comes of it, the page learns that a file has changed."""
-        try:
-            yield self.specification
-        except InputError:
-            with suppress(InputError), warnings.catch_warnings(action="ignore"):
-                self.refresh()
-            raise
+    def inspection(self) -> Inspection:
+        """At the effort of a build's quick verification."""
+        describe = partial(self.kind.describe, self.source, self.manifest.inner)
+        return Inspection(self.folder, self.specification, self.kind.facts(self.source), describe)
 
     def record(self, report: Report, content: Mapping[str, Any]) -> None:
         """A verdict stands even where it cannot be stored, as in a folder that is read-only."""
@@ -74,4 +71,17 @@ class OpenBuild:
             part = self.kind.page(self.source, load(self.folder.file("netlist")), self.manifest)
         except InputError as error:
             warn(f"the page leaves out the network: {error}")
-        write_file(self.folder.page, render(self.folder, description, part))
+        self.folder.write(self.folder.page, render(self.folder, description, part))
+
+
+@contextmanager
+def judging(path: PathLike, report: Report) -> Iterator[OpenBuild]:
+    """Even where no verdict comes of it, an outdated one goes, from the page too."""
+    remove_outdated(as_path(path), report)
+    opened = OpenBuild(path)
+    try:
+        yield opened
+    except HwnetError:
+        with suppress(InputError), warnings.catch_warnings(action="ignore"):
+            opened.refresh()
+        raise

@@ -4,13 +4,13 @@ from typing import Any
 
 from hwnet.bundle.folder import BuildFolder
 from hwnet.bundle.manifest import MANIFEST
-from hwnet.compiler import image_text
 from hwnet.errors import InputError
 from hwnet.fca.context import Context
 from hwnet.fca.rules import Rules
 from hwnet.files import PathLike, as_path, write_file
 from hwnet.kinds import as_source, kind_of
 from hwnet.kinds.closure.image import image_for
+from hwnet.targets.hardware import image_text
 
 
 def image(

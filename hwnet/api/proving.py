@@ -1,12 +1,14 @@
 """`hwnet.prove`."""
 
 import math
+from dataclasses import replace
 
-from hwnet.api.folders import OpenBuild
+from hwnet.api.folders import judging
 from hwnet.errors import InputError
 from hwnet.files import PathLike
+from hwnet.targets import TARGETS
 from hwnet.toolchain.executor import executor
-from hwnet.verification.prove import prove_folder
+from hwnet.verification.judging import prove_folder
 from hwnet.verification.verdict import Proof
 
 
@@ -46,8 +48,8 @@ def prove(
     """
     if not 0 < time_limit < math.inf:
         raise InputError(f"--time-limit must be a positive number of seconds, not {time_limit:g}")
-    opened = OpenBuild(folder)
-    with executor(jobs, scheduler) as pool, opened.judging() as specification:
-        proof = prove_folder(opened.folder, specification, time_limit, pool)
+    with executor(jobs, scheduler) as pool, judging(folder, "prove") as opened:
+        inspection = replace(opened.inspection(), pool=pool, time_limit=time_limit)
+        proof = prove_folder(inspection, TARGETS.values())
     opened.record("prove", proof.as_json())
     return proof

@@ -1,14 +1,17 @@
 """`hwnet.verify`."""
 
-from hwnet.api.folders import OpenBuild
+from dataclasses import replace
+
+from hwnet.api.folders import judging
 from hwnet.errors import InputError
 from hwnet.files import PathLike, as_path
+from hwnet.targets import TARGETS
 from hwnet.toolchain.executor import executor
 from hwnet.verification.campaign import SIMULATORS
 from hwnet.verification.effort import THOROUGH
+from hwnet.verification.judging import verify_folder
 from hwnet.verification.plan import Settings
 from hwnet.verification.verdict import Verification
-from hwnet.verification.verify import verify_folder
 
 MOST_VECTORS = 10_000_000
 
@@ -26,7 +29,7 @@ def verify(
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Verification:
-    """Simulate a build folder's Verilog, and run its ONNX file, against its source.
+    """Simulate, run or compare every file of a build folder against its source.
 
     The report is left in the folder, as `NAME.verify.json`.
 
@@ -74,20 +77,19 @@ def verify(
         raise InputError(f"--seed must be from 0 to {2**32 - 1:,}, not {seed}")
     if simulator not in SIMULATORS:
         raise InputError(f"--simulator must be {' or '.join(SIMULATORS)}, not {simulator!r}")
-    opened = OpenBuild(folder)
     settings = Settings(
         seed, table=None if table is None else as_path(table), encoding=encoding, sheet=sheet
     )
-    with executor(jobs, scheduler) as pool, opened.judging() as specification:
-        verification = verify_folder(
-            opened.folder,
-            specification,
-            THOROUGH,
-            SIMULATORS[simulator],
-            settings,
+    with executor(jobs, scheduler) as pool, judging(folder, "verify") as opened:
+        inspection = replace(
+            opened.inspection(),
+            effort=THOROUGH,
+            simulator=SIMULATORS[simulator],
+            settings=settings,
             vectors=vectors,
             waves=waves,
             pool=pool,
         )
+        verification = verify_folder(inspection, TARGETS.values())
     opened.record("verify", verification.as_json())
     return verification

@@ -1,4 +1,4 @@
-"""The files that go with a core: test bench, vectors, constraint, FuseSoC file and data sheet."""
+"""The test bench, the constraints, the FuseSoC file and the data sheet, from their templates."""
 
 import json
 from functools import cache
@@ -6,44 +6,25 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from hwnet.bundle.manifest import Manifest
-from hwnet.bundle.vectors import Definition, layout_of, queries_for, vector_count, vectors_text
+from hwnet.bundle.vectors import layout_of
 from hwnet.description import Description, explained, explained_registers
 from hwnet.identifiers import vhdl_name
 
-_ENDINGS = {
-    "testbench": "_tb.v",
-    "vectors": "_tb.hex",
-    "constraints": ".sdc",
-    "fusesoc": ".core",
-    "datasheet": ".md",
-}
 
-
-def companion_names(top: str) -> dict[str, str]:
-    """By their roles in the manifest."""
-    return {role: top + ending for role, ending in _ENDINGS.items()}
-
-
-def companions(
-    manifest: Manifest, definition: Definition, description: Description, verilog_bytes: int
-) -> dict[str, bytes]:
-    queries = queries_for(definition, manifest.input_width, vector_count(manifest, verilog_bytes))
-    layout = layout_of(manifest.inner)
-    facts = {
-        "core": manifest,
-        "about": description,
-        "ports": explained(manifest.ports, manifest.signature, description),
-        "registers": explained_registers(manifest.register_map) if manifest.bus else [],
-        "layout": layout,
-        "count": len(queries),
-    }
-    texts = {
-        role: vectors_text(queries, definition.answers(queries), layout)
-        if role == "vectors"
-        else _templates().get_template(f"{role}.j2").render(facts)
-        for role in _ENDINGS
-    }
-    return {manifest.names_for(role)[0]: text.encode() for role, text in texts.items()}
+def companion(role: str, manifest: Manifest, description: Description, vectors: int) -> str:
+    """`vectors` is the number of the test bench's vectors."""
+    return (
+        _templates()
+        .get_template(f"{role}.j2")
+        .render(
+            core=manifest,
+            about=description,
+            ports=explained(manifest.ports, manifest.signature, description),
+            registers=explained_registers(manifest.register_map) if manifest.bus else [],
+            layout=layout_of(manifest.inner),
+            count=vectors,
+        )
+    )
 
 
 @cache

@@ -1,8 +1,9 @@
 """A build folder as it is on disk, and the reports that later commands leave in it."""
 
-import hashlib
 import json
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,12 +13,18 @@ import msgspec
 
 from hwnet.bundle.manifest import MANIFEST, Manifest, read_manifest
 from hwnet.errors import InputError
-from hwnet.files import PathLike, as_path, read_bytes, write_file
+from hwnet.files import PathLike, as_path, read_bytes, sha256, write_file
 
 Report = Literal["verify", "prove", "synth"]
 Content = TypeVar("Content")
 
-_JUDGED_ROLES = ("verilog", "onnx", "source", "image", "c", "vhdl", "driver")
+_HDL_SUFFIXES = (".v", ".vh", ".sv", ".svh", ".vhd", ".vhdl")
+
+
+class Hashed(msgspec.Struct):
+    """What every report has."""
+
+    hashes: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -42,10 +49,32 @@ class BuildFolder:
         return self.contents("verilog")
 
     def hashes(self) -> dict[str, str]:
-        """The SHA-256 of each file that a verdict rests on, of those that are there."""
-        names = [name for role in _JUDGED_ROLES for name in self.manifest.names_for(role)]
-        present = (name for name in (MANIFEST, *names) if (self.path / name).is_file())
-        return {name: hashlib.sha256(read_bytes(self.path / name)).hexdigest() for name in present}
+        """The SHA-256 of each file of the build that is there."""
+        return _hashes(self.path, [MANIFEST, *self.manifest.file_names])
+
+    @cached_property
+    def edited(self) -> list[str]:
+        """The files that are there and differ from what the build wrote, if it kept a record."""
+        edited = []
+        for name, written in (self.manifest.written or {}).items():
+            if name == MANIFEST:
+                found = {self.manifest.digest}
+            elif name in self.manifest.file_names and (self.path / name).is_file():
+                content = read_bytes(self.path / name)
+                found = {sha256(content), sha256(content.replace(b"\r\n", b"\n"))}  # as Git may
+            else:
+                continue
+            if written not in found:
+                edited.append(name)
+        return edited
+
+    def hardware_files(self) -> list[str]:
+        """All Verilog and VHDL in the folder, whether the manifest lists it or not."""
+        found: list[Path] = []
+        for parent, folders, names in os.walk(self.path):
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            found += (Path(parent, name) for name in names if name.lower().endswith(_HDL_SUFFIXES))
+        return sorted(path.relative_to(self.path).as_posix() for path in found)
 
     @property
     def waves(self) -> Path:
@@ -59,7 +88,13 @@ class BuildFolder:
         return self.path / f"{self.manifest.top}.{report}.json"
 
     def write_report(self, report: Report, content: Mapping[str, Any]) -> None:
-        write_file(self.report_path(report), json.dumps(content, indent=2) + "\n")
+        self.write(self.report_path(report), json.dumps(content, indent=2) + "\n")
+
+    def write(self, path: Path, content: str | bytes) -> None:
+        """A folder may come from anywhere, and so may a link in it."""
+        if path.is_symlink():
+            raise InputError("this is a link, so it is not written; remove it", path)
+        write_file(path, content)
 
     def read_report(self, report: Report, form: type[Content]) -> Content | None:
         """None if it is absent or damaged; running the command again replaces it."""
@@ -73,3 +108,16 @@ class BuildFolder:
         """What a later build replaces, apart from the manifest. Waveforms may be the user's own."""
         listed = [self.path / name for name in self.manifest.file_names]
         return [*listed, *map(self.report_path, get_args(Report)), self.page]
+
+
+def remove_outdated(folder: Path, report: Report) -> None:
+    """Such a report must not outlast a run that ends early, even on a damaged manifest."""
+    for path in folder.glob(f"*.{report}.json"):
+        with suppress(OSError, ValueError):
+            judged = msgspec.json.decode(read_bytes(path), type=Hashed).hashes
+            if MANIFEST in judged and _hashes(folder, judged) != judged:
+                path.unlink()
+
+
+def _hashes(folder: Path, names: Iterable[str]) -> dict[str, str]:
+    return {name: sha256(read_bytes(folder / name)) for name in names if (folder / name).is_file()}

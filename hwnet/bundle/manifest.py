@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import repeat
 from pathlib import Path, PurePosixPath
@@ -11,7 +12,7 @@ import msgspec
 from msgspec import Meta, Struct, structs
 
 from hwnet.errors import InputError
-from hwnet.files import read_text
+from hwnet.files import read_text, sha256
 from hwnet.ports import (
     FLAG_PORT,
     PORTS,
@@ -92,6 +93,18 @@ class Manifest(Struct, frozen=True, kw_only=True, dict=True):
     signature: Signature = Signature((), ())
     registers: dict[str, int] | None = None
     core: Inner | None = None
+    written: dict[str, str] | None = None
+
+    def sealed(self, contents: Mapping[str, bytes]) -> "Manifest":
+        """With the hash of each file and of itself, by which later edits are noticed."""
+        written = {name: sha256(content) for name, content in sorted(contents.items())}
+        return structs.replace(self, written={MANIFEST: self.digest, **written})
+
+    @property
+    def digest(self) -> str:
+        """Of its content but for `written`, however that is laid out."""
+        entries = structs.replace(self, written=None).as_json()
+        return sha256(json.dumps(entries, sort_keys=True).encode())
 
     def behind(self, bus: str, top: str) -> "Manifest":
         """This core's manifest, once it is behind a bus in a module called `top`."""

@@ -81,3 +81,14 @@ def vectors_text(queries: Sequence[int], answers: Sequence[int], layout: Layout)
     ]
     ports = (column.run.port for column in layout.inputs + layout.outputs)
     return "\n".join([f"// 1, {', '.join(ports)}", *lines, ""])
+
+
+def queries_in(lines: Sequence[str], layout: Layout) -> list[int]:
+    """Raises ValueError for a line that is not a vector."""
+    return [
+        sum(
+            (int(line, 16) >> column.at & full_mask(column.run.width)) << column.run.start
+            for column in layout.inputs
+        )
+        for line in lines
+    ]

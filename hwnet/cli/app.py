@@ -35,6 +35,7 @@ _COMMANDS = {
     "antichain": "Make PIRA's antichain neuron from a context.",
     "doctor": "List the outside tools, found or missing.",
 }
+_INTERRUPTED = 128 + signal.SIGINT
 
 app = typer.Typer(
     add_completion=False,
@@ -88,6 +89,10 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         except HwnetError as error:
             display.notice(f"error: {error}")
             sys.exit(error.exit_status)
+        except SystemExit as stop:  # as which typer passes on Ctrl-C
+            if stop.code == _INTERRUPTED:
+                display.notice("interrupted")
+            raise
         except MemoryError:
             display.notice("error: this input needs more memory than the machine has")
             sys.exit(LimitError.exit_status)
@@ -95,6 +100,11 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
             place = f"{error.filename}: " if error.filename else ""
             display.notice(f"error: the system refused: {place}{error.strerror or error}")
             sys.exit(ToolError.exit_status)
+        except Exception as error:
+            if str(error) != "Caught keyboard interrupt":  # as the SAT solvers report Ctrl-C
+                raise
+            display.notice("interrupted")
+            sys.exit(_INTERRUPTED)
         finally:
             signal.signal(signal.SIGTERM, earlier)
     sys.exit(0)

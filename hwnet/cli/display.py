@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from hwnet import progress
 
-_SECONDS_BETWEEN_LINES = 3.0
+SECONDS_TO_FIRST_LINE = 10.0
 
 
 def prepare_streams() -> None:
@@ -40,7 +40,7 @@ def print_json(result: Mapping[str, object]) -> None:
 
 
 def progress_display() -> progress.Display:
-    return _bar if sys.stderr.isatty() else _occasional_lines
+    return _bar if sys.stderr.isatty() else _OccasionalLines()
 
 
 @contextmanager
@@ -62,17 +62,26 @@ def _bar(description: str, total: int | None) -> Iterator[progress.Update]:
         yield lambda done: bar.update(task, completed=done, count=_count(done, total))
 
 
-@contextmanager
-def _occasional_lines(description: str, total: int | None) -> Iterator[progress.Update]:
-    last_line = time.monotonic()
+class _OccasionalLines:
+    """For a log. Each line waits twice as long as the one before, and none comes twice."""
 
-    def update(done: int) -> None:
-        nonlocal last_line
-        if time.monotonic() - last_line >= _SECONDS_BETWEEN_LINES:
-            last_line = time.monotonic()
-            notice(f"{description}: {_count(done, total)}")
+    def __init__(self) -> None:
+        self._pause, self._shown = SECONDS_TO_FIRST_LINE, set[str]()
 
-    yield update
+    @contextmanager
+    def __call__(self, description: str, total: int | None) -> Iterator[progress.Update]:
+        last_line = time.monotonic()
+
+        def update(done: int) -> None:
+            nonlocal last_line
+            if time.monotonic() - last_line >= self._pause:
+                line = f"{description}: {_count(done, total)}"
+                if line not in self._shown:
+                    self._shown.add(line)
+                    last_line, self._pause = time.monotonic(), 2 * self._pause
+                    notice(line)
+
+        yield update
 
 
 def _count(done: int, total: int | None) -> str:

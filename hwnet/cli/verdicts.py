@@ -6,15 +6,29 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from hwnet.verification.verdict import Proof, Verification
+    from hwnet.verification.verdict import Check, Proof, Verification
 
-_TARGETS = {"verilog": "Verilog", "vhdl": "VHDL", "onnx": "ONNX", "c": "C", "driver": "Driver"}
+_MOST_NAMES = 8
+
+
+def _title(role: str) -> str:
+    from hwnet.targets import TARGETS
+
+    return TARGETS[role].title[0].upper() + TARGETS[role].title[1:]
 
 
 def check_lines(verification: "Verification") -> Iterator[str]:
     for check in verification.checks:
         mark = f"{check.mismatches:,} WRONG" if check.mismatches else "ok"
-        yield f"{_TARGETS[check.target]:8}{check.vectors:>9,} vectors  {check.name}: {mark}"
+        yield f"{_title(check.target):8}{check.vectors:>9,} vectors  {check.name}: {mark}"
+
+
+def file_lines(verdict: "Verification | Proof", passed: str, heading: str) -> Iterator[str]:
+    if names := [name for name, found in verdict.files.items() if found == passed]:
+        yield f"{heading}: {', '.join(names)}"
+    if names := [*map(_name, verdict.not_judged)]:
+        more = f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
+        yield f"Not judged: {', '.join(names[:_MOST_NAMES])}{more}"
 
 
 def coverage_line(coverage: Mapping[str, Any]) -> str:
@@ -29,6 +43,7 @@ def coverage_line(coverage: Mapping[str, Any]) -> str:
 def proof_lines(proof: "Proof") -> Iterator[str]:
     yield from (f"Proved: {claim}" for claim in proof.claims)
     yield from (f"Assumed: {assumption}" for assumption in proof.assumptions)
+    yield from file_lines(proof, "tested", "Compared with the source")
     if proof.counterexample:
         yield from counterexample_lines(proof.counterexample)
         yield from (f"Cause: {reason}" for reason in [proof.reason] if reason)
@@ -36,13 +51,14 @@ def proof_lines(proof: "Proof") -> Iterator[str]:
 
 
 def summary(verification: "Verification") -> str:
-    first_checks = {check.target: check for check in reversed(verification.checks)}
+    first_checks: dict[str, Check] = {}
+    for check in verification.checks:
+        if check.vectors:
+            first_checks.setdefault(check.target, check)
     bases = [
-        f"{name} on {'all' if check.exhaustive else 'a sample of'} {check.vectors:,} "
+        f"{_title(role)} on {'all' if check.exhaustive else 'a sample of'} {check.vectors:,} "
         f"input{'s' * (check.vectors != 1)}"
-        for target, name in _TARGETS.items()
-        for check in first_checks.values()
-        if check.target == target
+        for role, check in first_checks.items()
     ]
     return f"{verification.verdict} ({', '.join(bases)})" if bases else verification.verdict
 

@@ -45,7 +45,7 @@ class Candidate:
 class Compilation:
     netlist: Netlist
     facts: Mapping[str, Any] = field(default_factory=dict)
-    """Optional fields of the manifest."""
+    """Optional fields of the manifest that depend on the network."""
     candidates: Sequence[Candidate] = ()
 
 
@@ -70,6 +70,10 @@ class Kind(Protocol):
 
     def specification(self, source: Any, extras: Sequence[str]) -> Specification:
         """The stimuli and claims."""
+
+    def facts(self, source: Any) -> Mapping[str, object]:
+        """The manifest's fields that follow from the source alone. Each verdict checks them."""
+        return {}
 
     def subject(self, source: Any) -> Subject:
         """What `run`, `check` and `diff` ask."""

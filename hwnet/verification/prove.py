@@ -1,17 +1,16 @@
-"""From a build folder to a verdict: export, claims, their decision, and the replay of a failure."""
+"""From a core to a verdict: export, claims, their decision, and the replay of a failure."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
 from hwnet import progress
-from hwnet.bundle.folder import BuildFolder
 from hwnet.bundle.manifest import Manifest
 from hwnet.errors import ToolError
 from hwnet.signature import runs
-from hwnet.toolchain.executor import Executor
 from hwnet.toolchain.programs import TimeLimitError
 from hwnet.toolchain.yosys import YOSYS
+from hwnet.verification.inspection import Inspection
 from hwnet.verification.load_port import first_image
 from hwnet.verification.plan import Settings
 from hwnet.verification.proof import loading
@@ -26,7 +25,7 @@ from hwnet.verification.proof.search import run_from_reset
 from hwnet.verification.proof.streams import StreamArgument
 from hwnet.verification.replay import Counterexample, replay, replay_bus, replay_run, replay_writes
 from hwnet.verification.specification import Specification
-from hwnet.verification.subject import Subject, subjects
+from hwnet.verification.subject import Subject
 from hwnet.verification.verdict import Proof
 
 _SECONDS_TO_SEARCH = 60
@@ -34,31 +33,15 @@ _RESET = "the core has been reset"
 _CAREFUL_WRITES = "words are written to places that exist, between queries"
 
 
-def prove_folder(
-    folder: BuildFolder, specification: Specification, seconds: float, pool: Executor
-) -> Proof:
-    hashes = folder.hashes()
+def prove_core(language: str, inspection: Inspection) -> Proof:
     try:
         YOSYS.require()  # its first start does not count against the time limit
     except ToolError as error:
-        return Proof("unknown", "none", reason=str(error), hashes=hashes)
-    deadline, proofs = Deadline.after(seconds), []
-    for subject in subjects(folder):
-        proofs.append(_Attempt(subject, specification, Prover(pool, deadline)).verdict())
-        if proofs[-1].verdict == "refuted":
-            break
-    return replace(_together(proofs), hashes=hashes)
-
-
-def _together(proofs: list[Proof]) -> Proof:
-    """The first is of the Verilog, and any other of the VHDL."""
-    worst = max(proofs, key=lambda proof: ("proved", "unknown", "refuted").index(proof.verdict))
-    if not worst or len(proofs) == 1:
-        return worst
-    assumptions = dict.fromkeys(assumption for proof in proofs for assumption in proof.assumptions)
-    claims = [claim for claim in worst.claims if all(claim in proof.claims for proof in proofs)]
-    claims.append("all of this holds for the Verilog, and for the VHDL as GHDL synthesises it")
-    return replace(worst, claims=claims, assumptions=list(assumptions))
+        return Proof("unknown", "none", reason=str(error))
+    prover = Prover(inspection.pool, inspection.deadline)
+    subject = Subject(inspection.folder, language)
+    proof = _Attempt(subject, inspection.specification, prover).verdict()
+    return replace(proof, properties=prover.properties)
 
 
 class _Attempt:

@@ -4,7 +4,6 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 
-from hwnet.bundle.manifest import Manifest
 from hwnet.signature import Field
 from hwnet.verification.plan import Plan, Settings, Tally
 from hwnet.verification.proof.claims import Failure, Transfer
@@ -14,11 +13,14 @@ from hwnet.verification.proof.prover import Prover
 class Specification(ABC):
     """Written from the source's definition, with no code of the compiler.
 
-    Of the fields, only the names and types count. Their ports are the build's choice.
+    A field's `port` is the one that holds it in a core without a clock. A field that names none
+    has a port of its own name.
     """
 
     inputs: Sequence[Field]
     outputs: Sequence[Field]
+    flag: int | None = None
+    """The index of the output that a stream carries beside its data."""
     seconds_each = 0.0
     """What an answer costs, by definition and in ONNX, beyond the handling of its bits."""
     wants_words = False
@@ -41,13 +43,3 @@ class Specification(ABC):
     def fault_coverage(self, queries: Sequence[int], seed: int, optimized: bool) -> Tally | None:
         """Of the single wrong weights that change the function, those that the queries catch."""
         return None
-
-    def fits(self, manifest: Manifest) -> bool:
-        def unplaced(fields: Sequence[Field]) -> list[tuple[str, int, bool]]:
-            return [(field.name, field.width, field.signed) for field in fields]
-
-        return (
-            unplaced(manifest.signature.inputs) == unplaced(self.inputs)
-            and unplaced(manifest.signature.outputs) == unplaced(self.outputs)
-            and manifest.inputs == [field.name for field in self.inputs]
-        )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 from hwnet.bundle.folder import BuildFolder
 from hwnet.bundle.manifest import Manifest
@@ -43,7 +43,7 @@ class Reading(Protocol):
 @dataclass(frozen=True)
 class Subject:
     folder: BuildFolder
-    language: Literal["verilog", "vhdl"]
+    language: str
 
     @property
     def manifest(self) -> Manifest:
@@ -91,10 +91,3 @@ class Subject:
 
     def _reading(self, top: str) -> Reading:
         return (VhdlReading if self.language == "vhdl" else VerilogReading)(self.sources, top)
-
-
-def subjects(folder: BuildFolder) -> list[Subject]:
-    return [
-        Subject(folder, "verilog"),
-        *[Subject(folder, "vhdl")] * ("vhdl" in folder.manifest.files),
-    ]

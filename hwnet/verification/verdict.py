@@ -3,7 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-Target = Literal["verilog", "vhdl", "onnx", "c", "driver"]
+Target = str
+"""A role in the manifest, such as "verilog"."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,10 @@ class Verification:
         The simulator, the seed, and the fault coverage where it was rated.
     hashes : dict of str to str
         The SHA-256 of each file of the build, as it was judged.
+    files : dict of str to str
+        For each file that was judged: "pass", "fail" or "unknown".
+    not_judged : list of str
+        Hardware files in the folder of which the verdict says nothing.
     """
 
     verdict: Literal["pass", "fail", "unknown"]
@@ -43,6 +48,8 @@ class Verification:
     reason: str | None = None
     details: dict[str, Any] = field(default_factory=dict)
     hashes: dict[str, str] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)
+    not_judged: list[str] = field(default_factory=list)
 
     def __bool__(self) -> bool:
         return self.verdict == "pass"
@@ -71,6 +78,12 @@ class Proof:
         Why there is no proof, with the file and line where a line is the cause.
     hashes : dict of str to str
         The SHA-256 of each file of the build, as it was judged.
+    files : dict of str to str
+        For each file that was judged: "proved", "tested", "refuted" or "unknown".
+    not_judged : list of str
+        Hardware files in the folder of which the verdict says nothing.
+    properties : list of dict
+        A program's properties, each with its verdict, as `check` gives them.
     """
 
     verdict: Literal["proved", "refuted", "unknown"]
@@ -80,6 +93,9 @@ class Proof:
     counterexample: dict[str, Any] | None = None
     reason: str | None = None
     hashes: dict[str, str] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)
+    not_judged: list[str] = field(default_factory=list)
+    properties: list[dict[str, Any]] = field(default_factory=list)
 
     def __bool__(self) -> bool:
         return self.verdict == "proved"

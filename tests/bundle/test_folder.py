@@ -109,7 +109,10 @@ def test_fields_that_a_later_release_adds_are_ignored(folder):
 
 
 def test_a_source_that_is_not_the_manifests(folder):
-    edit_manifest(folder, inputs=BuildFolder.open(folder).manifest.inputs[::-1])
+    names = BuildFolder.open(folder).manifest.inputs
+    edit_manifest(folder, inputs=names[::-1])
+    assert hwnet.verify(folder).counterexample["file"] == "manifest.json"
+    edit_manifest(folder, inputs=["another", *names[1:]])
     with pytest.raises(hwnet.InputError, match="not those of the manifest"):
         hwnet.verify(folder)
 

@@ -36,7 +36,7 @@ def test_awkward_names_are_nine_distinct_bits(cli, tmp_path):
 def test_without_icarus_the_files_are_written_with_a_warning(cli, examples, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     built = cli("build", examples / "animals.rules", "-o", "out")
-    assert built.status == 0 and "the Verilog was not simulated" in built.err
+    assert built.status == 0 and "not verified: animals.v" in built.err
     assert "verification: unknown" in built.out and (tmp_path / "out/animals.v").exists()
     verified = cli("verify", "out")
     assert verified.status == 3 and "apt install iverilog" in verified.err

@@ -107,7 +107,7 @@ def test_a_harmless_edit_stays_provable(shapes, name):
         (FAULTS["ready in reset"], PIPELINED),
         *((FAULTS[name], LOADABLE) for name in FAULTS if name.startswith("load")),
         (FAULTS["load ORs a bit"], {"arch": "tied", "loadable": True}),
-        ((r"load_enable && (\(load_address == 4'h3\))", r"\1"), {"arch": "tied", "loadable": True}),
+        ((r"load_enable && (\(load_address == 3\))", r"\1"), {"arch": "tied", "loadable": True}),
         (FAULTS["latch"], {}),
     ],
 )
@@ -186,12 +186,12 @@ def test_the_page_marks_reports_on_changed_files(cli, build, examples):
         assert hwnet.verify(folder) and verdicts() == ["pass", "out of date", "out of date"]
         (folder / name).write_bytes(original)
     (folder / "core.source.cxt").write_text("damaged")
-    assert cli("verify", folder).status == 2 and verdicts() == ["out of date"] * 3
+    assert cli("verify", folder).status == 2 and verdicts() == ["not yet", *["out of date"] * 2]
 
 
 def test_a_damaged_netlist_is_named(cli, build, examples):
     folder = build(examples / "shapes.cxt")
     (folder / "core.hwnet").write_bytes((folder / "core.hwnet").read_bytes()[:100])
     outcome = cli("verify", folder)
-    assert "core.hwnet" in outcome.err and "damaged" in outcome.err
-    assert '">pass<' in (folder / "report.html").read_text()
+    assert outcome.status == 1 and "core.hwnet" in outcome.out
+    assert '">fail<' in (folder / "report.html").read_text()

@@ -128,7 +128,7 @@ def test_damaged_files_give_no_verdict(cli, build):
 def test_without_a_simulator(cli, tmp_path, examples, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     built = cli("build", examples / "animals.rules", "-o", tmp_path / "out")
-    assert built.status == 0 and "the Verilog was not simulated" in built.err
+    assert built.status == 0 and "not verified: animals.v" in built.err
     for simulator, package in (("icarus", "iverilog"), ("verilator", "verilator")):
         outcome = cli("verify", tmp_path / "out", "--simulator", simulator)
         assert outcome.status == 3 and f"apt install {package}" in outcome.err

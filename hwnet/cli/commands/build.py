@@ -77,8 +77,9 @@ def build(
         ),
     ] = "sync-high",
     emit: Annotated[
-        str, typer.Option(metavar="vhdl,c", help="Also write VHDL, or the function as C, or both.")
-    ] = "",
+        list[str] | None,
+        typer.Option(metavar="vhdl,c", help="Also write these languages. It may be repeated."),
+    ] = None,
     fired: Annotated[
         bool, typer.Option("--fired", help="Logic, tables: add an output with a bit for each rule.")
     ] = False,
@@ -95,6 +96,9 @@ def build(
         str | None,
         typer.Option(metavar="axi-lite", help="Put the core behind registers, with a C driver."),
     ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace edited files, or a core of another name.")
+    ] = False,
 ) -> None:
     """Compile a source to Verilog and ONNX, and check both.
 
@@ -129,15 +133,22 @@ def build(
     try:
         with dumping_to((sys.stderr if as_json else sys.stdout) if dump_ir else None):
             extras = ("scores",) * scores + ("fired",) * fired
-            wanted = Options(network, budget=budget, extras=extras, emit=languages(emit))
-            built = build_source(read, source, out, name, wanted, schedule, not no_verify, target)
+            wanted = Options(network, budget=budget, extras=extras, emit=languages(emit or ()))
+            built = build_source(
+                read, source, out, name, wanted, schedule, not no_verify, target, force
+            )
     except TooLargeToUnroll as error:
         command = ["hwnet", "build", str(source), "-o", str(out), *error.options.split()]
         kept = [("--name", name), ("--budget", budget), *(("--scale", s) for s in scale or ())]
         kept += [("--sheet", sheet), ("--capacity", capacity)]
         kept += [("--encoding", encoding != "utf-8" and encoding)]
         kept += [("--tid", tid), ("--reset", reset != Schedule.reset and reset)]
-        kept += [("--clock", clock), ("--device", device), ("--bus", bus), ("--emit", emit)]
+        kept += [
+            ("--clock", clock),
+            ("--device", device),
+            ("--bus", bus),
+            ("--emit", ",".join(emit or ())),
+        ]
         command += ["--tlast"] * tlast
         command += [word for flag, value in kept if value for word in (flag, str(value))]
         command += (

@@ -55,6 +55,8 @@ def verify(
     else:
         for line in verdicts.check_lines(verification):
             print(line)
+        for line in verdicts.file_lines(verification, "pass", "Files that pass"):
+            print(line)
         if coverage := verification.details.get("fault_coverage"):
             print(verdicts.coverage_line(coverage))
         if verification.counterexample:

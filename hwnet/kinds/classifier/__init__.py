@@ -1,6 +1,6 @@
 """Dendritic classifiers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from hwnet.bundle.manifest import Manifest
 from hwnet.dendritic.classifier import Classifier
@@ -22,7 +22,10 @@ class ClassifierKind(Kind):
     extras = ("scores",)
 
     def compile(self, source: Classifier, options: Options) -> Compilation:
-        facts = {
+        return Compilation(classifier_network(source, "scores" in options.extras))
+
+    def facts(self, source: Classifier) -> Mapping[str, object]:
+        return {
             "classes": list(source.classes),
             "bits": source.bits,
             "dendrites": source.dendrites,
@@ -30,7 +33,6 @@ class ClassifierKind(Kind):
             "offsets": list(source.quantiser.offsets),
             "scales": list(source.quantiser.scales),
         }
-        return Compilation(classifier_network(source, "scores" in options.extras), facts)
 
     def specification(self, source: Classifier, extras: Sequence[str]) -> Specification:
         return ClassifierSpecification(source, "scores" in extras)

@@ -12,7 +12,7 @@ from hwnet.verification.proof.sat import first_failure
 
 @dataclass
 class Prover:
-    """`methods`, `statements` and `assumptions` go into the report."""
+    """`methods`, `statements`, `assumptions` and `properties` go into the report."""
 
     pool: Executor
     deadline: Deadline
@@ -22,6 +22,7 @@ class Prover:
     methods: list[str] = field(default_factory=list)
     statements: list[str] = field(default_factory=lambda: [ANSWER_IS_RIGHT])
     assumptions: list[str] = field(default_factory=list)
+    properties: list[dict[str, object]] = field(default_factory=list)
 
     def decide(self, claims: Sequence[Claim], lemmas: Sequence[Impossible] = ()) -> Failure | None:
         """By SAT. None means that every claim holds."""

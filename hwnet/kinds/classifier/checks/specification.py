@@ -2,11 +2,11 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 
 import numpy as np
 
-from hwnet.bundle.manifest import Manifest
 from hwnet.dendritic.classifier import Classifier
 from hwnet.dendritic.committee import Committee
 from hwnet.kinds.classifier.checks import stimuli
@@ -26,16 +26,18 @@ from hwnet.verification.specification import Specification
 
 
 class ClassifierSpecification(Specification):
+    flag = 1
+
     def __init__(self, source: Classifier, scores: bool = False) -> None:
         self.source, network = source, source.network
-        self.inputs = list(map(_field, source.features, source.quantiser.spans))
-        self.outputs = [_field("label", (0, len(source.classes) - 1)), Field("accepted")]
+        self.inputs = list(map(partial(_field, "x"), source.features, source.quantiser.spans))
+        self.outputs = [_field("", "label", (0, len(source.classes) - 1)), Field("accepted")]
         if isinstance(network, Committee):
             spans = score_spans(network)
         else:
             spans = [bounds_of(neuron, source.quantiser.top) for neuron in network.neurons]
             self.wants_words = True
-        self.outputs += map(_field, source.classes, spans if scores else ())
+        self.outputs += map(partial(_field, "scores"), source.classes, spans if scores else ())
         self.seconds_each = 1e-8 * source.synapses
 
     def answers(self, queries: Sequence[int]) -> list[int]:
@@ -73,10 +75,7 @@ class ClassifierSpecification(Specification):
     def fault_coverage(self, queries: Sequence[int], seed: int, optimized: bool) -> Tally | None:
         return classifier_faults(self.source, queries, seed)
 
-    def fits(self, manifest: Manifest) -> bool:
-        return super().fits(manifest) and manifest.classes == list(self.source.classes)
 
-
-def _field(name: str, span: tuple[int, int]) -> Field:
+def _field(port: str, name: str, span: tuple[int, int]) -> Field:
     kind = Type.holding(*span)
-    return Field(name, kind.width, kind.signed)
+    return Field(name, kind.width, kind.signed, port)

@@ -24,8 +24,9 @@ from hwnet.verification.specification import Specification
 class _ClosureSpecification(Specification):
     def __init__(self, source: Context | Rules) -> None:
         self.source = source
-        self.inputs = [Field(name) for name in source.attributes]
-        self.outputs = [*self.inputs, Field("conflict")]
+        self.inputs = [Field(name, port="x") for name in source.attributes]
+        self.outputs = [*(Field(name, port="y") for name in source.attributes), Field("conflict")]
+        self.flag = len(source.attributes)
 
     def answers(self, queries: Sequence[int]) -> list[int]:
         closures = map(self.source.close, queries)

@@ -1,0 +1,25 @@
+"""The targets: one entry for each thing that a build writes, with the way in which it is judged."""
+
+from hwnet.targets import companions, hardware, software
+from hwnet.targets.target import Target
+
+TARGETS: dict[str, Target] = {
+    target.role: target
+    for target in (
+        hardware.VERILOG,
+        hardware.VHDL,
+        hardware.IMAGE,
+        software.ONNX,
+        software.C,
+        software.DRIVER,
+        companions.SOURCE,
+        software.NETLIST,
+        companions.CONSTANTS,
+        companions.VECTORS,
+        companions.TESTBENCH,
+        companions.CONSTRAINTS,
+        companions.FUSESOC,
+        companions.DATASHEET,
+    )
+}
+"""In the order in which they are judged, so that a wrong answer is reported before its echoes."""

@@ -1,0 +1,129 @@
+"""The same function as an ONNX model, a netlist and C, and the driver of a bus."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from hwnet.backends.c.driver import c_driver, driver_declarations
+from hwnet.backends.c.model import c_model
+from hwnet.backends.constants import c_header
+from hwnet.backends.onnx.model import onnx_model
+from hwnet.bundle.manifest import Manifest
+from hwnet.description import Description
+from hwnet.errors import InputError
+from hwnet.netlist.file import netlist_bytes
+from hwnet.netlist.netlist import Netlist, load
+from hwnet.signature import Field, pack, unpack
+from hwnet.targets.target import Outline, Product, Target
+from hwnet.verification import side_files
+from hwnet.verification.bus.driver import check_driver
+from hwnet.verification.c_model import c_answers
+from hwnet.verification.inspection import Inspection
+from hwnet.verification.plan import Findings
+
+_NETLIST_QUERIES = 64
+
+
+def _onnx(product: Product) -> dict[str, bytes]:
+    top = product.manifest.top
+    return {f"{top}.onnx": onnx_model(product.netlist, top).SerializeToString(deterministic=True)}
+
+
+def _run_onnx(inspection: Inspection) -> Iterator[Findings]:
+    yield inspection.plan.check_onnx(inspection.folder.file("onnx"))
+
+
+def _run_netlist(inspection: Inspection) -> Iterator[Findings]:
+    path, queries = inspection.folder.file("netlist"), inspection.plan.queries[:_NETLIST_QUERIES]
+    try:
+        answers = _answers(load(path), inspection.specification.inputs, queries)
+    except InputError as error:
+        yield side_files.mismatch("netlist", path.name, "runs", "answers", error.cause)
+    else:
+        yield side_files.quietly(inspection.plan.judge("netlist", queries, answers))
+
+
+def _answers(netlist: Netlist, inputs: Sequence[Field], queries: Sequence[int]) -> list[int]:
+    if netlist.quantiser:  # a query holds codes
+        netlist = replace(netlist, quantiser=None, types=netlist.input_types)
+    tensors = netlist.run([unpack(inputs, query) for query in queries])
+    shown = netlist.wired_outputs
+    columns = [tensors[tensor].astype(object) for name in shown for tensor in netlist.tensors(name)]
+    elements = [Field("", kind.width) for name in shown for kind in netlist.vectors[name].types]
+    return [pack(elements, row) for row in np.column_stack(columns)]
+
+
+def _header(manifest: Manifest, description: Description) -> str:
+    top, declarations = manifest.top, []
+    if "c" in manifest.files:
+        declarations.append(f"void {top}_run(const uint8_t *in, uint8_t *out);\n")
+    if manifest.bus:
+        declarations.append(driver_declarations(top, manifest.capacity))
+    registers = manifest.register_map if manifest.bus else None
+    return c_header(top, manifest.signature, description, registers, "\n".join(declarations))
+
+
+def _with_header(product: Product, ending: str, text: str) -> dict[str, str]:
+    top = product.manifest.top
+    return {top + ending: text, f"{top}.h": _header(product.manifest, product.description)}
+
+
+def _compare_header(role: str, inspection: Inspection) -> Iterator[Findings]:
+    manifest = inspection.folder.manifest
+    fresh = _header(manifest, inspection.description)
+    yield side_files.compare_text(role, f"{manifest.top}.h", fresh, inspection)
+
+
+def _c(product: Product) -> dict[str, str]:
+    return _with_header(product, ".c", c_model(product.netlist, product.manifest.top))
+
+
+def _run_c(inspection: Inspection) -> Iterator[Findings]:
+    plan = inspection.plan
+    yield plan.judge("c", plan.queries, c_answers(inspection.folder, plan.queries))
+
+
+def _driver_names(outline: Outline) -> list[str] | None:
+    return [f"{outline.name}_driver.c", f"{outline.name}.h"] if outline.core.registers else None
+
+
+def _driver(product: Product) -> dict[str, str]:
+    manifest = product.manifest
+    return _with_header(product, "_driver.c", c_driver(manifest.top, manifest.capacity))
+
+
+def _run_driver(inspection: Inspection) -> Iterator[Findings]:
+    yield from _compare_header("driver", inspection)
+    yield check_driver(inspection.folder, inspection.settings.seed)
+
+
+ONNX = Target(
+    role="onnx",
+    title="ONNX",
+    names=lambda outline: f"{outline.name}.onnx",
+    write=_onnx,
+    test=_run_onnx,
+)
+NETLIST = Target(
+    role="netlist",
+    title="netlist",
+    names=lambda outline: f"{outline.name}.hwnet",
+    write=lambda product: {f"{product.manifest.top}.hwnet": netlist_bytes(product.netlist)},
+    compare=partial(side_files.is_as_written, "netlist"),
+    test=_run_netlist,
+    only_if_thorough=True,
+)
+C = Target(
+    role="c",
+    title="C",
+    on_request=True,
+    names=lambda outline: [f"{outline.name}.c", f"{outline.name}.h"],
+    write=_c,
+    compare=partial(_compare_header, "c"),
+    test=_run_c,
+)
+DRIVER = Target(
+    role="driver", title="driver", names=_driver_names, write=_driver, compare=_run_driver
+)

@@ -1,0 +1,132 @@
+"""The verdict on a whole folder, from those on its files."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from hwnet.errors import ToolError
+from hwnet.verification.effort import QUICK
+from hwnet.verification.inspection import Inspection, Judge, Test
+from hwnet.verification.plan import Findings
+from hwnet.verification.side_files import mismatch
+from hwnet.verification.verdict import Check, Proof, Verification
+
+_FROM_BEST_TO_WORST = ("pass", "tested", "proved", "unknown", "fail", "refuted")
+
+
+@dataclass
+class _Record:
+    inspection: Inspection
+    passed: str
+    failed: str
+    findings: list[Findings] = field(default_factory=list)
+    reasons: list[str] = field(default_factory=list)
+    files: dict[str, str] = field(default_factory=dict)
+
+    def compare(self, judge: Judge) -> None:
+        if not judge.compare:
+            return
+        folder = self.inspection.folder
+        for name in folder.manifest.names_for(judge.role):
+            if not (folder.path / name).is_file():
+                self._add(judge, mismatch(judge.role, name, "is there", "a file", "none"))
+                return
+        self.run(judge, judge.compare)
+
+    def run(self, judge: Judge, test: Test) -> None:
+        try:
+            for found in test(self.inspection):
+                self._add(judge, found)
+        except ToolError as error:
+            self.reasons.append(str(error))
+            self.note(judge, "unknown")
+
+    def note(self, judge: Judge, verdict: str, culprit: str | None = None) -> None:
+        for name in [culprit] if culprit else self.inspection.folder.manifest.names_for(judge.role):
+            earlier = self.files.get(name, verdict)
+            self.files[name] = max(earlier, verdict, key=_FROM_BEST_TO_WORST.index)
+
+    def _add(self, judge: Judge, found: Findings) -> None:
+        self.findings.append(found)
+        if found.counterexample:
+            self.note(judge, self.failed, found.counterexample.get("file"))
+        else:
+            self.note(judge, self.passed)
+
+    @property
+    def checks(self) -> list[Check]:
+        return [check for found in self.findings for check in found.checks]
+
+    @property
+    def counterexample(self) -> dict[str, object] | None:
+        return next(filter(None, (found.counterexample for found in self.findings)), None)
+
+    @property
+    def reason(self) -> str | None:
+        return "; ".join(dict.fromkeys(self.reasons)) or None
+
+    def not_judged(self, judges: list[Judge]) -> list[str]:
+        folder, roles = self.inspection.folder, {judge.role for judge in judges}
+        foreign = [role for role in folder.manifest.files if role not in roles]
+        names = [name for role in foreign for name in folder.manifest.names_for(role)]
+        return sorted({*names, *folder.hardware_files()} - self.files.keys())
+
+
+def verify_folder(inspection: Inspection, all_judges: Iterable[Judge]) -> Verification:
+    folder, effort, seed = inspection.folder, inspection.effort, inspection.settings.seed
+    judges = [judge for judge in all_judges if judge.role in folder.manifest.files]
+    hashes, plan, record = folder.hashes(), inspection.plan, _Record(inspection, "pass", "fail")
+    for judge in judges:
+        record.compare(judge)
+        is_settled = record.counterexample or record.reason
+        if judge.test and not (judge.only_if_thorough and (effort is QUICK or is_settled)):
+            record.run(judge, judge.test)
+    details = {"simulator": inspection.simulator.name, "seed": seed, **plan.details}
+    if effort.rates_coverage and not (record.counterexample or record.reason):
+        queries = inspection.queries_at(inspection.verilog_seconds)
+        tally = inspection.specification.fault_coverage(queries, seed, folder.manifest.optimized)
+        if tally:
+            share = tally.caught / tally.faults if tally.faults else 1.0
+            details["fault_coverage"] = {"share": share, **tally._asdict()}
+    return Verification(
+        "fail" if record.counterexample else "unknown" if record.reason else "pass",
+        record.checks,
+        record.counterexample,
+        record.reason,
+        details,
+        hashes,
+        record.files,
+        record.not_judged(judges),
+    )
+
+
+def prove_folder(inspection: Inspection, all_judges: Iterable[Judge]) -> Proof:
+    folder, record = inspection.folder, _Record(inspection, "tested", "refuted")
+    judges = [judge for judge in all_judges if judge.role in folder.manifest.files]
+    hashes, proofs = folder.hashes(), dict[str, Proof]()
+    for judge in judges:
+        if judge.prove and all(proof.verdict != "refuted" for proof in proofs.values()):
+            proofs[judge.title] = judge.prove(inspection)
+            record.note(judge, proofs[judge.title].verdict)
+    for judge in judges:
+        record.compare(judge)
+        is_edited = not set(folder.manifest.names_for(judge.role)).isdisjoint(folder.edited)
+        if judge.test and is_edited and not judge.prove and not record.counterexample:
+            record.run(judge, judge.test)
+    proof = _together(proofs)
+    if record.counterexample and proof.verdict != "refuted":
+        method, counterexample = "a comparison with the source", record.counterexample
+        proof = Proof("refuted", method, counterexample=counterexample, properties=proof.properties)
+    elif record.reason and proof:
+        proof = Proof("unknown", proof.method, reason=record.reason, properties=proof.properties)
+    return replace(proof, hashes=hashes, files=record.files, not_judged=record.not_judged(judges))
+
+
+def _together(by_title: dict[str, Proof]) -> Proof:
+    proofs = by_title.values()
+    worst = max(proofs, key=lambda proof: _FROM_BEST_TO_WORST.index(proof.verdict))
+    if not worst or len(proofs) == 1:
+        return worst
+    assumptions = dict.fromkeys(assumption for proof in proofs for assumption in proof.assumptions)
+    claims = [claim for claim in worst.claims if all(claim in proof.claims for proof in proofs)]
+    claims.append(f"all of this holds for the {' and for the '.join(by_title)}")
+    return replace(worst, claims=claims, assumptions=list(assumptions))
