@@ -12,7 +12,7 @@ from hwnet.errors import warn
 DecimalMark = Literal[".", ","]
 
 MISSING = frozenset(["", "?", "na", "n/a", "#n/a", "nan", "null"])
-"""In lower case. Only where numbers are expected is any but the first taken as missing."""
+"""In lower case."""
 
 _CROSSES = {"x", "×", "✓", "✔", "1", "true", "t", "yes", "y", "wahr", "vrai"}
 _BLANKS = {"", ".", "-", "0", "false", "f", "no", "n", "falsch", "faux"}
@@ -84,7 +84,16 @@ def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
     )
 
 
-_NUMBERS = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+_NUMBERS: dict[DecimalMark, re.Pattern[str]] = {
+    ".": _number_pattern(".", ","),
+    ",": _number_pattern(",", "."),
+}
+
+
+def decimal_marks(cell: str) -> list[DecimalMark]:
+    """The marks with which the cell is a number: both for `7` and `1,234`, and none for a word."""
+    is_missing = cell.casefold() in MISSING
+    return [] if is_missing else [mark for mark in _NUMBERS if number(cell, mark) is not None]
 
 
 def number(cell: str, decimal: DecimalMark = ".") -> float | None:

@@ -14,11 +14,12 @@ _FORMULA = re.compile(r"'*(?![+-][0-9.]+\Z)[=+@-]")
 
 
 def guarded(text: str) -> str:
+    """The text as a cell that no spreadsheet runs. Every reader of tables undoes this."""
     return f"'{text}" if _FORMULA.match(text) else text
 
 
 def unguarded(cell: str) -> str:
-    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def listed(names: Iterable[str]) -> str:

@@ -75,9 +75,9 @@ def _cross_table(table: Grid) -> Context:
         body.take_row(line, row)
     if not body.lines:
         warn(f"{path}: the table has a header but no rows")
-    attributes = list(map(unguarded, table.columns))
+    attributes = table.columns
     if not attributes[0] or _are_names(body.first_cells):
-        objects = list(map(unguarded, body.first_cells))
+        objects = body.first_cells
         _warn_of_odd_names(objects, body.lines, path)
         return Context.from_rows(body.other_cells(), objects, attributes[1:])
     limits.ATTRIBUTES.check(len(attributes), path, table.header_line)
@@ -136,7 +136,7 @@ class _Body:
         # Each separator has given at least one byte, so anything unknown leaves a trace.
         if len(crosses) != self._width or crosses.translate(None, b"\0\1"):
             return False
-        self._add(line, name, crosses)
+        self._add(line, unguarded(name), crosses)
         return True
 
     def _add(self, line: int, first_cell: str, crosses: bytes) -> None:

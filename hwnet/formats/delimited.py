@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import chain, islice
 
 from hwnet.errors import InputError
+from hwnet.fca.spreadsheet import unguarded
 from hwnet.files import PathLike
 from hwnet.formats.grid import SAMPLE_ROWS, Row, Shortcut
 
@@ -20,6 +21,8 @@ _SPACED_HEADER = re.compile(r'"[^"\n]*"(?: "[^"\n]*")+\n')
 
 class Delimited:
     has_schema = False
+    stored_numbers: frozenset[str] = frozenset()
+    nominal: tuple[str, ...] = ()
 
     def __init__(
         self, text: str, path: PathLike, separators: tuple[str, ...] = _SEPARATORS
@@ -28,6 +31,7 @@ class Delimited:
         # Spreadsheets may save a million empty rows below the table.
         self._end = len(text.rstrip(" \n,;\t"))
         self._path = path
+        self._has_apostrophes = "'" in text
         self.starts_with_quote = text.startswith('"')
         stated = _SEPARATOR_LINE.match(text)
         self._first_line = 2 if stated else 1
@@ -55,7 +59,7 @@ class Delimited:
                 cause = f"a quote is misplaced or never closed, or a cell is too long ({error})"
                 raise InputError(cause, self._path, line) from None
             if any(map(str.strip, row)):
-                yield Row(line, row)
+                yield Row(line, list(map(unguarded, row)) if self._has_apostrophes else row)
             line += reader.line_num
 
     def _sample(self, separator: str) -> list[Row]:

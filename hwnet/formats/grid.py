@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple, Protocol
 
-from hwnet.errors import InputError, warn
+from hwnet import limits
+from hwnet.errors import InputError, LimitError, warn
 from hwnet.fca import cells
 from hwnet.files import PathLike
 from hwnet.formats.names import excerpt
 
 SAMPLE_ROWS = 100
 _MOST_TITLE_ROWS = 10
+_ALWAYS_UNPACKED = 1 << 25
 
 Shortcut = Callable[[int, str], bool]
 """Is offered each line with its number, and says whether it has dealt with it as a whole row."""
@@ -31,6 +33,10 @@ class Records(Protocol):
     has_schema: bool
     """The first row is the header, beyond doubt."""
     starts_with_quote: bool
+    stored_numbers: frozenset[str]
+    """The cells that the file holds as numbers and not as text. Their point is a decimal point."""
+    nominal: tuple[str, ...]
+    """The columns that the file declares to hold categories."""
 
     def rows(self, shortcut: Shortcut | None = None) -> Iterator[Row]: ...
 
@@ -43,16 +49,26 @@ class Listed:
     has_schema: bool = False
     separator: str = ""
     starts_with_quote: bool = False
+    stored_numbers: frozenset[str] = frozenset()
+    nominal: tuple[str, ...] = ()
 
     def rows(self, shortcut: Shortcut | None = None) -> Iterator[Row]:
         return (row for row in self.listed if self.has_schema or any(map(str.strip, row.cells)))
+
+
+def refuse_expansion(unpacked: int, packed: int, path: PathLike) -> None:
+    """Real tables do not shrink a hundredfold, and a small file must not fill the memory."""
+    limits.FILE_BYTES.check(unpacked, path)
+    if unpacked > max(_ALWAYS_UNPACKED, 100 * packed):
+        cause = f"these {packed:,} bytes unpack to a far larger table; if that is meant, use CSV"
+        raise LimitError(cause, path)
 
 
 class Grid:
     """A header and its rows. A column without a name is left out if empty, or else put first."""
 
     def __init__(self, records: Records, path: PathLike) -> None:
-        self._records = records
+        self.records = records
         self.path = path
         self.separator = records.separator
         sample = list(islice(records.rows(), SAMPLE_ROWS))
@@ -82,7 +98,7 @@ class Grid:
         def below_header(line: int, text: str) -> bool:
             return line > self.header_line and shortcut is not None and shortcut(line, text)
 
-        for line, row in self._records.rows(below_header if shortcut and self._is_plain else None):
+        for line, row in self.records.rows(below_header if shortcut and self._is_plain else None):
             if line <= self.header_line:
                 continue
             if len(row) != self._width or not self._is_plain:
@@ -96,7 +112,7 @@ class Grid:
             raise InputError(cause, self.path, line)
         for index in sorted(set(range(len(row))).difference(self._places)):
             if row[index].strip():
-                quoting = f", and quote cells that hold {self.separator!r}" * bool(self.separator)
+                quoting = self.separator and f", and quote cells that hold {self.separator!r}"
                 raise InputError(
                     f"column {index + 1} holds {excerpt(row[index].strip())} but has no name in "
                     f"the header (line {self.header_line}); name every column but the first in "
@@ -126,7 +142,7 @@ class Grid:
             or len(set(first)) < len(first)
         ):
             return False
-        if self._records.starts_with_quote:
+        if self.records.starts_with_quote:
             return True
         # Other numbers may be what stands before a decimal comma.
         counts = len(first) > 2 and first == [str(at + 1) for at in range(len(first))]
@@ -196,9 +212,7 @@ def _wide_title_length(sample: list[Row]) -> int:
 
 
 def _is_number(cell: str) -> bool:
-    cell = cell.strip()
-    readings = cells.number(cell, "."), cells.number(cell, ",")
-    return readings != (None, None) and cell.casefold() not in cells.MISSING
+    return bool(cells.decimal_marks(cell.strip()))
 
 
 def _filled(row: list[str]) -> int:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -20,19 +20,24 @@ from hwnet.formats.records import Sheet, read_records
 _MARKS: tuple[cells.DecimalMark, ...] = (".", ",")
 _NOT_PLAIN = re.compile(r"[^0-9eE.+-]")
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
+_WHOLE = re.compile(r"-?[1-9][0-9]*")
 _DASHES = frozenset(["-", "--", "---", "–", "—", "−"])
 _QUANTITY = re.compile(
     r"(?P<sign>[+−-]?)(?P<before>[A-Z]{0,2}[$€£¥₹]|(?:USD|EUR|GBP|CHF)(?=\s))?\s?"
     r"(?P<number>[+−-]?[\d.,](?:[\d.,'’\s]{0,30}\d)?(?:[eE][+-]?\d+)?)"
     r"\s?(?P<after>[%‰$€£¥₹]|°\s?[CF]?|[℃℉]|[^\W\d_]{1,5}[²³]?(?:/[^\W\d_]{1,4}[²³]?)?)?"
 )
-_TOTAL = re.compile(r"(?:grand )?totals?:?|sum|summe|gesamt", re.IGNORECASE)
+_MEASURE = re.compile(r"\W*\d+(?:[.,]\d+\s?|\s)[^\d\s.,]|.*[$€£¥₹°%]")
+_TOTAL = re.compile(
+    r"(?:(?:grand |sub)?totals?|sum|average|mean|summe|gesamt(?:summe|ergebnis)?):?", re.IGNORECASE
+)
 
 
 def read_table(path: PathLike, encoding: str = "utf-8", sheet: Sheet = None) -> pd.DataFrame:
     """The cells as stripped strings, empty where missing, indexed by their line in the file.
 
-    A first column without a header is named "". `attrs` holds the `path` and the `separator`.
+    A first column without a header is named "". `attrs` holds the `path`, the `separator`, the
+    columns that the file declares `nominal`, and the test whether a cell `is_stored` as a number.
     """
     return frame_of(Grid(read_records(path, encoding, sheet), path))
 
@@ -51,24 +56,65 @@ def frame_of(table: Grid) -> pd.DataFrame:
     if not rows:
         raise InputError("the table has a header but no rows", path, table.header_line)
     frame = pd.DataFrame(rows, pd.Index(lines, name="line"), table.columns, dtype=object)
-    frame.attrs.update(path=str(path), separator=table.separator)
-    for name, cell in zip(table.columns, rows[-1], strict=True):
+    frame.attrs.update(
+        path=str(path),
+        separator=table.separator,
+        nominal=table.records.nominal,
+        is_stored=table.records.stored_numbers.__contains__,  # pandas would keep copying a set
+    )
+    return frame if table.records.has_schema else _without_totals(frame)
+
+
+def _without_totals(frame: pd.DataFrame) -> pd.DataFrame:
+    """Last rows such as `Total` are left out if their numbers bear that out, and else refused."""
+    end = len(frame)
+    while end > 1 and _summary_label(frame, end - 1):
+        end -= 1
+    if end == len(frame):
+        return frame
+    measures = []
+    for name in frame.columns:
+        with suppress(InputError):
+            measures.append(numbers(frame, name))
+    for row in range(end, len(frame)):
+        place = frame.attrs["path"], int(frame.index[row])
+        label = excerpt(_summary_label(frame, row))
+        given = [column for column in measures if not np.isnan(column[row])]
+        agreeing = sum(_sums_up(column[row], column[:end]) for column in given)
+        if 2 * agreeing <= len(given) and frame.iloc[row].map(bool).sum() > 1:
+            cause = f"this row says {label}; delete it, or move it up if it is data like the others"
+            raise InputError(cause, *place)
+        warn("{}:{}: the row {} sums up the others, and is left out".format(*place, label))
+    return frame.iloc[:end]
+
+
+def _summary_label(frame: pd.DataFrame, row: int) -> str:
+    for name, cell in frame.iloc[row].items():
         if _TOTAL.fullmatch(cell) and (frame[name] == cell).sum() == 1:
-            warn(f"{path}:{lines[-1]}: this row is read as data; remove it if it holds totals")
-            break
-    return frame
+            return str(cell)
+    return ""
+
+
+def _sums_up(value: float, column: NDArray[np.float64]) -> bool:
+    total, count = np.nansum(column), max(1, np.count_nonzero(~np.isnan(column)))
+    return bool(np.isclose(value, [total, total / count], rtol=0.005).any())
 
 
 def looks_numeric(frame: pd.DataFrame, column: str) -> bool:
-    """Whether most of the cells that are not missing are numbers, bare or all in one unit.
+    """Whether most of the cells that are not missing are numbers, bare or with a unit.
 
     The others are then faults, which `numbers` reports, and not categories.
     """
+    if column in frame.attrs.get("nominal", ()):
+        return False
     present = _present(frame[column].iloc[:: max(1, len(frame) // 1000)]) or _present(frame[column])
-    if 2 * sum(map(_is_number, present)) > len(present):
+    bare = sum(map(_is_number, present))
+    if 2 * bare > len(present):
         return True
     units = Counter(split[0] for cell in present if (split := _split_unit(cell)))
-    return len(units) == 1 and 2 * units.total() > len(present)
+    # Codes such as 1st and 2nd, or 4a and 4b, have several endings too, but no space or decimals.
+    are_measures = len(units) == 1 or any(map(_MEASURE.match, present))
+    return are_measures and 2 * (bare + units.total()) > len(present)
 
 
 def unit_of(frame: pd.DataFrame, column: str) -> str:
@@ -89,17 +135,46 @@ def numbers(frame: pd.DataFrame, column: str) -> NDArray[np.float64]:
     """
     codes, uniques = pd.factorize(frame[column].to_numpy(object))
     written: list[str] = uniques.tolist()
-    if not _NOT_PLAIN.search("".join(written)) and not _may_be_thousands(written):
-        with suppress(ValueError):
-            plain = np.array([float(cell or "nan") for cell in written])
-            if not np.isinf(plain).any():
-                return np.asarray(plain[codes])
+    is_stored: Callable[[str], bool] = frame.attrs.get("is_stored", frozenset().__contains__)
 
     def fault(position: int, cause: str) -> InputError:
         line = int(frame.index[np.argmax(codes == position)])
         message = f"column {column!r} holds {excerpt(written[position])}, {cause}"
         return InputError(message, frame.attrs.get("path"), line)
 
+    values = _plain_numbers(written, is_stored)
+    if values is None:
+        values = _local_numbers(frame, written, is_stored, fault)
+    large: dict[float, str] = {}
+    for position in np.flatnonzero(np.abs(values) >= 2**53).tolist():
+        cell = written[position]
+        if _WHOLE.fullmatch(cell) and large.setdefault(values[position], cell) != cell:
+            cause = f"which has too many digits to be told from {large[values[position]]}"
+            raise fault(position, f"{cause}; subtract a constant, or leave the column out")
+    return np.asarray(values[codes])
+
+
+def _plain_numbers(
+    written: list[str], is_stored: Callable[[str], bool]
+) -> NDArray[np.float64] | None:
+    """The quick way, for a column that only has decimal points beyond doubt."""
+    dotted = [cell for cell in written if "." in cell and not is_stored(cell)]
+    if not _NOT_PLAIN.search("".join(written)) and not (
+        dotted and all(map(_THOUSANDS.fullmatch, dotted))
+    ):
+        with suppress(ValueError):
+            plain = np.array([float(cell or "nan") for cell in written])
+            return None if np.isinf(plain).any() else plain
+    return None
+
+
+def _local_numbers(
+    frame: pd.DataFrame,
+    written: list[str],
+    is_stored: Callable[[str], bool],
+    fault: Callable[[int, str], InputError],
+) -> NDArray[np.float64]:
+    """Numbers as some country writes them, perhaps with a unit."""
     distinct = ["" if cell in _DASHES else cell for cell in written]
     if unit := _unit(distinct):
         for position, cell in enumerate(distinct):
@@ -107,7 +182,13 @@ def numbers(frame: pd.DataFrame, column: str) -> NDArray[np.float64]:
                 distinct[position] = split[1]
             elif _present([cell]) and cells.number(cell) != 0:
                 raise fault(position, f"but its other numbers are in {unit}")
-    readings = {mark: [cells.number(cell, mark) for cell in distinct] for mark in _MARKS}
+    readings = {
+        mark: [
+            cells.number(number, "." if is_stored(cell) else mark)
+            for cell, number in zip(written, distinct, strict=True)
+        ]
+        for mark in _MARKS
+    }
     complete = {mark: np.array(read, float) for mark, read in readings.items() if None not in read}
     if not complete:
         for position, pair in enumerate(zip(*readings.values(), strict=True)):
@@ -118,19 +199,21 @@ def numbers(frame: pd.DataFrame, column: str) -> NDArray[np.float64]:
     values, *other = complete.values()
     if other and (differ := (values != other[0]) & ~np.isnan(values)).any():
         position = int(np.argmax(differ))
-        either = f"which may be {values[position]:.15g} or {other[0][position]:.15g}"
-        advice = "save it without thousands separators, or with more or fewer than three decimals"
-        # A file that stores numbers as numbers has had them spelt with a point.
-        is_stored = frame.attrs.get("separator") == "" and "." in distinct[position]
-        shown: set[cells.DecimalMark] = {"."} if is_stored else _decimal_marks(frame)
+        shown = _decimal_marks(frame, is_stored)
+        separator = frame.attrs.get("separator")
         # Spreadsheets part cells with semicolons where the comma is the decimal mark.
-        usual: cells.DecimalMark = "," if frame.attrs.get("separator") == ";" else "."
-        if len(shown) > 1 or not (shown or usual in distinct[position]):
-            raise fault(position, f"{either}; {advice}")
-        values = complete[shown.pop() if shown else usual]
-        if values[position] < 1000 and _mixes_whole_and_padded(distinct):
-            warn(str(fault(position, f"{either} and is read as {values[position]:g}; {advice}")))
-    return np.asarray(values[codes])
+        usual: cells.DecimalMark = "," if separator == ";" else "."
+        is_usual = separator != "" and usual in distinct[position]
+        if not shown and is_usual and not _mixes_whole_and_padded(distinct):
+            shown = {usual}
+        if len(shown) != 1:
+            raise fault(
+                position,
+                f"which may be {values[position]:.15g} or {other[0][position]:.15g}; save it "
+                "without thousands separators, or with more or fewer than three decimals",
+            )
+        values = complete[shown.pop()]
+    return values
 
 
 def _present(column: Iterable[str]) -> list[str]:
@@ -138,7 +221,7 @@ def _present(column: Iterable[str]) -> list[str]:
 
 
 def _is_number(cell: str) -> bool:
-    return any(cells.number(cell, mark) is not None for mark in _MARKS)
+    return bool(cells.decimal_marks(cell))
 
 
 def _split_unit(cell: str) -> tuple[str, str] | None:
@@ -158,23 +241,17 @@ def _unit(distinct: Iterable[str]) -> str:
     return next((unit for unit, count in units.items() if 2 * count > others), "")
 
 
-def _may_be_thousands(written: list[str]) -> bool:
-    dotted = [cell for cell in written if "." in cell]
-    return bool(dotted) and all(map(_THOUSANDS.fullmatch, dotted))
-
-
 def _mixes_whole_and_padded(distinct: list[str]) -> bool:
     """As 900 and 2.500 do. A program that pads decimals with zeros would write 900.000."""
     whole = any(cell.isdecimal() and len(cell) == 3 for cell in distinct)
     return whole and any(cell.endswith("0") and not cell.isdecimal() for cell in distinct)
 
 
-def _decimal_marks(frame: pd.DataFrame) -> set[cells.DecimalMark]:
-    """The decimal marks of those numbers in the table that can be read in only one way."""
+def _decimal_marks(frame: pd.DataFrame, is_stored: Callable[[str], bool]) -> set[cells.DecimalMark]:
+    """The decimal marks of those texts in the table that are a number in only one way."""
     shown: set[cells.DecimalMark] = set()
     for cell in pd.unique(frame.iloc[:: max(1, len(frame) // 1000)].to_numpy(object).ravel()):
         _, number = _split_unit(cell) or ("", cell)
-        marks = [mark for mark in _MARKS if cells.number(number, mark) is not None]
-        if len(marks) == 1:
-            shown.add(marks[0])
+        if len(marks := cells.decimal_marks(number)) == 1 and not is_stored(cell):
+            shown.update(marks)
     return shown

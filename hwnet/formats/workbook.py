@@ -1,99 +1,172 @@
 """A sheet of a workbook, from Excel or LibreOffice."""
 
 import io
-import re
+import struct
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Callable
+from functools import cache, partial
+from xml.parsers.expat import ExpatError
 
 import python_calamine as calamine
+import xlrd
 
 from hwnet import limits
-from hwnet.errors import InputError, did_you_mean, warn
+from hwnet.errors import InputError, LimitError, did_you_mean
+from hwnet.fca import cells
+from hwnet.fca.spreadsheet import unguarded
 from hwnet.files import PathLike, read_bytes
-from hwnet.formats.grid import Listed, Row
+from hwnet.formats.grid import Listed, Row, refuse_expansion
 from hwnet.formats.names import excerpt
+from hwnet.formats.sheet_survey import Survey, survey_ods, survey_xls, survey_xlsx
 
-_SHEET_PART = re.compile(r"xl/worksheets/[^/]+\.xml|content\.xml")
-# An error in either program, or a formula that no program has worked out.
-_NO_VALUE = re.compile(
-    rb' t="e"|value-type="error"|<c r="\w+"(?: s="\d+")?><f>[^<]*</f><v(?: ?/>|></)'
+_SMALL_SHEET = 1_000_000
+_DAMAGE = (
+    *(calamine.CalamineError, xlrd.XLRDError, xlrd.compdoc.CompDocError, struct.error),
+    *(zipfile.BadZipFile, zlib.error, ExpatError),
+    *(LookupError, ValueError, RuntimeError, EOFError, AssertionError, StopIteration),
 )
 
 
 def read_sheet(path: PathLike, wanted: str | int | None) -> Listed:
     content = read_bytes(path)
-    _warn_of_cells_without_value(content, path)
+    if "EncryptedPackage".encode("utf-16-le") in content:
+        raise InputError("the workbook has a password; save a copy without", path)
     try:
-        sheet = _chosen(calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)), wanted, path)
-        limits.TABLE_CELLS.check(sheet.height * sheet.width, path)
-        rows = [list(map(_text, row)) for row in sheet.to_python()]
-    except calamine.PasswordError:
-        raise InputError("the workbook has a password; save a copy without", path) from None
-    except calamine.CalamineError as error:
-        raise InputError(f"cannot read this as a workbook: {error}", path) from None
-    top, left = sheet.start or (0, 0)
-    # A cell that is merged downwards speaks for each of its rows.
-    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
-        if first >= top and 0 <= column - left < sheet.width:
-            for row in rows[first - top + 1 : last - top + 1]:
-                row[column - left] = rows[first - top][column - left]
-    return Listed([Row(line, row) for line, row in enumerate(rows, top + 1)])
+        survey_of = _surveys(content, path)
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        name = _chosen(book, survey_of, wanted, path)
+        survey = survey_of(name)
+        _check_size(name, survey, len(content), path)
+        if survey.fault:
+            raise _cell_fault(*survey.fault, path)
+        sheet = book.get_sheet_by_name(name)
+        top, left = sheet.start or (0, 0)
+        values = dict(enumerate(sheet.to_python(), top))
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        cause = (
+            f"cannot read this as a workbook ({str(error)[:100]}); save it anew, without a password"
+        )
+        raise InputError(" ".join(cause.split()), path) from None
+    rows = {at: list(map(_text, row)) for at, row in values.items() if at in survey.rows}
+    stored: set[str] = set()
+    texts: set[str] = set()
+    for at, row in rows.items():
+        for column, (value, text) in enumerate(zip(values[at], row, strict=True), left):
+            if not isinstance(value, float):
+                texts.add(text)
+            elif 2**53 <= abs(value) <= 2**64 and value != float(f"{value:.12g}"):
+                cause = "a whole number with more digits than a workbook keeps; store it as text"
+                raise _cell_fault(at, column, cause, path)
+            elif "." in text:
+                stored.add(text)
+    _refuse_twofold_numbers(stored, texts, path)
+    _spread_merges(rows, survey.merges, left)
+    listed = [Row(at + 1, row) for at, row in rows.items()]
+    return Listed(listed, stored_numbers=frozenset(stored))
+
+
+def _surveys(content: bytes, path: PathLike) -> Callable[[str], Survey]:
+    if content.startswith(b"PK"):
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        refuse_expansion(sum(part.file_size for part in archive.infolist()), len(content), path)
+        if "content.xml" not in archive.namelist():
+            return cache(partial(survey_xlsx, archive))
+        surveys = survey_ods(archive, path)
+    else:
+        surveys = survey_xls(content)
+    # Of these two formats, calamine loads every sheet on opening.
+    for name, survey in surveys.items():
+        _check_size(name, survey, len(content), path)
+    return surveys.__getitem__
+
+
+def _check_size(name: str, survey: Survey, file_size: int, path: PathLike) -> None:
+    refuse_expansion(survey.characters + 16 * survey.cells, file_size, path)
+    if not survey.cells:
+        return
+    rows, columns = survey.rows, survey.columns
+    area = (max(rows) - min(rows) + 1) * (max(columns) - min(columns) + 1)
+    if area > max(_SMALL_SHEET, min(4 * len(rows) * len(columns), 500 * survey.cells)):
+        raise LimitError(
+            f"the sheet {excerpt(name)} is nearly empty, but reaches to "
+            f"{xlrd.cellname(max(rows), max(columns))}; delete the cells outside the table",
+            path,
+        )
+    limits.TABLE_CELLS.check(area, path)
 
 
 def _chosen(
-    book: calamine.CalamineWorkbook, wanted: str | int | None, path: PathLike
-) -> calamine.CalamineSheet:
+    book: calamine.CalamineWorkbook,
+    survey_of: Callable[[str], Survey],
+    wanted: str | int | None,
+    path: PathLike,
+) -> str:
     known = book.sheet_names
     if wanted is None:
+        shown = {
+            about.name: survey_of(about.name)
+            for about in book.sheets_metadata
+            if about.visible == calamine.SheetVisibleEnum.Visible
+            and about.typ == calamine.SheetTypeEnum.WorkSheet
+        }
+        filled = [name for name in shown if shown[name].cells]
         # A sheet of one row or column, such as a cover note, is passed over if it can be.
-        filled = list(islice(_filled_sheets(book, 2), 2)) or list(
-            islice(_filled_sheets(book, 1), 2)
-        )
+        tables = [
+            name for name in filled if min(len(shown[name].rows), len(shown[name].columns)) > 1
+        ]
         if not filled:
             raise InputError("every sheet of the workbook is empty", path)
-        if filled[1:]:
-            first, second = (excerpt(sheet.name) for sheet in filled)
-            warn(f"{path}: the sheet {first} is read; --sheet chooses another, such as {second}")
-        return filled[0]
+        first, *others = tables or filled
+        if others:
+            listing = ", ".join(map(excerpt, [first, *others][:10]))
+            raise InputError(f"the sheets {listing} each hold a table; add --sheet NAME", path)
+        return first
     if isinstance(wanted, str) and wanted in known:
-        return book.get_sheet_by_name(wanted)
+        return wanted
     if str(wanted) in map(str, range(1, len(known) + 1)):
-        return book.get_sheet_by_index(int(wanted) - 1)
+        return known[int(wanted) - 1]
     hint = did_you_mean(str(wanted), known)
     listing = f"; the sheets, from 1, are {', '.join(map(excerpt, known[:10]))}"
     raise InputError(f"there is no sheet {wanted!r}{hint or listing}", path)
 
 
-def _filled_sheets(book: calamine.CalamineWorkbook, least: int) -> Iterator[calamine.CalamineSheet]:
-    for about in book.sheets_metadata:
-        is_shown = about.visible == calamine.SheetVisibleEnum.Visible
-        if is_shown and about.typ == calamine.SheetTypeEnum.WorkSheet:
-            sheet = book.get_sheet_by_name(about.name)
-            if min(sheet.height, sheet.width) >= least:
-                yield sheet
+def _cell_fault(row: int, column: int, holding: str, path: PathLike) -> InputError:
+    return InputError(
+        f"cell {xlrd.cellname(row, column)} holds {holding}", path, row + 1, column + 1
+    )
 
 
-def _text(cell: object) -> str:
-    if isinstance(cell, bool):
-        return "TRUE" if cell else "FALSE"
-    if isinstance(cell, float):
-        return f"{cell + 0:.15g}"  # the digits that a spreadsheet shows
-    return unicodedata.normalize("NFC", str(cell))
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, float):
+        is_whole = value.is_integer() and abs(value) < 2**53
+        # Past 15 digits, which a spreadsheet shows, a fraction is only the noise of rounding.
+        return str(int(value)) if is_whole else f"{value:.15g}"
+    return unguarded(unicodedata.normalize("NFC", str(value)))
 
 
-def _warn_of_cells_without_value(content: bytes, path: PathLike) -> None:
-    """The library gives them as empty cells, which would pass for blanks."""
-    # The library reports a damaged archive, and old workbooks are none.
-    with suppress(zipfile.BadZipFile, zlib.error, OSError, RuntimeError, EOFError):
-        archive = zipfile.ZipFile(io.BytesIO(content))
-        parts = [part for part in archive.infolist() if _SHEET_PART.fullmatch(part.filename)]
-        limits.FILE_BYTES.check(sum(part.file_size for part in parts), path)
-        if any(_NO_VALUE.search(archive.read(part)) for part in parts):
-            warn(
-                f"{path}: the workbook has a cell with an error, such as #DIV/0!, or a formula "
-                "that was never calculated; such cells are read as empty"
-            )
+def _refuse_twofold_numbers(stored: set[str], texts: set[str], path: PathLike) -> None:
+    """Later steps know a stored number by its spelling, so no text may spell another one alike."""
+    twofold = [text for text in stored & texts if cells.number(text, ",") is not None]
+    if twofold and any(cells.decimal_marks(text) == [","] for text in texts):
+        cause = f"{min(twofold)} is a number in one cell and text in another; store all as numbers"
+        raise InputError(cause, path)
+
+
+def _spread_merges(
+    rows: dict[int, list[str]], merges: list[tuple[range, range]], left: int
+) -> None:
+    """A merged cell holds for all that it covers, unless it is a title above the table."""
+    start = next((at for at, row in rows.items() if sum(map(bool, row)) > 1), 0)
+    height = max(rows, default=0) + 1
+    for merged_rows, merged_columns in merges:
+        first = rows.get(merged_rows.start, [])
+        places = range(len(first))[merged_columns.start - left : merged_columns.stop - left]
+        if merged_rows.start >= start and merged_columns.start >= left and places:
+            for at in filter(rows.__contains__, merged_rows[:height]):
+                rows[at][places.start : places.stop] = [first[places.start]] * len(places)

@@ -75,7 +75,7 @@ def test_one_stray_word_does_not_make_a_column_categorical(saved):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("a,b,c\nx,1,2\nTotal,1,2\n", ":3: .*totals"),
+        ("a,b,c\nx,1,2\nTotal,1,2\n", ":3: .*'Total' .* is left out"),
         ("Exported,today\n\na,b,c\nx,1,2\n", ":3: this is taken as the header"),
         ("Pumps, plant 3, January, 2026\n\na,b,c\nx,y,z\n", ":3: this is taken as the header"),
         ("Pumps, plant 3, January\n\na,b,c\nx,1,2\n", ":3: this is taken as the header"),
@@ -97,8 +97,21 @@ def test_an_empty_line_below_the_header_makes_no_title(saved):
     assert list(read_table(saved("a.csv", "a,b,c\n\nx,NA,z\nx,1,z\n"))) == ["a", "b", "c"]
 
 
-def test_thousands_that_nothing_settles_are_pointed_out(saved):
-    with pytest.warns(HwnetWarning, match=":3: .*may be 2.5 or 2500 and is read as 2.5"):
+def test_a_last_row_of_totals_is_no_data(saved):
+    text = "k,v,w\na,1,5\nb,2,6\n"
+    with pytest.warns(HwnetWarning, match="left out"):
+        assert read_table(saved("a.csv", text + "Total,3,11\nMean,1.5,5.5\n")).shape == (2, 3)
+    with pytest.raises(InputError, match=":4: this row says 'Total'"):
+        read_table(saved("a.csv", text + "Total,9,9\n"))
+
+
+def test_guarded_words_are_read_as_they_were_meant(saved):
+    frame = read_table(saved("a.csv", "'=k,v\n'@home,'tis\n''=1,-2\n"))
+    assert frame.to_dict("list") == {"=k": ["@home", "'=1"], "v": ["'tis", "-2"]}
+
+
+def test_thousands_that_nothing_settles_are_refused(saved):
+    with pytest.raises(InputError, match=r":3: .*may be 2.5 or 2500"):
         numbers(read_table(saved("a.csv", "v,w\n900,a\n2.500,b\n")), "v")
 
 
