@@ -11,9 +11,9 @@ from typing import Any, Literal, Self, TypeVar, get_args
 
 import msgspec
 
-from hwnet.bundle.manifest import MANIFEST, Manifest, read_manifest
+from hwnet.bundle.manifest import MANIFEST, Manifest, digest, read_manifest
 from hwnet.errors import InputError
-from hwnet.files import PathLike, as_path, read_bytes, sha256, write_file
+from hwnet.files import PathLike, as_path, read_bytes, read_text, sha256, write_file
 
 Report = Literal["verify", "prove", "synth"]
 Content = TypeVar("Content")
@@ -58,7 +58,7 @@ class BuildFolder:
         edited = []
         for name, written in (self.manifest.written or {}).items():
             if name == MANIFEST:
-                found = {self.manifest.digest}
+                found = {digest(read_text(self.path / name))}
             elif name in self.manifest.file_names and (self.path / name).is_file():
                 content = read_bytes(self.path / name)
                 found = {sha256(content), sha256(content.replace(b"\r\n", b"\n"))}  # as Git may

@@ -98,13 +98,7 @@ class Manifest(Struct, frozen=True, kw_only=True, dict=True):
     def sealed(self, contents: Mapping[str, bytes]) -> "Manifest":
         """With the hash of each file and of itself, by which later edits are noticed."""
         written = {name: sha256(content) for name, content in sorted(contents.items())}
-        return structs.replace(self, written={MANIFEST: self.digest, **written})
-
-    @property
-    def digest(self) -> str:
-        """Of its content but for `written`, however that is laid out."""
-        entries = structs.replace(self, written=None).as_json()
-        return sha256(json.dumps(entries, sort_keys=True).encode())
+        return structs.replace(self, written={MANIFEST: digest(self.text()), **written})
 
     def behind(self, bus: str, top: str) -> "Manifest":
         """This core's manifest, once it is behind a bus in a module called `top`."""
@@ -184,6 +178,12 @@ class Manifest(Struct, frozen=True, kw_only=True, dict=True):
 
 def _on_one_line(found: re.Match[str]) -> str:
     return f"{found[1]}{{{' '.join(line.strip() for line in found[2].splitlines())}}}"
+
+
+def digest(manifest_text: str) -> str:
+    """Of all but `written`, however the text is laid out."""
+    entries = json.loads(manifest_text) | {"written": None}
+    return sha256(json.dumps(entries, sort_keys=True).encode())
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+from hwnet.bundle.manifest import MANIFEST
 from hwnet.errors import ToolError
 from hwnet.verification.effort import QUICK
 from hwnet.verification.inspection import Inspection, Judge, Test
@@ -41,7 +42,10 @@ class _Record:
             self.note(judge, "unknown")
 
     def note(self, judge: Judge, verdict: str, culprit: str | None = None) -> None:
-        for name in [culprit] if culprit else self.inspection.folder.manifest.names_for(judge.role):
+        names = self.inspection.folder.manifest.names_for(judge.role)
+        if judge.role == "source":  # with which the manifest is compared
+            names = [*names, MANIFEST]
+        for name in [culprit] if culprit else names:
             earlier = self.files.get(name, verdict)
             self.files[name] = max(earlier, verdict, key=_FROM_BEST_TO_WORST.index)
 

@@ -41,6 +41,8 @@ def check_manifest(inspection: Inspection) -> Iterator[Findings]:
             check = f"has the {key!r} of the source"
             yield mismatch("source", MANIFEST, check, *_first_difference(value, stated))
             return
+    if MANIFEST in inspection.folder.edited:  # such as its clock, which no source gives
+        yield mismatch("source", MANIFEST, "is as the build wrote it", "no edit", "an edit")
     yield AGREED
 
 

@@ -89,7 +89,7 @@ import signal, sys
 from hwnet.cli import app, display
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
-display._SECONDS_BETWEEN_LINES = 0
+display.SECONDS_TO_FIRST_LINE = 0
 app.main(sys.argv[1:])
 """
     source = saved(random_context(2000, 100, 0.3))
