@@ -7,7 +7,7 @@ from hwnet.bundle.manifest import MANIFEST
 from hwnet.errors import InputError
 from hwnet.fca.context import Context
 from hwnet.fca.rules import Rules
-from hwnet.files import PathLike, as_path, write_file
+from hwnet.files import PathLike, as_path, refuse_overwriting, write_file
 from hwnet.kinds import as_source, kind_of
 from hwnet.kinds.closure.image import image_for
 from hwnet.targets.hardware import image_text
@@ -48,6 +48,7 @@ def image(
     >>> [f"{word:03b}" for word in hwnet.image(built.path, second)]
     ['101', '110', '000']
     """
+    refuse_overwriting(out, source)
     opened = BuildFolder.open(folder)
     manifest, knowledge = opened.manifest, as_source(source)
     if not manifest.capacity:

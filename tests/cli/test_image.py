@@ -64,3 +64,9 @@ def test_refusals_leave_the_earlier_image(cli, core, tmp_path, examples):
         outcome = cli("image", *arguments)
         assert outcome.status == 2 and cause in outcome.err
     assert out.read_text() == "earlier"
+
+
+def test_an_image_does_not_replace_its_source(cli, core, tmp_path):
+    source = tmp_path / "other.cxt"
+    hwnet.write(cross_table("X..", attributes=NAMES), source)
+    assert cli("image", core, source, "-o", source).status == 2 and hwnet.read(source).objects
