@@ -83,11 +83,6 @@ def test_what_was_released_is_still_there_but_for_the_changelogs_breaks():
     assert set().union(*map(promises, released)) - now == CHANGED
 
 
-def test_a_classifier_keeps_its_attribute_sllp():
-    classifier = hwnet.read(ROOT / "examples/pumps.sllp")
-    assert len(classifier.sllp.neurons) == len(classifier.classes)
-
-
 def test_the_documented_members_exist():
     context = hwnet.Context([[1, 0]])
     lattice = hwnet.concept_lattice(context)

@@ -41,6 +41,8 @@ class Model:
     indicators: tuple[Indicator, ...] = ()
     windows: tuple[Window, ...] = ()
     """One for each feature with a type, if the network is an SLLP."""
+    units: tuple[str, ...] = ()
+    """The unit of each feature in the training table, "" for none. Empty where that is unknown."""
 
     def __post_init__(self) -> None:
         network, count = self.network, len(self.quantiser.offsets)
@@ -53,6 +55,9 @@ class Model:
         object.__setattr__(self, "classes", _names(self.classes, "classes", classes))
         object.__setattr__(self, "indicators", tuple(self.indicators))
         object.__setattr__(self, "windows", tuple(self.windows))
+        object.__setattr__(self, "units", tuple(self.units))
+        if len(self.units) not in (0, count):
+            raise InputError("either every feature has a unit, or none")
         for feature in read | {indicator.feature for indicator in self.indicators}:
             if not 0 <= feature < count:
                 raise InputError(f"there is no feature {feature} among {count} features")
@@ -66,9 +71,12 @@ class Model:
                 raise InputError("a window must start within its feature's type")
 
     @property
-    def sllp(self) -> SLLP | Committee:
-        """Another name for `network`, which programs may rely on."""
-        return self.network
+    def takes_any_category(self) -> bool:
+        """Imported trees have a branch for a value that is none of theirs. Training learns none.
+
+        They are the committees without units, since training records those.
+        """
+        return isinstance(self.network, Committee) and not self.units
 
     def decide_codes(self, codes: Integers) -> Decision:
         """The definition of the core: its answers to rows of codes."""

@@ -43,6 +43,8 @@ def sllp_bytes(classifier: Classifier) -> bytes:
     for key, entries in added.items():
         for feature, entry in zip(features, entries, strict=False):
             feature |= {} if entry is None else {key: entry}
+    for feature, unit in zip(features, classifier.units, strict=False):
+        feature["unit"] = unit
     for window in classifier.windows:
         features[window.feature] |= {"shift": window.shift, "start": window.start}
     lists = {"features": map(json.dumps, features)}
@@ -54,6 +56,8 @@ def sllp_bytes(classifier: Classifier) -> bytes:
         lists["members"] = map(_member_text, network.members)
     version = 1 if isinstance(network, SLLP) and not any(added.values()) else 2
     head = {"format": _FORMAT, "version": version, "bits": classifier.bits}
+    if classifier.units:
+        head["version"] = 3
     if quantiser.double:
         head |= {"version": 3, "double": True, "double_input": quantiser.double_input}
     body = ",\n".join(f'"{key}": {_lines(entries, "  ")}' for key, entries in lists.items())
@@ -156,6 +160,7 @@ def _classifier(document: dict[str, object]) -> Classifier:
             for index, shift in enumerate(added("shift", int))
             if shift is not None
         ),
+        tuple(unit for unit in added("unit", str) if unit is not None),
     )
 
 
