@@ -14,11 +14,11 @@ from pathlib import Path
 import hwnet
 from benchmarks.area import luts_and_depth
 from benchmarks.builds import measured
-from benchmarks.inputs import DATA, NO_DATA
+from benchmarks.inputs import DATA, NO_DATA, shared_filter
 from hwnet.logic.conditions import Condition, Name, Not, Within
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
-FILTERS = [DATA / "decisions" / f"{name}.csv" for name in ("acl1", "fw1")]
+FILTERS = ("acl1", "fw1") if DATA.is_dir() else ()
 
 
 def alarms(rules: int) -> str:
@@ -59,7 +59,9 @@ def packet_filter(rows: int) -> str:
         ports,
         ["6", "6", "17", "*"],
     ]
-    lines = [",".join(map(draw.choice, [*columns, ["permit", "deny"]])) for _ in range(rows)]
+    drawn = [list(map(draw.choice, [*columns, ["permit", "deny"]])) for _ in range(rows)]
+    # As numbers, the actions let the table leave inputs uncovered.
+    lines = [",".join([*cells, str(int(action != drawn[0][-1]))]) for *cells, action in drawn]
     return "\n".join(["src:ipv4,dst:ipv4,sport:u16,dport:u16,proto:u8,action:out", *lines])
 
 
@@ -139,7 +141,7 @@ def area() -> Iterator[str]:
     sources |= {f"alarms-{count}": hwnet.parse_logic(alarms(count)) for count in (10, 200)}
     sources["firewall"] = hwnet.read(EXAMPLES / "firewall.csv", first_match=True)
     sources |= {f"filter-{count}": hwnet.parse_table(packet_filter(count)) for count in (30, 300)}
-    sources |= {path.stem: hwnet.read(path, first_match=True) for path in FILTERS if path.exists()}
+    sources |= {name: hwnet.parse_table(shared_filter(name)) for name in FILTERS}
     for name, source in sources.items():
         with tempfile.TemporaryDirectory() as out:
             hwnet.build(source, out, verify=False)
@@ -159,34 +161,34 @@ def cost(*arguments: object) -> str:
     return f" {sum(os.times()[2:4]) - before:.0f} | {memory:,} |"
 
 
-def timed(paths: list[Path], archs: tuple[str, ...], prove: bool) -> Iterator[str]:
+def timed(tables: dict[str, str], archs: tuple[str, ...], prove: bool) -> Iterator[str]:
     yield "| Table | Arch | Build, s | MB | Proof, s | MB |\n|---|---|--:|--:|--:|--:|"
-    for path, arch in ((path, arch) for path in paths for arch in archs):
-        with tempfile.TemporaryDirectory() as out:
+    for name, arch in ((name, arch) for name in tables for arch in archs):
+        with tempfile.TemporaryDirectory() as folder:
+            path, out = Path(folder, f"{name}.csv"), Path(folder, "out")
+            path.write_text(tables[name])
             figures = cost("build", path, "--first-match", "--arch", arch, "-o", out)
             figures += cost("prove", out, "--time-limit", 3600) if prove else " | |"
-        yield f"| {path.stem} | {arch} |{figures}"
+        yield f"| {name} | {arch} |{figures}"
 
 
 def proofs() -> Iterator[str]:
-    return timed(FILTERS, ("comb", "pipelined"), True) if DATA.is_dir() else iter([NO_DATA])
+    tables = {name: shared_filter(name) for name in FILTERS}
+    return timed(tables, ("comb", "pipelined"), True) if tables else iter([NO_DATA])
 
 
 def large() -> Iterator[str]:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "filter-10000.csv"
-        path.write_text(packet_filter(10_000))
-        yield from timed([path], ("comb", "pipelined"), False)
+    return timed({"filter-10000": packet_filter(10_000)}, ("comb", "pipelined"), False)
 
 
 def clock() -> Iterator[str]:
     yield "| Table | LUT4 | Flip-flops | Latency | MHz | Part |\n|---|--:|--:|--:|--:|---|"
-    for path in filter(Path.exists, FILTERS):
+    for name in FILTERS:
         with tempfile.TemporaryDirectory() as out:
-            hwnet.build(path, out, first_match=True, arch="pipelined")
+            hwnet.build(hwnet.parse_table(shared_filter(name)), out, name=name, arch="pipelined")
             found = hwnet.synth(out, device="ecp5", place=True)
         yield (
-            f"| {path.stem} | {found.luts:,} | {found.flip_flops:,} | {found.latency} "
+            f"| {name} | {found.luts:,} | {found.flip_flops:,} | {found.latency} "
             f"| {found.mhz:.0f} | {found.part} |"
         )
 

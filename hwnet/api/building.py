@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from hwnet.api.folders import OpenBuild
+from hwnet.api.reasoning import deadline_after
 from hwnet.bundle.staging import staged
 from hwnet.compiler import compile_files
 from hwnet.errors import MismatchError, warn
 from hwnet.files import PathLike, as_path
 from hwnet.identifiers import check_module_name, module_name
-from hwnet.kinds import as_source
+from hwnet.kinds import as_source, kind_of
 from hwnet.kinds.kind import Options
 from hwnet.rtl.logic import dumping_to
 from hwnet.rtl.schedule import Schedule
@@ -74,6 +75,7 @@ def build(
     device: str | None = None,
     bus: str | None = None,
     force: bool = False,
+    time_limit: float = 600,
 ) -> Build:
     """Compile a source to Verilog and ONNX, in a build folder.
 
@@ -134,6 +136,8 @@ def build(
         Put the core behind registers that a processor can reach, and write a C driver.
     force : bool
         Replace the folder's build even if its files were edited, or it has another name.
+    time_limit : float
+        The seconds in which a program's properties must be decided.
 
     Returns
     -------
@@ -147,7 +151,8 @@ def build(
     LimitError
         If the core would be too large. The message names an architecture that fits.
     HwnetError
-        If the new core fails its quick verification.
+        If a program's property is refuted or undecided, or the new core fails its quick
+        verification.
 
     Examples
     --------
@@ -179,6 +184,7 @@ def build(
             verify,
             target,
             force,
+            time_limit,
         )
 
 
@@ -201,11 +207,13 @@ def build_source(
     verify: bool,
     target: Target | None = None,
     force: bool = False,
+    time_limit: float = 600,
 ) -> Build:
     """`origin` is the file that the source came from. It gives the default name and is kept."""
     if name is None:
         name = module_name(origin.stem.removesuffix(".source") if origin else "core")
     check_module_name(name)
+    kind_of(source).admit(source, origin, deadline_after(time_limit))
     with staged(out, name, origin, force) as scratch:
         compiled = compile_files(source, name, options, schedule, target)
         for file_name, content in compiled.contents.items():

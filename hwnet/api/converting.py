@@ -35,6 +35,7 @@ def convert(
     reduce: bool = False,
     budget: int | None = None,
     write_pairs: bool = False,
+    first_match: bool = False,
     input_type: InputTypes | None = None,
     leaf_bits: int | None = None,
     table: Any = None,
@@ -59,6 +60,8 @@ def convert(
         The most rows of a context that is made from rules; 5,000 by default.
     write_pairs : bool, default False
         Write a context's `.json` as pairs, the form that conexp-clj reads.
+    first_match : bool, default False
+        The file is a decision table, which is written as CSV.
     input_type, leaf_bits : optional
         For a tree ensemble, as in `Classifier.from_trees`.
     table : path, DataFrame or array-like, optional
@@ -85,7 +88,8 @@ def convert(
     settings = TreeOptions(input_type, leaf_bits, table, ignore, max_luts, lut_size)
     if takes_trees(source, out, settings):
         source = Classifier(**vars(announced(import_trees(source, settings))))
-    result = converted(as_source(source), out, reduce, budget or DEFAULT_BUDGET)
+    read = as_source(source, first_match=first_match)
+    result = converted(read, out, reduce, budget or DEFAULT_BUDGET)
     formats.write(result, out, pairs=write_pairs)
     return result
 

@@ -77,7 +77,7 @@ def check(
     encoding: str = "utf-8",
     sheet: Sheet = None,
 ) -> Findings:
-    """Decide a program's properties, and find idle rules, shadowed rows and uncovered inputs.
+    """Decide a program's properties, and find idle rules and inputs, shadowed rows and gaps.
 
     Parameters
     ----------
@@ -90,7 +90,8 @@ def check(
     Returns
     -------
     Findings
-        True only if every property is proved. Contradictory assumptions raise `InputError`.
+        True only if every property is proved, and a program has one. Contradictory assumptions
+        raise `InputError`.
 
     Examples
     --------
@@ -99,7 +100,7 @@ def check(
     >>> hwnet.check(program).counterexample
     {'property': 'line 4', 'input': {'n': 77}}
     """
-    deadline = _deadline(time_limit)
+    deadline = deadline_after(time_limit)
     read = as_source(source, first_match=first_match, encoding=encoding, sheet=sheet)
     with _located(source):
         return subject_of(read).check(deadline)
@@ -110,6 +111,7 @@ def diff(
     new: Any,
     *,
     ignore: Iterable[str] = (),
+    by_name: bool = False,
     time_limit: float = 600,
     first_match: bool = False,
     encoding: str = "utf-8",
@@ -127,6 +129,8 @@ def diff(
         Of one kind; a context may be compared with rules. Everything is matched by name.
     ignore : iterable of str
         Outputs to leave out, such as a table's `rule`.
+    by_name : bool
+        Let fields stand at other places in a core's ports, and classes have other numbers.
     time_limit : float
         After so many seconds the verdict is "unknown".
     first_match, encoding, scale, drop_non_horn, sheet, pairs, part_of
@@ -145,7 +149,7 @@ def diff(
     >>> hwnet.diff(old, new).counterexample
     {'input': {'n': 9}, 'old': {'y': 0}, 'new': {'y': 1}}
     """
-    deadline = _deadline(time_limit)
+    deadline = deadline_after(time_limit)
     before, after = (
         subject_of(
             as_source(
@@ -161,14 +165,15 @@ def diff(
         )
         for side in (old, new)
     )
-    return compare(before, after, [ignore] if isinstance(ignore, str) else list(ignore), deadline)
+    ignored = [ignore] if isinstance(ignore, str) else list(ignore)
+    return compare(before, after, ignored, by_name, deadline)
 
 
 def _located(given: Any) -> AbstractContextManager[None]:
     return located(given) if isinstance(given, str | os.PathLike) else nullcontext()
 
 
-def _deadline(seconds: float) -> Deadline:
+def deadline_after(seconds: float) -> Deadline:
     if not 0 < seconds < math.inf:
         raise InputError(f"--time-limit must be a positive number of seconds, not {seconds:g}")
     return Deadline.after(seconds)

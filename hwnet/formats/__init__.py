@@ -134,6 +134,7 @@ def read(
         if suffix in TABLES and not (scale or pairs):
             with decision_table.suggested(path, encoding):
                 table = Grid(read_records(path, encoding, sheet), path)
+                decision_table.refuse_as_another_table(table.columns, path, table.header_line)
                 return taxonomy.parse_parent_table(table) or cross_table.table_context(table, None)
         if suffix in contexts.SUFFIXES:
             return contexts.read_context(path, suffix, encoding, scale, sheet, pairs)

@@ -5,26 +5,28 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
 
-from hwnet.errors import InputError, did_you_mean, warn
+from hwnet.errors import InputError, did_you_mean
+from hwnet.fca.spreadsheet import guarded
 from hwnet.files import PathLike
-from hwnet.formats import grid
+from hwnet.formats import grid, out_columns
 from hwnet.formats.delimited import Delimited
 from hwnet.formats.names import excerpt, located
 from hwnet.formats.records import WORKBOOKS, Sheet, format_of, read_records
 from hwnet.formats.text import read_normalised
 from hwnet.logic import limits
-from hwnet.logic.table import MATCHED, RULE, Cell, DecisionTable, Row
-from hwnet.logic.variable import MAX_WIDTH, Variable, spell, whole_number
+from hwnet.logic.table import MATCHED, RULE, Cell, DecisionTable, Row, heading_of
+from hwnet.logic.variable import Variable, spell, whole_number
 
 SUFFIXES = (".csv", ".tsv", *WORKBOOKS)
 
 # `|` joins the values of a cell, so it cannot part the cells.
 _SEPARATORS = ("\t", ";", ",")
-_ANY_NUMBER = re.compile(r"[+-]?[.,]?\d[\d., ]*(?:[eE][+-]?\d+)?%?")
-_HEADING = re.compile(r":\s*(?:[us][0-9]+|ipv4|out)\s*$", re.IGNORECASE)
+_HEADING = re.compile(r":\s*(?:[us][0-9]+|ipv4|out(?:\s*:.*)?)\s*$", re.IGNORECASE | re.DOTALL)
+_WITH_CODES = re.compile(r"(.*?):\s*out\s*:(.*)", re.IGNORECASE | re.DOTALL)
 
 
 def read_decision_table(path: PathLike, encoding: str, sheet: Sheet) -> DecisionTable:
@@ -37,7 +39,12 @@ def parse_decision_table(text: str, path: PathLike) -> DecisionTable:
     return _table(Delimited(text, path, _SEPARATORS), path)
 
 
-def _table(given: grid.Records, path: PathLike) -> DecisionTable:
+def parse_stored_table(text: str, path: PathLike) -> DecisionTable:
+    """That of a build folder, whose words keep the codes with which its core was built."""
+    return _table(Delimited(text, path, _SEPARATORS), path, stored=True)
+
+
+def _table(given: grid.Records, path: PathLike, stored: bool = False) -> DecisionTable:
     """An error's column counts cells."""
     # The types tell the header from any title above it.
     top = list(islice(given.rows(), grid.SAMPLE_ROWS))
@@ -47,7 +54,8 @@ def _table(given: grid.Records, path: PathLike) -> DecisionTable:
     table = grid.Grid(grid.Listed(below, True, given.separator), path)
     with located(path, table.header_line):
         limits.TABLE_COLUMNS.check(len(table.columns))
-        inputs, result_names = _header(table.columns)
+        headings = list(table.columns)
+        inputs, results = _header(headings)
 
     readers = {place: cache(partial(_cell, variable)) for place, variable in inputs.items()}
     records, boxes, ranges = [], [], 0
@@ -66,34 +74,54 @@ def _table(given: grid.Records, path: PathLike) -> DecisionTable:
     if not records:
         raise InputError("the table has no row below its header", path, table.header_line)
 
-    results = [_results(name, place, records, path) for place, name in result_names.items()]
-    rows = (
-        Row(box, tuple(values[index] for _, values in results), line, _one_line(cells))
+    codes, undeclared = {}, []
+    for place, declared in results.items():
+        with located(path):
+            column = out_columns.read(declared, place, records, stored)
+        results[place] = result = replace(column.variable, line=table.header_line)
+        codes[place] = column.codes
+        if not column.is_settled:
+            undeclared.append(result)
+        elif result.words:
+            headings[place] = heading_of(result)
+        for record, code in zip(records, column.codes, strict=True):
+            if result.words:
+                record.cells[place] = result.words[code]
+            elif whole_number(record.cells[place]) is None:
+                record.cells[place] = str(code)
+    rows = tuple(
+        Row(box, tuple(values[index] for values in codes.values()), line, _one_line(cells))
         for index, (box, (line, cells)) in enumerate(zip(boxes, records, strict=True))
     )
     return DecisionTable(
-        tuple(inputs.values()),
-        tuple(variable for variable, _ in results),
-        tuple(rows),
-        _as_csv([grid.Row(table.header_line, table.columns), *records]),
+        tuple(replace(variable, line=table.header_line) for variable in inputs.values()),
+        tuple(results.values()),
+        rows,
+        _as_csv([grid.Row(table.header_line, headings), *records]),
+        tuple(undeclared),
     )
 
 
 def _as_csv(records: Sequence[grid.Row]) -> str:
-    """Each row stays on its line, whatever kind of file it came from."""
+    """Each row stays on its line, and no cell becomes a formula in a spreadsheet."""
     text, last = io.StringIO(), 0
     for line, cells in records:
         text.write("\n" * (line - last - 1))
-        csv.writer(text, lineterminator="\n").writerow(cell.replace("\n", " ") for cell in cells)
+        csv.writer(text, lineterminator="\n").writerow(
+            guarded(cell.replace("\n", " ")) for cell in cells
+        )
         last = line
     return text.getvalue()
 
 
-def _header(columns: Sequence[str]) -> tuple[dict[int, Variable], dict[int, str]]:
-    """The inputs and the names of the `out` columns, by their places."""
+def _header(columns: Sequence[str]) -> tuple[dict[int, Variable], dict[int, Variable]]:
+    """The inputs, and the `out` columns with any words that they declare, by their places."""
     inputs, results, names = {}, {}, set()
     for place, heading in enumerate(columns):
-        name, _, kind = (part.strip() for part in heading.rpartition(":"))
+        if coded := _WITH_CODES.fullmatch(heading):
+            name, kind = coded[1].strip(), "out"
+        else:
+            name, _, kind = (part.strip() for part in heading.rpartition(":"))
         try:
             if not name or not name.isprintable():
                 raise InputError(
@@ -107,7 +135,7 @@ def _header(columns: Sequence[str]) -> tuple[dict[int, Variable], dict[int, str]
                 raise InputError(f"every table has an output {name!r}; rename this column")
             names.add(name)
             if kind.lower() == "out":
-                results[place] = name
+                results[place] = out_columns.declared(name, coded[2]) if coded else Variable(name)
             elif kind.lower() == "ipv4":
                 inputs[place] = Variable(name, 32, notation="ipv4")
             else:
@@ -167,43 +195,19 @@ def _prefix(variable: Variable, text: str) -> tuple[int, int]:
     return low, low | hosts
 
 
-def _results(
-    name: str, place: int, records: Sequence[grid.Row], path: PathLike
-) -> tuple[Variable, list[int]]:
-    """An `out` column: whole numbers as they are, or words numbered as they first appear."""
-    texts = [record.cells[place] for record in records]
-    numbers = list(map(whole_number, texts))
-    for record, text, number in zip(records, texts, numbers, strict=True):
-        if text in ("", "*"):
-            cause = f"{spell(name)} needs a word or a whole number in every row"
-        elif not text.isprintable():
-            cause = f"{excerpt(text)} holds a character that does not print"
-        elif (number is None) != (numbers[0] is None):
-            both = f"{excerpt(texts[0])}, {excerpt(text)}"
-            cause = f"{spell(name)} holds both words and numbers: {both}"
-        elif number is None and _ANY_NUMBER.fullmatch(text) and text.count(".") != 3:
-            # An address, as of a next hop, is a fair word.
-            cause = f"{excerpt(text)} is not a whole number in plain digits, nor a word"
-        else:
-            continue
-        raise InputError(cause, path, record.line, place + 1)
-    if values := [number for number in numbers if number is not None]:
-        variable = Variable.holding(name, min(values), max(values))
-        if variable.width > MAX_WIDTH:
-            raise InputError(f"the numbers of {spell(name)} need more than {MAX_WIDTH} bits", path)
-        return variable, values
-
-    words: dict[str, int] = {}
-    spellings: dict[str, str] = {}
-    for record, text in zip(records, texts, strict=True):
-        if text not in words and (other := spellings.setdefault(text.casefold(), text)) != text:
-            warn(f"{path}:{record.line}: {text!r} and {other!r} count as different words")
-        words.setdefault(text, len(words))
-    return Variable.holding(name, 0, len(words) - 1, tuple(words)), [words[text] for text in texts]
-
-
 def _one_line(cells: Sequence[str]) -> str:
     return ", ".join(" ".join(cell.split()) or "*" for cell in cells)
+
+
+def refuse_as_another_table(headings: Sequence[str], path: PathLike, line: int) -> None:
+    """With cells of 0 and 1, a decision table would even pass for a context."""
+    if any(headings) and all(map(_HEADING.search, filter(None, headings))):
+        raise InputError(
+            "these headings are those of a decision table; add --first-match, "
+            "with build, run, check, diff or convert",
+            path,
+            line,
+        ) from None
 
 
 @contextmanager
@@ -216,7 +220,5 @@ def suggested(path: PathLike, encoding: str) -> Iterator[None]:
         with suppress(InputError):
             top += islice(Delimited(read_normalised(path, encoding), path, _SEPARATORS).rows(), 10)
         for line, cells in top:
-            if all(map(_HEADING.search, filter(None, cells))):
-                cause = "these headings are those of a decision table; add --first-match"
-                raise InputError(cause, path, line) from None
+            refuse_as_another_table(cells, path, line)
         raise

@@ -12,6 +12,7 @@ from hwnet.files import PathLike
 from hwnet.netlist.netlist import Netlist
 from hwnet.page.part import Part
 from hwnet.reasoning.subject import Subject
+from hwnet.verification.proof.limits import Deadline
 from hwnet.verification.specification import Specification
 
 
@@ -64,6 +65,10 @@ class Kind(Protocol):
     extras: tuple[str, ...] = ()
     run_flags: tuple[str, ...] | None = None
     """If `hwnet run` takes the inputs of counterexamples, what it needs to read a stored source."""
+
+    def admit(self, source: Any, origin: PathLike | None, deadline: Deadline) -> None:
+        """Raise if no new build is to be made of this source, which came from `origin`."""
+        return
 
     def compile(self, source: Any, options: Options) -> Compilation:
         """The front end. The options have been checked against `networks` and `extras`."""

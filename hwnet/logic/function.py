@@ -7,7 +7,7 @@ from itertools import accumulate
 import numpy as np
 
 from hwnet.bits import Booleans
-from hwnet.logic.variable import Column, Variable
+from hwnet.logic.variable import Column, Variable, spell
 
 FIRED = "fired"
 """The further output that has a bit for each rule."""
@@ -28,6 +28,10 @@ class LogicFunction(ABC):
     def rule_names(self) -> list[str]:
         """For each rule in file order, its label or else `line N`."""
 
+    @property
+    @abstractmethod
+    def unread_inputs(self) -> list[Variable]: ...
+
     @abstractmethod
     def evaluate(self, inputs: Columns) -> dict[str, Column]:
         """The outputs for a batch of queries, by definition."""
@@ -44,6 +48,11 @@ class LogicFunction(ABC):
         """The query as `hwnet run` takes it. Single bits that are 0 go without saying."""
         shown = (v for v in self.inputs if v.notation != "bit" or query[v.name])
         return [f"{variable.name}={variable.text(query[variable.name])}" for variable in shown]
+
+    def spelt(self, query: Values) -> str:
+        """The values that the query has, for a message."""
+        given = (v for v in self.inputs if v.name in query)
+        return " ".join(f"{spell(v.name)}={v.text(query[v.name])}" for v in given)
 
     def columns(self, queries: Sequence[Values]) -> dict[str, Column]:
         return {

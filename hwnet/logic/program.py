@@ -10,7 +10,7 @@ import numpy as np
 from hwnet.bits import Booleans
 from hwnet.logic.conditions import Condition, Count, Not, holds, names_in
 from hwnet.logic.function import Columns, LogicFunction, Values
-from hwnet.logic.statements import Statement
+from hwnet.logic.statements import Statement, names_read
 from hwnet.logic.strata import Stratum, stratify
 from hwnet.logic.variable import Column, Variable, spell
 
@@ -19,8 +19,8 @@ from hwnet.logic.variable import Column, Variable, spell
 class Logic(LogicFunction):
     """A `.logic` program, as `hwnet.read` and `hwnet.parse_logic` give it.
 
-    An output or an inner name is true exactly when a rule for it fires, and a loop of rules has
-    its least model.
+    An output or an inner name is true exactly when a rule for it fires, and a loop of rules, which
+    `recursive` declares, has its least model.
 
     Attributes
     ----------
@@ -50,6 +50,11 @@ class Logic(LogicFunction):
     @property
     def rule_names(self) -> list[str]:
         return [rule.name for rule in self.rules]
+
+    @property
+    def unread_inputs(self) -> list[Variable]:
+        read = names_read((*self.rules, *self.properties, *self.assumptions))
+        return [variable for variable in self.inputs if variable.name not in read]
 
     @cached_property
     def rules_for(self) -> dict[str, list[Statement]]:

@@ -1,8 +1,9 @@
 """The rules, properties and assumptions of a program."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from hwnet.logic.conditions import Condition
+from hwnet.logic.conditions import Condition, names_in
 from hwnet.logic.variable import spell
 
 
@@ -35,3 +36,7 @@ class Statement:
 
     def __str__(self) -> str:
         return f"{self.place}: {self.text}"
+
+
+def names_read(statements: Iterable[Statement]) -> set[str]:
+    return {name for statement in statements for name in names_in(statement.condition)}

@@ -8,7 +8,7 @@ import numpy as np
 
 from hwnet.bits import Booleans, Integers
 from hwnet.logic.function import Columns, LogicFunction, Values
-from hwnet.logic.variable import Column, Variable, spell
+from hwnet.logic.variable import Column, Variable
 
 MATCHED, RULE = "matched", "rule"
 
@@ -30,6 +30,12 @@ class Row(NamedTuple):
         return f"line {self.line}: {self.text}"
 
 
+def heading_of(result: Variable) -> str:
+    """The heading that declares the codes of an `out` column's words."""
+    codes = (f"{word}={code}" for code, word in enumerate(result.words) if word)
+    return f"{result.name}:out:{'|'.join(codes)}"
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class DecisionTable(LogicFunction):
     """A table whose first fitting row wins, as `hwnet.read(..., first_match=True)` gives it.
@@ -38,14 +44,16 @@ class DecisionTable(LogicFunction):
     ----------
     inputs, outputs : tuple
         Each has `name`, `width` and `signed`. The outputs are `matched`, `rule` and the `out`
-        columns; one of words lists them, by their numbers, as `words`.
+        columns; one of words lists them, by their numbers, as `words`, with "" for a gap.
     rows : tuple
         Each has `line` and `text`.
+    undeclared : tuple
+        The `out` columns whose heading gives their words no codes, which `build` needs.
 
     Examples
     --------
     >>> import hwnet
-    >>> table = hwnet.parse_table("port:u16,action:out \\n 22|23,deny \\n *,permit")
+    >>> table = hwnet.parse_table("port:u16,action:out:deny=0|permit=1 \\n 22|23,deny \\n *,permit")
     >>> table.outputs[-1].words
     ('deny', 'permit')
     """
@@ -54,6 +62,7 @@ class DecisionTable(LogicFunction):
     results: tuple[Variable, ...]
     rows: tuple[Row, ...]
     text: str
+    undeclared: tuple[Variable, ...]
 
     @cached_property
     def outputs(self) -> tuple[Variable, ...]:  # type: ignore[override]
@@ -62,6 +71,14 @@ class DecisionTable(LogicFunction):
     @property
     def rule_names(self) -> list[str]:
         return [f"line {row.line}" for row in self.rows]
+
+    @property
+    def unread_inputs(self) -> list[Variable]:
+        return [
+            variable
+            for place, variable in enumerate(self.inputs)
+            if all(row.cells[place] == ((variable.low, variable.high),) for row in self.rows)
+        ]
 
     def fitting(self, row: Row, inputs: Columns) -> Integers:
         """The queries that fit the row, by index."""
@@ -101,8 +118,7 @@ class DecisionTable(LogicFunction):
         inputs = self.columns([query])
         fitting = [row for row in self.rows if len(self.fitting(row, inputs))]
         if not fitting:
-            given = (f"{spell(v.name)}={v.text(query[v.name])}" for v in self.inputs)
-            return [f"no row fits {', '.join(given)}, so every output is 0"]
+            return [f"no row fits {self.spelt(query)}, so every output is 0"]
         lines = ["the first row that fits:", f"  {fitting[0]}"]
         if later := fitting[1:]:
             lines.append(f"later rows that fit too ({len(later):,}):")

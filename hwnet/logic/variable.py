@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from ipaddress import IPv4Address
 from typing import Any, Literal, Self
 
@@ -17,6 +17,7 @@ KEYWORDS = frozenset(
     {"input", "output", "assume", "never", "always", "not", "and", "or", "in", "true", "false"}
     | {"atleast", "atmost", "exactly"}
 )
+BOOLEANS = {"true": 1, "yes": 1, "on": 1, "false": 0, "no": 0, "off": 0}
 BARE_NAME = re.compile(r"[^\W\d]\w*")
 
 _TYPE = re.compile(r"([us])([0-9]{1,4})")
@@ -29,13 +30,14 @@ Column = NDArray[Any]
 
 @dataclass(frozen=True)
 class Variable:
-    """`notation` is how people write its values. `words[i]`, if any, is the word for i."""
+    """`notation` is how people write its values. `words[i]` is the word for i, or empty."""
 
     name: str
     width: int = 1
     signed: bool = False
     notation: Literal["bit", "number", "ipv4"] = "bit"
     words: tuple[str, ...] = ()
+    line: int | None = field(default=None, compare=False)
 
     @classmethod
     def of_type(cls, name: str, spelling: str) -> Self:
@@ -71,6 +73,10 @@ class Variable:
         return f"{'s' if self.signed else 'u'}{self.width}"
 
     @property
+    def is_bit(self) -> bool:
+        return (self.low, self.high) == (0, 1)
+
+    @property
     def dtype(self) -> "np.dtype[Any]":
         return np.dtype(np.uint64 if self.high >> 63 else np.int64)
 
@@ -100,8 +106,8 @@ class Variable:
                 return int(IPv4Address(text))
             except ValueError as error:
                 raise InputError(f"not an address: {str(error)[:100]}") from None
-        if self.width == 1 and text.lower() in ("false", "true"):
-            return int(text.lower() == "true")
+        if self.width == 1 and text.lower() in BOOLEANS:
+            return BOOLEANS[text.lower()]
         return whole_number(text)
 
     def text(self, value: int) -> str:

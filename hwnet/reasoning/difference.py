@@ -1,6 +1,6 @@
 """How two sources of one kind differ."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from hwnet.errors import InputError, did_you_mean
 from hwnet.reasoning.results import Comparison
@@ -11,7 +11,9 @@ from hwnet.verification.proof.limits import Deadline
 _NAMES_SHOWN = 8
 
 
-def compare(old: Subject, new: Subject, ignored: Collection[str], deadline: Deadline) -> Comparison:
+def compare(
+    old: Subject, new: Subject, ignored: Collection[str], by_name: bool, deadline: Deadline
+) -> Comparison:
     """An output that only one has is a difference. An input that only one has may not be."""
     if type(old) is not type(new):
         raise InputError(f"{old.noun} cannot be compared with {new.noun}")
@@ -22,25 +24,47 @@ def compare(old: Subject, new: Subject, ignored: Collection[str], deadline: Dead
             raise InputError(fault if old.can_ignore else f"--ignore does not apply to {old.noun}")
     judged = [name for name in outputs if name not in ignored]
     if not judged:
-        raise InputError("--ignore leaves no output to compare")
+        raise InputError(f"{'--ignore leaves' if ignored else 'there is'} no output to compare")
     both = set(old.outputs).intersection(new.outputs)
     shared = [name for name in judged if name in both]
     notes = [*_interface_notes(old, new), *(f"{name!r} is not compared" for name in ignored)]
+    moved = _moved(old.layout(ignored), new.layout(ignored))
+    if not moved and ignored:
+        notes += _moved(old.layout(()), new.layout(()))
+    faults = [] if by_name else list(moved)
     try:
+        faults += [f"the property {lost} is lost" for lost in old.lost_properties(new, deadline)]
         query = old.distinguish(new, shared, deadline, notes)
         if query is None and shared != judged:
             query = old.any_query(new, deadline)
     except TimeLimitError as error:
-        return Comparison("unknown", notes, reason=str(error))
+        if not faults:
+            return Comparison("unknown", notes, reason=str(error))
+        return Comparison("different", [*notes, str(error)], reason="; ".join(faults))
     if query is None:
-        return Comparison("same", notes)
+        if not faults:
+            return Comparison("same", notes + moved)
+        cure = "; --by-name lets fields and codes move" if moved and not by_name else ""
+        reason = f"no input tells them apart, but {'; '.join(faults)}{cure}"
+        return Comparison("different", notes, reason=reason)
 
     before, after = (side.run({name: query[name] for name in side.inputs}) for side in (old, new))
     assert (before.outputs, before.words) != (after.outputs, after.words)
     counterexample = {"input": query, "old": before.outputs, "new": after.outputs}
     if before.words or after.words:
         counterexample |= {"old_words": before.words, "new_words": after.words}
-    return Comparison("different", notes, counterexample)
+    return Comparison("different", list(dict.fromkeys(notes + moved + faults)), counterexample)
+
+
+def _moved(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
+    moved = [
+        f"{thing} was {place} and is {after[thing]}"
+        for thing, place in before.items()
+        if after.get(thing, place) != place
+    ]
+    if len(moved) > _NAMES_SHOWN:
+        moved[_NAMES_SHOWN:] = [f"{len(moved) - _NAMES_SHOWN:,} more have moved"]
+    return moved
 
 
 def _interface_notes(old: Subject, new: Subject) -> Iterator[str]:
@@ -50,5 +74,5 @@ def _interface_notes(old: Subject, new: Subject) -> Iterator[str]:
             ("outputs", one.outputs, set(other.outputs)),
         ):
             if names := [repr(name) for name in mine if name not in theirs]:
-                more = f" and {len(names) - _NAMES_SHOWN:,} more" * (len(names) > _NAMES_SHOWN)
+                more = f" and {len(names) - _NAMES_SHOWN:,} more" if names[_NAMES_SHOWN:] else ""
                 yield f"{role} of the {side} one only: {', '.join(names[:_NAMES_SHOWN])}{more}"

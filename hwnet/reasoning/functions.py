@@ -17,7 +17,7 @@ from hwnet.reasoning.subject import Query, Subject
 from hwnet.reasoning.table_check import check_table
 from hwnet.verification.proof.graph import FALSE, TRUE, Graph, Word
 from hwnet.verification.proof.limits import Deadline
-from hwnet.verification.proof.logic_meaning import Meaning, meaning_of
+from hwnet.verification.proof.logic_meaning import Meaning
 
 
 class _FunctionSubject(Subject):
@@ -35,6 +35,20 @@ class _FunctionSubject(Subject):
         words = {v.name: v.words[outputs[v.name]] for v in source.outputs if v.words and len(fired)}
         return Answer(outputs, fired.tolist(), words, source.explain(query) if explain else None)
 
+    def layout(self, ignored: Collection[str]) -> dict[str, str]:
+        """A stream or a bus packs the fields in order."""
+        outputs = [output for output in self.source.outputs if output.name not in ignored]
+        places = {}
+        for role, variables in (("input", self.source.inputs), ("output", outputs)):
+            start = 0
+            for variable in variables:
+                thing = f"the {role} {variable.name!r}"
+                places[thing] = f"a {variable.type} at bit {start}"
+                codes = ((code, word) for code, word in enumerate(variable.words) if word)
+                places |= {f"{word!r} of {thing}": f"code {code}" for code, word in codes}
+                start += variable.width
+        return places
+
     def any_query(self, new: Self, deadline: Deadline) -> Query:
         pair = _Pair(self.source, new.source, deadline, [])
         return pair.search.example(pair.assumed) or {}
@@ -50,6 +64,28 @@ class ProgramSubject(_FunctionSubject):
     def check(self, deadline: Deadline) -> Findings:
         return check_program(self.source, deadline)
 
+    def lost_properties(self, new: Self, deadline: Deadline) -> list[str]:
+        """One that was deleted, or reworded so that it asks less.
+
+        Both may hold of the rules as they are, so the names that drive outputs take any value.
+        """
+        old, programs = self.source, (self.source, new.source)
+        if not old.properties:
+            return []
+        pair = _Pair(*programs, deadline, [])
+        search = pair.search
+        drivers = [p.needed_for(v.name for v in p.outputs) & p.rules_for.keys() for p in programs]
+        free = {name: search.graph.variables(1) for name in sorted(drivers[0] & drivers[1])}
+        before, after = (search.meaning(p, dict(pair.inputs(p)) | free) for p in programs)
+        stated = search.graph.all(after.properties)
+        old_texts, new_texts = ({claim.text for claim in p.properties} for p in programs)
+        return [
+            f"`{claim.note[1]}`"
+            for claim, holds in zip(old.properties, before.properties, strict=True)
+            if (claim.text not in new_texts and new_texts <= old_texts)
+            or search.example(stated, holds ^ 1) is not None
+        ]
+
     def distinguish(
         self, new: Self, outputs: Collection[str], deadline: Deadline, notes: list[str]
     ) -> Query | None:
@@ -60,7 +96,7 @@ class ProgramSubject(_FunctionSubject):
         def tell_apart(queries: list[Values]) -> Iterable[bool]:
             batches = [(program, program.columns(queries)) for program in programs]
             before, after = (program.evaluate(batch) for program, batch in batches)
-            allowed = np.hstack([p.truth(p.assumptions, batch) for p, batch in batches]).all(axis=1)
+            allowed = np.any([p.truth(p.assumptions, b).all(axis=1) for p, b in batches], axis=0)
             return list(allowed & np.any([before[name] != after[name] for name in outputs], axis=0))
 
         return None if query is None else plainest(query, tell_apart)
@@ -109,26 +145,29 @@ class _Pair:
                     f"its values from {low} to {high} are compared"
                 )
         self.search = search = Search(inputs.values(), deadline)
-        self.meanings = [meaning_of(search.graph, s, dict(self._inputs(s))) for s in self.sources]
+        self.meanings = [search.meaning(s, dict(self.inputs(s))) for s in self.sources]
 
         self.assumed = TRUE
         if isinstance(old, Logic) and isinstance(new, Logic):
-            for side, program, meaning in zip(
-                ("old", "new"), (old, new), self.meanings, strict=True
-            ):
-                try:
-                    met = search.assumed(program.assumptions, meaning.assumptions)
-                except InputError as error:
-                    raise InputError(
-                        f"in line {error.line} of the {side} program, {error.cause}"
-                    ) from None
-                self.assumed = search.graph.both(self.assumed, met)
-            if search.example(self.assumed) is None:
-                raise InputError("no input meets the assumptions of both, so nothing can be judged")
-            texts = dict.fromkeys(each.text for each in (*old.assumptions, *new.assumptions))
-            notes += [f"only inputs that meet `{text}` are compared" for text in texts]
+            self.assumed = self._allowed_by_either(old, new, notes)
 
-    def _inputs(self, source: LogicFunction) -> Iterator[tuple[str, Word]]:
+    def _allowed_by_either(self, old: Logic, new: Logic, notes: list[str]) -> int:
+        met, texts = [], []
+        for side, program, meaning in zip(("old", "new"), (old, new), self.meanings, strict=True):
+            try:
+                met.append(self.search.assumed(program.assumptions, meaning.assumptions))
+            except InputError as error:
+                cause = f"in line {error.line} of the {side} program, {error.cause}"
+                raise InputError(cause) from None
+            texts.append(" and ".join(f"`{each.text}`" for each in program.assumptions))
+        if all(texts):
+            either = ", or ".join(dict.fromkeys(texts))
+            notes.append(f"only inputs that meet {either} are compared")
+        elif any(texts):
+            notes.append(f"only one has {''.join(texts)}, so all inputs are compared")
+        return self.search.graph.any(met)
+
+    def inputs(self, source: LogicFunction) -> Iterator[tuple[str, Word]]:
         shared = {variable.name: variable for variable in self.search.inputs}
         for variable in source.inputs:
             word = self.search.words[variable.name]
@@ -161,6 +200,7 @@ def _by_word(graph: Graph, output: Variable, meaning: Meaning) -> dict[str, int]
             [matched, *(bit ^ (~number >> place & 1) for place, bit in enumerate(word))]
         )
         for number, text in enumerate(output.words)
+        if text
     }
 
 

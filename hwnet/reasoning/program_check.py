@@ -1,40 +1,32 @@
 """Deciding a program's properties, and finding its idle rules."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, Literal
 
-from hwnet.logic.conditions import names_in
 from hwnet.logic.function import Values
 from hwnet.logic.program import Logic
-from hwnet.logic.statements import Statement
-from hwnet.reasoning.results import Findings
+from hwnet.logic.statements import Statement, names_read
+from hwnet.reasoning.results import Findings, unread_input_warnings
 from hwnet.reasoning.search import Search, plainest
 from hwnet.toolchain.programs import TimeLimitError
 from hwnet.verification.proof.graph import Word, constant
 from hwnet.verification.proof.limits import Deadline
-from hwnet.verification.proof.logic_meaning import Meaning, meaning_of, program_meaning
+from hwnet.verification.proof.logic_meaning import Meaning, program_meaning
 
 
 def check_program(program: Logic, deadline: Deadline) -> Findings:
-    search = Search(program.inputs, deadline)
-    meaning = meaning_of(search.graph, program, search.words)
     properties: list[dict[str, Any]] = [
         {"name": claim.name, "line": claim.line, "text": claim.text, "verdict": "unknown"}
         for claim in program.properties
     ]
     assumptions = [statement.text for statement in program.assumptions]
-    warnings: list[dict[str, Any]] = []
-    reason = assumed = None
+    warnings, reason = unread_input_warnings(program), None
     try:
-        assumed = search.assumed(program.assumptions, meaning.assumptions)
-        for entry, claim, holds in zip(
-            properties, program.properties, meaning.properties, strict=True
-        ):
-            query = search.example(assumed, holds ^ 1)
-            entry["verdict"] = "proved" if query is None else "refuted"
-            if query is not None:
-                entry["input"] = plainest_breach(program, claim, query)
-        warnings.extend(_idle_rules(program, search, meaning, assumed))
+        examination = Examination(program, deadline)
+        for entry, claim in zip(properties, program.properties, strict=True):
+            query = examination.breach(claim)
+            entry |= {"verdict": "refuted", "input": query} if query else {"verdict": "proved"}
+        warnings.extend(examination.idle_rules())
     except TimeLimitError as error:
         reason = str(error)
         warnings.append({"kind": "undecided", "message": f"not every rule was examined: {error}"})
@@ -43,48 +35,57 @@ def check_program(program: Logic, deadline: Deadline) -> Findings:
         if entry["verdict"] == "refuted":
             counterexample = {"property": entry["name"], "input": entry["input"]}
             return Findings("refuted", properties, assumptions, warnings, counterexample)
-    if assumed is None or any(entry["verdict"] == "unknown" for entry in properties):
+    if any(entry["verdict"] == "unknown" for entry in properties):
         return Findings("unknown", properties, assumptions, warnings, reason=reason)
-    return Findings("proved", properties, assumptions, warnings)
+    verdict: Literal["proved", "nothing to check"] = "proved" if properties else "nothing to check"
+    return Findings(verdict, properties, assumptions, warnings)
 
 
-def plainest_breach(program: Logic, claim: Statement, query: Values) -> dict[str, int]:
-    def breaks(queries: list[Values]) -> Iterable[bool]:
-        truth = program.truth([claim, *program.assumptions], program.columns(queries))
-        return list(~truth[:, 0] & truth[:, 1:].all(axis=1))
+class Examination:
+    """Questions about a program, on the inputs that it assumes. There must be some."""
 
-    return plainest(query, breaks)
+    def __init__(self, program: Logic, deadline: Deadline) -> None:
+        self.program, self.search = program, Search(program.inputs, deadline)
+        self.meaning = self.search.meaning(program)
+        self.assumed = self.search.assumed(program.assumptions, self.meaning.assumptions)
+        self._holds = dict(zip(program.properties, self.meaning.properties, strict=True))
 
+    def breach(self, claim: Statement) -> dict[str, int] | None:
+        """An input that breaks the property."""
+        program = self.program
 
-def _idle_rules(
-    program: Logic, search: Search, meaning: Meaning, assumed: int
-) -> Iterator[dict[str, Any]]:
-    graph, rules = search.graph, program.rules
+        def breaks(queries: list[Values]) -> Iterable[bool]:
+            truth = program.truth([claim, *program.assumptions], program.columns(queries))
+            return list(~truth[:, 0] & truth[:, 1:].all(axis=1))
 
-    def warning(index: int, kind: str, why: str) -> dict[str, Any]:
-        rule = rules[index]
+        query = self.search.example(self.assumed, self._holds[claim] ^ 1)
+        return None if query is None else plainest(query, breaks)
+
+    def idle_rules(self) -> Iterator[dict[str, Any]]:
+        program, search, graph = self.program, self.search, self.search.graph
+        # A rule that only serves properties may be meant never to fire, as `... -> hazard` is.
+        watched = program.needed_for(names_read((*program.properties, *program.assumptions)))
+        watched -= program.needed_for(output.name for output in program.outputs)
+        fires = {
+            index: graph.both(self.assumed, literal)
+            for index, literal in enumerate(self.meaning.fired)
+            if not watched.issuperset(program.rules[index].conclusions)
+        }
+        for index in search.never_true(fires, "looking for rules that never fire"):
+            del fires[index]
+            yield self._warning(index, "never fires", "")
+
+        decisive = decisive_rules(program, search, self.meaning)
+        matters = {index: graph.both(self.assumed, decisive[index]) for index in fires}
+        for index in search.never_true(matters, "looking for rules that never matter"):
+            yield self._warning(index, "never matters", ": without it, every output is the same")
+
+    def _warning(self, index: int, kind: str, why: str) -> dict[str, Any]:
+        rule = self.program.rules[index]
         subject = f"the rule {rule.label}" if rule.label else f"the rule `{rule.text}`"
-        where = " on the assumed inputs" * bool(program.assumptions)
+        where = " on the assumed inputs" if self.program.assumptions else ""
         message = f"{subject} {kind}{where}{why}"
         return {"kind": kind, "rule": rule.name, "line": rule.line, "message": message}
-
-    # A rule that only serves properties may be meant never to fire, as `... -> hazard` is.
-    claims = (*program.properties, *program.assumptions)
-    watched = program.needed_for(name for claim in claims for name in names_in(claim.condition))
-    watched -= program.needed_for(output.name for output in program.outputs)
-    fires = {
-        index: graph.both(assumed, literal)
-        for index, literal in enumerate(meaning.fired)
-        if not watched.issuperset(rules[index].conclusions)
-    }
-    for index in search.never_true(fires, "looking for rules that never fire"):
-        del fires[index]
-        yield warning(index, "never fires", "")
-
-    decisive = decisive_rules(program, search, meaning)
-    matters = {index: graph.both(assumed, decisive[index]) for index in fires}
-    for index in search.never_true(matters, "looking for rules that never matter"):
-        yield warning(index, "never matters", ": without it, every output is the same")
 
 
 def decisive_rules(program: Logic, search: Search, meaning: Meaning) -> Word:

@@ -3,6 +3,9 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from hwnet.logic.function import LogicFunction
+from hwnet.logic.variable import spell
+
 
 class _Result:
     def as_json(self: Any) -> dict[str, Any]:
@@ -38,22 +41,24 @@ class Findings(_Result):
 
     Attributes
     ----------
-    verdict : {"proved", "refuted", "unknown"}
-        Of all properties together. A source without any is "proved".
+    verdict : {"proved", "refuted", "unknown", "nothing to check"}
+        Of all properties together; the last is for a program without any. For a table, "proved"
+        says only that its warnings were worked out.
     properties : list of dict
         For each its `name`, `line`, `text` and `verdict`, and `input` if it is refuted.
     assumptions : list of str
         What the verdicts rest on.
     warnings : list of dict
         Each has `kind`, `message` and, if it is about a rule, `rule` and `line`. The kinds are
-        `never fires`, `never matters`, `shadowed`, `uncovered` (with `input`) and `undecided`.
+        `never fires`, `never matters`, `shadowed`, `uncovered` (with `input`), `unread` (with
+        `name`) and `undecided`.
     counterexample : dict or None
         `property` and `input` of the first refuted property.
     reason : str or None
         Why the verdict is "unknown".
     """
 
-    verdict: Literal["proved", "refuted", "unknown"]
+    verdict: Literal["proved", "refuted", "unknown", "nothing to check"]
     properties: list[dict[str, Any]]
     assumptions: list[str]
     warnings: list[dict[str, Any]]
@@ -62,6 +67,18 @@ class Findings(_Result):
 
     def __bool__(self) -> bool:
         return self.verdict == "proved"
+
+
+def unread_input_warnings(source: LogicFunction) -> list[dict[str, Any]]:
+    return [
+        {
+            "kind": "unread",
+            "name": variable.name,
+            "line": variable.line,
+            "message": f"nothing reads the input {spell(variable.name)}",
+        }
+        for variable in source.unread_inputs
+    ]
 
 
 @dataclass(frozen=True)
@@ -76,7 +93,7 @@ class Comparison(_Result):
     counterexample : dict or None
         `input`, and the outputs on it as `old` and `new`, with `old_words` and `new_words`.
     reason : str or None
-        Why the verdict is "unknown".
+        Why the verdict is "unknown", or "different" although no input shows it.
     """
 
     verdict: Literal["same", "different", "unknown"]

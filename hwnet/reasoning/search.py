@@ -1,19 +1,25 @@
 """Asking the prover's solver for an input of some kind, and making that input plain."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import accumulate
 
 from hwnet import progress
 from hwnet.errors import InputError
-from hwnet.logic.function import Values, unpacked
+from hwnet.logic.conditions import Within
+from hwnet.logic.function import LogicFunction, Values, unpacked
 from hwnet.logic.statements import Statement
 from hwnet.logic.variable import Variable
+from hwnet.reasoning.linear import ruled_out
 from hwnet.toolchain.executor import InProcess
+from hwnet.toolchain.programs import TimeLimitError
 from hwnet.verification.proof.claims import Claim
 from hwnet.verification.proof.graph import Graph, Word
 from hwnet.verification.proof.limits import Deadline
+from hwnet.verification.proof.logic_meaning import Meaning, Words, meaning_of
 from hwnet.verification.proof.sat import first_failure, perhaps_true
 
+_SECONDS_BEFORE_ARITHMETIC = 0.2
 _CONFLICTS_FOR_A_WARNING = 20_000
 _LITERALS_BETWEEN_LOOKS = 256
 _ROUNDS_OF_ZEROING = 8
@@ -27,12 +33,29 @@ class Search:
         self.graph, self.inputs, self.deadline = Graph(), list(inputs), deadline
         self.words = {v.name: self.graph.variables(v.width) for v in self.inputs}
         self._bits = [bit for word in self.words.values() for bit in word]
+        self._comparisons: dict[Within, int] = {}
+
+    def meaning(self, source: LogicFunction, words: Words | None = None) -> Meaning:
+        """`words` may be wider than the search's own, but have the same values."""
+        meaning = meaning_of(self.graph, source, words or self.words)
+        self._comparisons |= meaning.comparisons
+        return meaning
 
     def example(self, *literals: int, cases: Sequence[int] | None = None) -> dict[str, int] | None:
         """An input that makes all literals true, and one of the cases. These are tried in turn."""
         goals = [literals] if cases is None else [(case, *literals) for case in cases]
+        if any(len(within.terms) > 1 for within in self._comparisons):
+            # Most questions are easy. A hard one is mostly so for the adders of its sums.
+            seconds = min(_SECONDS_BEFORE_ARITHMETIC, self.deadline.remaining())
+            with suppress(TimeLimitError):
+                return self._solved(goals, Deadline.after(seconds))
+            known = self._comparisons, self.words, self.deadline
+            goals = [goal for goal in goals if not ruled_out(self.graph, goal, *known)]
+        return self._solved(goals, self.deadline)
+
+    def _solved(self, goals: list[tuple[int, ...]], deadline: Deadline) -> dict[str, int] | None:
         claims = [Claim("", goal, self._bits) for goal in goals]
-        failure = first_failure(self.graph, claims, InProcess(), self.deadline)
+        failure = first_failure(self.graph, claims, InProcess(), deadline)
         return None if failure is None else unpacked(self.inputs, failure.query)
 
     def never_true(self, literals: Mapping[int, int], task: str) -> Iterator[int]:

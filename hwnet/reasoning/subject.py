@@ -38,6 +38,14 @@ class Subject(ABC):
     def check(self, deadline: Deadline) -> Findings:
         raise InputError(f"`check` takes a .logic program or a decision table, not {self.noun}")
 
+    def layout(self, ignored: Collection[str]) -> dict[str, str]:
+        """Where a core has each thing that its surroundings rely on, in words for a message."""
+        return {f"the input {name!r}": f"field {place}" for place, name in enumerate(self.inputs)}
+
+    def lost_properties(self, new: Self, deadline: Deadline) -> list[str]:
+        """Those that this source states, and the new one does not."""
+        return []
+
     def any_query(self, new: Self, deadline: Deadline) -> Query:
         """One that both take."""
         return dict.fromkeys([*self.inputs, *new.inputs], 0)

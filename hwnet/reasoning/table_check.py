@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from hwnet.logic.table import DecisionTable, Row
-from hwnet.logic.variable import spell
-from hwnet.reasoning.results import Findings
+from hwnet.reasoning.results import Findings, unread_input_warnings
 from hwnet.reasoning.search import Search, plainest
 from hwnet.toolchain.programs import TimeLimitError
 from hwnet.verification.proof.limits import Deadline
@@ -17,22 +16,28 @@ _LINES_NAMED = 5
 
 
 def check_table(table: DecisionTable, deadline: Deadline) -> Findings:
-    warnings: list[dict[str, Any]] = []
+    warnings = unread_input_warnings(table)
     try:
-        warnings.extend(_gaps_and_shadows(table, Search(table.inputs, deadline)))
+        if (gap := uncovered_input(table, deadline)) is not None:
+            message = f"no row covers some inputs, such as {table.spelt(gap)}"
+            warnings.append({"kind": "uncovered", "message": message, "input": gap})
+        warnings.extend(_shadowed_rows(table, Search(table.inputs, deadline)))
     except TimeLimitError as error:
         return Findings("unknown", [], [], warnings, reason=str(error))
     return Findings("proved", [], [], warnings)
 
 
-def _gaps_and_shadows(table: DecisionTable, search: Search) -> Iterator[dict[str, Any]]:
+def uncovered_input(table: DecisionTable, deadline: Deadline) -> dict[str, int] | None:
+    if table.rows[-1].cells == tuple(((v.low, v.high),) for v in table.inputs):
+        return None
+    search = Search(table.inputs, deadline)
+    gap = search.example(search.graph.any(fitting_rows(search.graph, table, search.words)) ^ 1)
+    return gap and plainest(gap, lambda queries: list(table.winners(table.columns(queries)) < 0))
+
+
+def _shadowed_rows(table: DecisionTable, search: Search) -> Iterator[dict[str, Any]]:
     graph = search.graph
     fits = fitting_rows(graph, table, search.words)
-    if (gap := search.example(graph.any(fits) ^ 1)) is not None:
-        gap = plainest(gap, lambda queries: list(table.winners(table.columns(queries)) < 0))
-        given = " ".join(f"{spell(v.name)}={v.text(gap[v.name])}" for v in table.inputs)
-        message = f"no row covers some inputs, such as {given}"
-        yield {"kind": "uncovered", "message": message, "input": gap}
 
     def shadowed(row: Row, earlier: list[Row]) -> dict[str, Any]:
         lines = ", ".join(str(other.line) for other in earlier[:_LINES_NAMED])

@@ -16,8 +16,6 @@ class Settings(NamedTuple):
     """The size up to which a lattice is consulted."""
     table: Path | None = None
     encoding: str = "utf-8"
-    properties: bool = False
-    """Whether an answer that breaks a property of the source is wrong too, as for `prove`."""
     sheet: str | int | None = None
 
 

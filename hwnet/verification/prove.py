@@ -41,6 +41,10 @@ def prove_core(language: str, inspection: Inspection) -> Proof:
     prover = Prover(inspection.pool, inspection.deadline)
     subject = Subject(inspection.folder, language)
     proof = _Attempt(subject, inspection.specification, prover).verdict()
+    for entry in prover.properties:
+        # What holds of the source is known of a core only once that equals it.
+        if entry["verdict"] == "proved" and not proof:
+            entry["verdict"] = "unknown"
     return replace(proof, properties=prover.properties)
 
 
@@ -154,7 +158,7 @@ class _Attempt:
         )
 
     def _replays(self, failure: Failure | None) -> Iterator[Callable[[], Counterexample | None]]:
-        subject, plan = self.subject, self.specification.plan(Settings(properties=True))
+        subject, plan = self.subject, self.specification.plan(Settings())
         statement, query = failure or (None, None)
         if statement == KEEPS_THE_MAP:
             yield partial(replay_bus, subject, self.specification, plan, query)

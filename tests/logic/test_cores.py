@@ -117,10 +117,12 @@ def test_planted_faults_are_refuted_and_fail(tmp_path, examples, name):
     assert hwnet.verify(tmp_path).verdict == "fail"
 
 
-def test_a_property_that_one_input_breaks_is_refuted_on_the_verilog(cli, tmp_path):
+def test_a_property_that_one_input_breaks_is_refuted_on_the_verilog(cli, tmp_path, monkeypatch):
     path = tmp_path / "needle.logic"
     path.write_text(f"{NEEDLE}y and n != 0xDEADBEF0 -> inner\nrare: never inner\n")
-    assert cli("build", path, "-o", tmp_path / "out").status == 0
+    monkeypatch.setattr("hwnet.kinds.logic.admit_program", lambda *_: None)
+    assert cli("build", path, "-o", tmp_path / "out", "--no-verify").status == 0
+    assert hwnet.verify(tmp_path / "out").counterexample["input"] == {"n": 0xDEADBEEF}
     outcome = cli("prove", tmp_path / "out")
     found = json.loads((tmp_path / "out/needle.prove.json").read_text())["counterexample"]
     assert (outcome.status, found["property"], found["input"]) == (1, "rare", {"n": 0xDEADBEEF})
@@ -132,13 +134,18 @@ def test_assumptions_limit_the_properties_but_not_the_core(tmp_path):
     hwnet.build(hwnet.parse_logic(f"{NEEDLE}assume n < 9\nnever y"), tmp_path, verify=False)
     proof = hwnet.prove(tmp_path)
     assert proof and "line 5: never y" in proof.claims and "n < 9" in proof.assumptions[0]
+    assert [(p["kind"], p["text"], p["line"], p["verdict"]) for p in proof.properties] == [
+        ("property", "never y", 5, "proved"),
+        ("assumption", "assume n < 9", 4, "assumed"),
+    ]
     core = (tmp_path / "core.v").read_text()
     (tmp_path / "core.v").write_text(re.sub(r"assign y = .*", "assign y = 1'b0;", core))
-    assert hwnet.prove(tmp_path).counterexample["expected"] == {"y": 1}
+    proof = hwnet.prove(tmp_path)
+    assert proof.counterexample["expected"] == {"y": 1}
+    assert proof.properties[0]["verdict"] == "unknown"
 
-    hwnet.build(hwnet.parse_logic(f"{NEEDLE}assume n < 9\nassume n > 9"), tmp_path, verify=False)
     with pytest.raises(hwnet.InputError, match="no input meets"):
-        hwnet.prove(tmp_path)
+        hwnet.build(hwnet.parse_logic(f"{NEEDLE}assume n < 9\nassume n > 9"), tmp_path / "other")
 
 
 def test_any_name_builds_and_the_signature_tells_its_port(tmp_path):

@@ -38,7 +38,7 @@ def test_random_tables():
 
 
 def outputs(rules, **given):
-    program = hwnet.parse_logic(f"input a, b, c, n: u64, m: s64\noutput y\n{rules}")
+    program = hwnet.parse_logic(f"input a, b, c\ninput n: u64, m: s64\noutput y\n{rules}")
     return hwnet.run(program, given).outputs["y"]
 
 
@@ -54,9 +54,9 @@ def outputs(rules, **given):
         ("n > 0xFFFF_FFFF_FFFF_FFFE -> y", {"n": 2**64 - 2}, 0),
         ("n > m -> y", {"n": 2**63, "m": 2**63 - 1}, 1),
         ("-m > 0 -> y", {"m": -(2**63)}, 1),
-        ("y -> y", {}, 0),
-        ("p -> y\ny -> q\nq -> p", {}, 0),
-        ("p -> y\ny -> q\nq or a -> p", {"a": 1}, 1),
+        ("recursive y\ny -> y", {}, 0),
+        ("recursive p, q, y\np -> y\ny -> q\nq -> p", {}, 0),
+        ("recursive p, q, y\np -> y\ny -> q\nq or a -> p", {"a": 1}, 1),
         ("true -> y", {}, 1),
     ],
 )

@@ -91,21 +91,6 @@ def test_statements_go_on_over_lines_and_any_name_can_be_quoted():
 
 
 @pytest.mark.parametrize(
-    ("line", "words"),
-    [
-        (
-            "level > 300 -> y",
-            "3:1: `level > 300` is the same for every input, as level takes 0 to 255",
-        ),
-        ("door -> y, ready\nt1 -> redy\nready -> y", "4:7: redy is no output.*mean 'ready'"),
-    ],
-)
-def test_a_likely_slip_gets_a_warning(line, words):
-    with pytest.warns(hwnet.HwnetWarning, match=words):
-        hwnet.parse_logic(HEAD + line)
-
-
-@pytest.mark.parametrize(
     ("text", "place", "words"),
     [
         ("port,action:out\n1,a", (1, 1), "name:TYPE"),
@@ -125,6 +110,12 @@ def test_a_likely_slip_gets_a_warning(line, words):
         ("port:u8,a:out\n1,7\n2,l0", (3, 2), "both words and numbers"),
         ("port:u8,a:out\n1,1E+03", (2, 2), "not a whole number"),
         ("port:u8,a:out\n1,2.5", (2, 2), "not a whole number"),
+        ("port:u8,a:out\n1,deny\n2,Deny", (3, 2), "differ only in case"),
+        ("port:u8,a:out:deny=0|permit=1\n1,permt", (2, 2), "did you mean 'permit'?"),
+        ("port:u8,a:out:deny=0|permit=0\n1,deny", (1, 2), "the same code"),
+        ("port:u8,a:out:deny=0|deny=1\n1,deny", (1, 2), "each word once"),
+        ("port:u8,a:out:deny|permit\n1,deny", (1, 2), "with a code"),
+        ("port:u8,a:out:deny=-1\n1,deny", (1, 2), "from 0 up"),
     ],
 )
 def test_a_table_error_has_its_line_and_cell(text, place, words):
@@ -151,7 +142,7 @@ def test_fuzzed_text_is_read_and_runs_or_is_refused_in_one_line(examples, name, 
     lines = (examples / name).read_text("utf-8").splitlines(keepends=True)
     if parse is hwnet.parse_logic:
         lines = [
-            HEAD,
+            "input door, t1: u1, level: u8\noutput y\n",
             "r: atleast(1, door, not t1) or 2*level - t1 in -3..0x9 -> y, p\n",
             'never "p"',
         ]

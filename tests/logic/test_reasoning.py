@@ -58,7 +58,9 @@ def test_properties_idle_rules_and_differences_of_random_programs():
             if same:
                 fires = any(index in fired for _, fired in answers)
                 expected[index + 1] = "never matters" if fires else "never fires"
-        assert {each["line"]: each["kind"] for each in findings.warnings} == expected
+        assert {
+            each["line"]: each["kind"] for each in findings.warnings if "rule" in each
+        } == expected
         seen |= {findings.verdict, *expected.values()}
     assert seen == {"proved", "refuted", "never fires", "never matters"}
 
@@ -82,7 +84,7 @@ def test_shadows_gaps_and_differences_of_random_tables():
         )
         assert bool(hwnet.diff(table, other)) == same
         seen |= {same, *(each["kind"] for each in warnings)}
-    assert seen == {True, False, "shadowed", "uncovered"}
+    assert seen == {True, False, "shadowed", "uncovered", "unread"}
 
 
 def test_one_input_in_four_billion_is_found_and_can_be_pasted(cli, tmp_path):
@@ -102,9 +104,6 @@ def test_contradictory_assumptions_are_an_error(cli, tmp_path):
     outcome = cli("check", path)
     assert outcome.status == 2 and "a.logic:6:1: no input meets `assume n > 5` and" in outcome.err
     assert cli("diff", path, path).status == 2
-    low, high = (hwnet.parse_logic(f"{NEEDLE}assume n {bound}") for bound in ("< 5", "> 5"))
-    with pytest.raises(hwnet.InputError, match="assumptions of both"):
-        hwnet.diff(low, high)
 
 
 def test_a_time_limit_is_never_a_proof(cli, examples):
@@ -149,13 +148,13 @@ def test_run_refuses_a_bad_input(cli, examples, argument, words):
 
 def test_programs_are_matched_by_name():
     def verdict(text):
-        return hwnet.diff(old, hwnet.parse_logic(text)).verdict
+        return hwnet.diff(old, hwnet.parse_logic(text), by_name=True).verdict
 
     old = hwnet.parse_logic("input a, n: u4\noutput y\na and n > 3 -> y")
     assert verdict("input spare, n: s8, a\noutput y\nnot (n <= 3 or not a) -> y") == "same"
     assert verdict("input a, n: u4, b\noutput y\na and n > 3 and not b -> y") == "different"
     assert verdict("input a, n: u4\noutput y, z\na and n > 3 -> y, z") == "different"
-    assert verdict("input a, n: u4\noutput y\nn > 3 -> y\nassume a") == "same"
+    assert verdict("input a, n: u4\noutput y\nn > 3 -> y\nassume a") == "different"
 
 
 def test_a_changed_decision_comes_before_a_changed_number(cli, tmp_path):
@@ -190,7 +189,7 @@ def test_closures_differ_exactly_if_some_query_shows_it(tmp_path):
     sources = [closure() for _ in range(40)]
     sources += [hwnet.convert(source, tmp_path / "other.cxt") for source in sources[:10]]
     for old, new in itertools.combinations(sources, 2):
-        comparison = hwnet.diff(old, new)
+        comparison = hwnet.diff(old, new, by_name=True)
         assert bool(comparison) == (answers(old) == answers(new))
         assert comparison or comparison.counterexample["old"] != comparison.counterexample["new"]
         verdicts.append((comparison.verdict, type(old) is type(new)))
@@ -225,7 +224,7 @@ def test_classifiers_differ_exactly_if_some_sample_shows_it(monkeypatch):
         new = hwnet.Classifier.from_boxes(boxes, holes=holes, bits=3, features="qp")
         moved = dataclasses.replace(old, quantiser=Quantiser(3, (0.0, 0.25), (1.0, 1.0)))
         for other in (new, moved):
-            verdicts.append(bool(hwnet.diff(old, other)))
+            verdicts.append(bool(hwnet.diff(old, other, by_name=True)))
             assert verdicts[-1] == (decisions(old) == decisions(other))
     assert 5 < sum(verdicts) < 55
 

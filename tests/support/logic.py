@@ -4,6 +4,7 @@ A program's conditions are written twice, as `.logic` and as Python, and Python 
 """
 
 import random
+import re
 from dataclasses import dataclass
 from ipaddress import IPv4Address
 
@@ -56,10 +57,20 @@ def random_program(seed, kinds=WIDE, bits=3, numbers=3, factors=(1, 1, -1, 2, -3
         point = draw.choice(landmarks)
         total = sum(factor * point[name] for factor, name in terms)
         left = " + ".join(f"{factor}*{name}" for factor, name in terms)
+        ends = [sorted(factor * end for end in span(types[name])) for factor, name in terms]
+        least, most = map(sum, zip(*ends, strict=True))
+        # A comparison that the types decide would be refused.
         if draw.random() < 0.25:
-            high = total + draw.choice([0, 1, 5, abs(total)])
+            high = total + draw.choice([0, 1, 5, abs(total)]) if total > least else total
             return f"{left} in {total}..{high}", f"{total} <= {left} <= {high}"
-        relation = draw.choice(["<", "<=", "==", "!=", ">=", ">"])
+        relation = draw.choice(
+            [
+                "==",
+                "!=",
+                *(["<", ">="] if total > least else []),
+                *([">", "<="] if total < most else []),
+            ]
+        )
         if len(terms) > 1 and draw.random() < 0.5:
             left = " + ".join(f"{name}*{factor}" for factor, name in terms[1:])
             total = f"{total} - ({terms[0][0]}*{terms[0][1]})"
@@ -97,7 +108,9 @@ def random_program(seed, kinds=WIDE, bits=3, numbers=3, factors=(1, 1, -1, 2, -3
         settled = settled + levels[-1]
     draw.shuffle(rules)
     concluded = [name for names in levels for name in names]
-    outputs = [name for name in concluded if name in levels[-1] or draw.random() < 0.5]
+    last = " ".join(rule[2].split("->")[0] for rule in rules if rule[0] == len(levels) - 1)
+    inner = [name for name in re.findall(r"d\d_\d", last) if name not in levels[-1]]
+    outputs = [name for name in concluded if name not in inner or draw.random() < 0.5]
 
     def oracle(query):
         known = query | dict.fromkeys(concluded, False)
@@ -109,8 +122,9 @@ def random_program(seed, kinds=WIDE, bits=3, numbers=3, factors=(1, 1, -1, 2, -3
         fired = [index for index, rule in enumerate(rules) if eval(rule[3], dict(known))]
         return {name: int(known[name]) for name in outputs}, fired
 
-    declared = ", ".join(f"{name}: {kind}" if kind else name for name, kind in types.items())
-    lines = [*(rule[2] for rule in rules), f"input {declared}", f"output {', '.join(outputs)}"]
+    lines = [rule[2] for rule in rules]
+    lines += [f"input {name}: {kind}" if kind else f"input {name}" for name, kind in types.items()]
+    lines += [f"output {', '.join(outputs)}", f"recursive {', '.join(concluded)}"]
     return Case("\n".join(lines) + "\n", types, oracle, landmarks)
 
 
@@ -130,24 +144,24 @@ def random_table(seed, kinds=(*WIDE, "ipv4", "ipv4", "u16"), rows=12, columns=3)
             return str(spelt(low)), range(low, low + 1)
         return f"{spelt(low)}..{spelt(high)}", range(low, high + 1)
 
-    table, lines = [], [",".join([*(f"{n}:{k}" for n, k in types.items()), "word:out", "size:out"])]
+    # No word has the code 0, so the table need not cover every input.
+    codes = {"deny": 1, "permit": 2, "log": 5}
+    results = ["word:out:" + "|".join(f"{word}={code}" for word, code in codes.items()), "size:out"]
+    table, lines = [], [",".join([*(f"{name}:{kind}" for name, kind in types.items()), *results])]
     sizes = draw.choice([[0], [1, 2, 200], [-5, 0, 9], [2**64 - 1, 3], [-(2**63), 7]])
     for _ in range(draw.randint(1, rows)):
         cells = {name: [part(name) for _ in range(draw.choice([0, 1, 1, 1, 2]))] for name in types}
-        word, size = draw.choice(["deny", "permit", "log"]), draw.choice(sizes)
+        word, size = draw.choice(list(codes)), draw.choice(sizes)
         table.append((cells, word, size))
         texts = [
             "|".join(text for text, _ in cell) or draw.choice(["*", ""]) for cell in cells.values()
         ]
         lines.append(",".join([*texts, word, str(size)]))
-    words = list(dict.fromkeys(word for _, word, _ in table))
 
     def oracle(query):
         for index, (cells, word, size) in enumerate(table):
             if all(not c or any(query[name] in held for _, held in c) for name, c in cells.items()):
-                return {"matched": 1, "rule": index, "word": words.index(word), "size": size}, [
-                    index
-                ]
+                return {"matched": 1, "rule": index, "word": codes[word], "size": size}, [index]
         return {"matched": 0, "rule": 0, "word": 0, "size": 0}, []
 
     landmarks = [

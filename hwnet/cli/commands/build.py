@@ -99,6 +99,9 @@ def build(
     force: Annotated[
         bool, typer.Option("--force", help="Replace edited files, or a core of another name.")
     ] = False,
+    time_limit: Annotated[
+        float, typer.Option(metavar="SECONDS", help="Logic: the time to decide the properties.")
+    ] = 600,
 ) -> None:
     """Compile a source to Verilog and ONNX, and check both.
 
@@ -135,7 +138,7 @@ def build(
             extras = ("scores",) * scores + ("fired",) * fired
             wanted = Options(network, budget=budget, extras=extras, emit=languages(emit or ()))
             built = build_source(
-                read, source, out, name, wanted, schedule, not no_verify, target, force
+                read, source, out, name, wanted, schedule, not no_verify, target, force, time_limit
             )
     except TooLargeToUnroll as error:
         command = ["hwnet", "build", str(source), "-o", str(out), *error.options.split()]

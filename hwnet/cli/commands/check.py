@@ -5,7 +5,7 @@ import typer
 import hwnet
 from hwnet.cli import options, queries
 from hwnet.cli.display import notice, print_json
-from hwnet.errors import ToolError
+from hwnet.errors import InputError, ToolError
 
 
 def check(
@@ -18,7 +18,7 @@ def check(
     encoding: options.Encoding = "utf-8",
     sheet: options.Sheet = None,
 ) -> None:
-    """Decide a program's properties, and warn of idle rules, shadowed rows and uncovered inputs.
+    """Decide a program's properties, and warn of idle rules and inputs, and of a table's gaps.
 
     \b
     Example:
@@ -52,4 +52,6 @@ def check(
         print(f"Verdict: {findings.verdict} ({properties}{warnings})")
     if findings.verdict == "unknown":
         raise ToolError(findings.reason)
+    if findings.verdict == "nothing to check":
+        raise InputError("nothing to check; state a property, as in `never door and valve`", source)
     raise typer.Exit(0 if findings else 1)

@@ -48,6 +48,7 @@ def convert(
     pairs: options.Pairs = False,
     drop_non_horn: options.DropNonHorn = False,
     part_of: options.PartOf = False,
+    first_match: options.FirstMatch = False,
     input_types: Annotated[
         list[str] | None,
         typer.Option(
@@ -122,6 +123,7 @@ def convert(
             pairs=pairs,
             drop_non_horn=drop_non_horn,
             part_of=part_of,
+            first_match=first_match,
         )
     with located(source):
         result = hwnet.convert(read, out, reduce=reduce, budget=budget, write_pairs=write_pairs)

@@ -16,6 +16,9 @@ def diff(
         list[str] | None,
         typer.Option(metavar="OUTPUT", help="Leave this output out. May be repeated."),
     ] = None,
+    by_name: Annotated[
+        bool, typer.Option("--by-name", help="Let fields stand at other places in a core's ports.")
+    ] = False,
     time_limit: Annotated[
         float, typer.Option(metavar="SECONDS", help="After this long, the verdict is unknown.")
     ] = 600,
@@ -39,7 +42,9 @@ def diff(
     reading: dict[str, Any] = {"first_match": first_match, "encoding": encoding, "scale": scale}
     reading |= {"drop_non_horn": drop_non_horn, "sheet": sheet, "pairs": pairs, "part_of": part_of}
     before, after = (read_source(path, **reading) for path in (old, new))
-    comparison = hwnet.diff(before, after, ignore=ignore or (), time_limit=time_limit)
+    comparison = hwnet.diff(
+        before, after, ignore=ignore or (), by_name=by_name, time_limit=time_limit
+    )
     if as_json:
         print_json(comparison.as_json())
     else:
@@ -57,6 +62,8 @@ def diff(
             for path, source in ((old, before), (new, after)):
                 arguments = subject_of(source).arguments(found["input"])
                 print(" ", queries.run_command(path, flags, arguments))
+        if comparison.verdict == "different" and comparison.reason:
+            print(f"Reason: {comparison.reason}")
         print(f"Verdict: {comparison.verdict}")
     if comparison.verdict == "unknown":
         raise ToolError(comparison.reason)

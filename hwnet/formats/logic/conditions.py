@@ -7,20 +7,27 @@ from typing import NamedTuple
 from lark import Token, Tree
 
 from hwnet.errors import InputError, did_you_mean
-from hwnet.formats.logic.syntax import Node, check, error, place
+from hwnet.formats.logic.syntax import NAMES, Node, check, error, place
 from hwnet.formats.names import excerpt
 from hwnet.formats.rule_syntax import unquote
 from hwnet.logic import limits
 from hwnet.logic.conditions import Condition, Count, Name, Not, Within
 from hwnet.logic.variable import Variable, spell
 
-_NAMES = ("NAME", "QUOTED")
 _NUMBER = re.compile(r"0x[0-9a-f]+|0b[01]+|([0-9]+)")
 
 
 class _Sum(NamedTuple):
     factors: dict[Variable, int]
     constant: int
+
+
+class Comparison(NamedTuple):
+    """As it was written. `negated` counts `!=` and each `not` above it."""
+
+    node: Node
+    within: Within
+    negated: bool
 
 
 def name_of(token: Node) -> str:
@@ -37,35 +44,33 @@ def name_of(token: Node) -> str:
 
 
 class Scope:
-    """`doubts` collects the comparisons that the types of their inputs alone decide."""
-
     def __init__(self, inputs: Mapping[str, Variable], concluded: Collection[str]) -> None:
         self.inputs, self.concluded = inputs, concluded
-        self.doubts: list[tuple[Node, str]] = []
+        self.comparisons: list[Comparison] = []
 
-    def condition(self, node: Node, depth: int = 0) -> Condition:
+    def condition(self, node: Node, depth: int = 0, negated: bool = False) -> Condition:
         check(limits.NESTING, depth, node)
         match node:
             case Token(type="TRUE" | "FALSE"):
                 return Count((), int(node == "false"))
-            case Token() if node.type in _NAMES:
+            case Token() if node.type in NAMES:
                 variable = self._input(node)
-                if variable and (variable.low, variable.high) != (0, 1):
+                if variable and not variable.is_bit:
                     name = spell(variable.name)
                     raise error(f"{name} is {variable.type}, so compare it: {name} != 0", node)
                 return Name(name_of(node))
             case Tree(data="bracket", children=[inner]):
-                return self.condition(inner, depth + 1)
+                return self.condition(inner, depth + 1, negated)
             case Tree(data="inverse", children=[_, inner]):
-                return Not(self.condition(inner, depth + 1))
+                return Not(self.condition(inner, depth + 1, not negated))
             case Tree(data="any" | "all", children=children):
-                operands = tuple(self.condition(child, depth) for child in children)
+                operands = tuple(self.condition(child, depth, negated) for child in children)
                 return Count(operands, 1 if node.data == "any" else len(operands))
             case Tree(data="vote", children=[word, number, *children]):
                 count = self._constant(number, depth + 1, f"{word} starts with a count")
                 if not 0 <= count <= len(children):
                     raise error(f"the count must be from 0 to {len(children)}, not {count}", number)
-                operands = tuple(self.condition(child, depth + 1) for child in children)
+                operands = tuple(self.condition(child, depth + 1, negated) for child in children)
                 low, high = {"atleast": (count, None), "atmost": (0, count)}.get(
                     str(word), (count, count)
                 )
@@ -78,23 +83,21 @@ class Scope:
                     raise error(
                         f"the range {start}..{end} is empty; the low end comes first", first
                     )
-                return self._within(self._sum(value, depth), start, end, node)
+                return self._within(self._sum(value, depth), start, end, node, negated)
             case Tree(data="comparison", children=[left, relation, right]):
                 sides = [(1, self._sum(left, depth)), (-1, self._sum(right, depth))]
                 ends = {"<": (None, -1), "<=": (None, 0), ">": (1, None), ">=": (0, None)}
-                within = self._within(
-                    _combined(sides, node), *ends.get(str(relation), (0, 0)), node
-                )
+                total, negated = _combined(sides, node), negated != (relation == "!=")
+                within = self._within(total, *ends.get(str(relation), (0, 0)), node, negated)
                 return Not(within) if relation == "!=" else within
         raise error("a number is not a condition; compare it with <, <=, ==, !=, >= or >", node)
 
-    def _within(self, total: _Sum, low: int | None, high: int | None, node: Node) -> Within:
+    def _within(
+        self, total: _Sum, low: int | None, high: int | None, node: Node, negated: bool
+    ) -> Within:
         low, high = (None if end is None else end - total.constant for end in (low, high))
         within = Within(tuple(total.factors.items()), low, high)
-        start, end = within.bounds
-        if total.factors and (start > end or (start, end) == within.reach):
-            ranges = (f"{spell(v.name)} takes {v.low} to {v.high}" for v in total.factors)
-            self.doubts.append((node, ", ".join(ranges)))
+        self.comparisons.append(Comparison(node, within, negated))
         return within
 
     def _constant(self, node: Node, depth: int, why: str) -> int:
@@ -108,7 +111,7 @@ class Scope:
         match node:
             case Token(type="NUMBER"):
                 return _Sum({}, _number(node))
-            case Token() if node.type in _NAMES:
+            case Token() if node.type in NAMES:
                 if variable := self._input(node):
                     return _Sum({variable: 1}, 0)
                 raise error(

@@ -1,22 +1,22 @@
 """From the statements of a `.logic` file to a program."""
 
 import re
-from collections.abc import Iterator
+from dataclasses import replace
 
 from lark import Token, Tree
 
 from hwnet.errors import InputError, did_you_mean, warn
 from hwnet.files import PathLike
+from hwnet.formats.logic import slips
 from hwnet.formats.logic.conditions import Scope, name_of
-from hwnet.formats.logic.syntax import Node, check, error, place, syntax_tree
+from hwnet.formats.logic.syntax import Node, check, error, place, syntax_tree, text_of
 from hwnet.formats.names import located
 from hwnet.logic import limits
-from hwnet.logic.conditions import Not, names_in
+from hwnet.logic.conditions import Not
 from hwnet.logic.program import Logic
 from hwnet.logic.statements import Statement
-from hwnet.logic.variable import Variable, spell
+from hwnet.logic.variable import Variable
 
-_QUOTED_OR_BLANK = re.compile(r'("(?:[^"\\\n]|\\.)*")|(?:\s|#[^\n]*)+')
 _MOST_WARNINGS = 10
 
 
@@ -24,10 +24,20 @@ def parse_program(text: str, path: PathLike) -> Logic:
     """`text` has plain line ends and composed accents."""
     with located(path):
         reader = _Reader(text)
-        program = reader.program()
-    for _, (node, doubt) in zip(range(_MOST_WARNINGS), reader.doubts(program), strict=False):
-        warn("{}:{}:{}: {}".format(path, *place(node), doubt))
+        program, comparisons = reader.program(), reader.scope.comparisons
+        slips.refuse_ambiguous_bits(reader.input_lists, comparisons)
+        idle = slips.idle_comparisons(program, comparisons)
+        slips.refuse_undeclared_loops(program, reader.recursive)
+        slips.refuse_unread_conclusions(program, reader.concluded)
+    for node, remark in idle[:_MOST_WARNINGS]:
+        warn("{}:{}:{}: {}".format(path, *place(node), remark))
     return program
+
+
+def parse_stored_program(text: str, path: PathLike) -> Logic:
+    """That of a build folder. Its slips are not refused, as its core was built from it."""
+    with located(path):
+        return _Reader(text).program()
 
 
 class _Reader:
@@ -35,6 +45,8 @@ class _Reader:
         self.text = text
         self.inputs: dict[str, Variable] = {}
         self.input_bits = 0
+        self.input_lists: list[list[Variable]] = []
+        self.recursive: dict[str, Node] = {}
         self.declared: dict[str, Node] = {}
         self.concluded: dict[str, Node] = {}
         self.labels: dict[str, Node] = {}
@@ -46,6 +58,8 @@ class _Reader:
             match node:
                 case Tree(data="inputs" | "outputs"):
                     self._declare(node)
+                case Tree(data="recursive", children=names):
+                    self.recursive |= {name_of(token): token for token in names}
                 case Tree(data="labelled", children=[label, Tree() as body]):
                     statements.append((label, body))
                 case Tree():
@@ -83,6 +97,7 @@ class _Reader:
         )
 
     def _declare(self, declaration: Tree[Token]) -> None:
+        self.input_lists.append([])
         for entry in declaration.children:
             assert isinstance(entry, Tree)
             token, *typed = entry.children
@@ -94,7 +109,8 @@ class _Reader:
                     variable = Variable.of_type(name, str(typed[0])) if typed else Variable(name)
                 except InputError as fault:
                     raise error(fault.cause, typed[0]) from None
-                self.inputs[name] = variable
+                self.inputs[name] = replace(variable, line=place(token)[0])
+                self.input_lists[-1].append(variable)
                 self.input_bits += variable.width
                 check(limits.INPUT_BITS, self.input_bits, token)
 
@@ -109,25 +125,8 @@ class _Reader:
         else:
             condition, conclusions = self.scope.condition(rest[0]), ()
             condition = Not(condition) if first == "never" else condition
-        return Statement(condition, conclusions, name, self._text_of(body), *place(label or body))
-
-    def _text_of(self, node: Node) -> str:
-        assert isinstance(node, Tree)
-        text = self.text[node.meta.start_pos : node.meta.end_pos]
-        return _QUOTED_OR_BLANK.sub(lambda match: match[1] or " ", text)
-
-    def doubts(self, program: Logic) -> Iterator[tuple[Node, str]]:
-        """What is valid, but more likely a slip."""
-        for node, ranges in self.scope.doubts:
-            yield node, f"`{self._text_of(node)}` is the same for every input, as {ranges}"
-        statements = (*program.rules, *program.properties, *program.assumptions)
-        read = {name for statement in statements for name in names_in(statement.condition)}
-        for name, token in self.concluded.items():
-            if name not in read and name not in self.declared:
-                hint = did_you_mean(
-                    name, [n for n in (*self.declared, *read) if n in self.concluded]
-                )
-                yield token, f"{spell(name)} is no output, and nothing reads it{hint}"
+        text = text_of(body, self.text)
+        return Statement(condition, conclusions, name, text, *place(label or body))
 
 
 def _first_use(token: Node, earlier: dict[str, Node], fault: str) -> str:

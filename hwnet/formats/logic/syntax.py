@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import cache
+from itertools import chain, pairwise
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 from lark.lark import PostLex
@@ -19,9 +20,10 @@ Node = Tree[Token] | Token
 # Conditions and sums share their brackets, so one ladder parses both. `Scope` tells them apart.
 _GRAMMAR = r"""
 start: (statement? _NEWLINE)*
-?statement: inputs | outputs | labelled | line
+?statement: inputs | outputs | recursive | labelled | line
 inputs: "input" declared ("," declared)*
 outputs: "output" declared ("," declared)*
+recursive: _RECURSIVE _name ("," _name)*
 declared: _name (":" NAME)?
 labelled: _name ":" line
 ?line: rule | claim
@@ -55,9 +57,13 @@ NAME: /[^\W\d]\w*/
 QUOTED: /"(?:[^"\\\n]|\\.)*"/
 NUMBER: /\d\w*(?:\.\d\w*)*/
 _NEWLINE: /\n/
+%declare _RECURSIVE
 %ignore /[^\S\n]+|#[^\n]*/
 """
 
+NAMES = ("NAME", "QUOTED")
+
+_QUOTED_OR_BLANK = re.compile(r'("(?:[^"\\\n]|\\.)*")|(?:\s|#[^\n]*)+')
 _GO_ON_AFTER = {",", "->", "and", "or"}
 _GO_ON_BEFORE = {"->", "and", "or"}
 
@@ -96,7 +102,7 @@ class _Statements(PostLex):
         brackets: list[Token] = []
         last = line_end = None
         statements = 0
-        for token in stream:
+        for token, following in pairwise(chain(stream, [Token("_NEWLINE", "")])):
             if token.type == "_NEWLINE":
                 line_end = line_end or token
                 continue
@@ -105,6 +111,10 @@ class _Statements(PostLex):
                 statements += 1
                 check(limits.STATEMENTS, statements, token)
                 yield line_end
+            # Only at the start of a statement, and before a name, is it a word of the language.
+            is_first = last is None or (line_end and not goes_on)
+            if token == "recursive" and is_first and following.type in NAMES:
+                token = token.update(type="_RECURSIVE")
             last, line_end = token, None
             if token == "(":
                 brackets.append(token)
@@ -178,6 +188,13 @@ def _terminal(spelling: str) -> str:
 def place(node: Node) -> tuple[int, int]:
     start = node if isinstance(node, Token) else node.meta
     return start.line or 1, start.column or 1
+
+
+def text_of(node: Node, text: str) -> str:
+    """Its part of the program's text, on one line and without comments."""
+    assert isinstance(node, Tree)
+    part = text[node.meta.start_pos : node.meta.end_pos]
+    return _QUOTED_OR_BLANK.sub(lambda match: match[1] or " ", part)
 
 
 def error(cause: str, node: Node) -> InputError:

@@ -52,6 +52,11 @@ class ClassifierSubject(Subject):
         outputs = {"label": label, "accepted": int(decision.accepted[0])}
         return Answer(outputs, [], {"label": classes[label]}, scores if explain else None)
 
+    def layout(self, ignored: Collection[str]) -> dict[str, str]:
+        classes = () if "label" in ignored else self.source.classes
+        labels = {f"the class {name!r}": f"label {code}" for code, name in enumerate(classes)}
+        return super().layout(ignored) | labels
+
     def distinguish(
         self, new: Self, outputs: Collection[str], deadline: Deadline, notes: list[str]
     ) -> Query | None:

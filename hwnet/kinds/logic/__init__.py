@@ -1,13 +1,15 @@
 """Logic programs and decision tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from hwnet import formats
 from hwnet.bundle.manifest import Manifest
 from hwnet.description import Description
 from hwnet.errors import InputError
 from hwnet.files import PathLike
+from hwnet.formats.decision_table import parse_stored_table
+from hwnet.formats.text import read_normalised
 from hwnet.kinds.kind import Compilation, Kind, Options
+from hwnet.kinds.logic.admission import admit_program, admit_table
 from hwnet.kinds.logic.checks.specification import ProgramSpecification, TableSpecification
 from hwnet.kinds.logic.description import describe_program, describe_table
 from hwnet.kinds.logic.frontend.program import program_network
@@ -20,6 +22,7 @@ from hwnet.netlist.netlist import Netlist
 from hwnet.page.part import Part
 from hwnet.reasoning.functions import ProgramSubject, TableSubject
 from hwnet.reasoning.subject import Subject
+from hwnet.verification.proof.limits import Deadline
 from hwnet.verification.specification import Specification
 
 
@@ -28,17 +31,28 @@ class ProgramKind(Kind):
     extras = (FIRED,)
     run_flags = ()
 
+    def admit(self, source: Logic, origin: PathLike | None, deadline: Deadline) -> None:
+        if source.outputs:
+            admit_program(source, origin, deadline)
+
     def compile(self, source: Logic, options: Options) -> Compilation:
         if not source.outputs:
             raise InputError("there is nothing to build without an output, as in `output valve`")
-        netlist = program_network(source, _wants_fired(source, options))
-        return Compilation(netlist, {"rules": source.rule_names})
+        return Compilation(program_network(source, _wants_fired(source, options)))
+
+    def facts(self, source: Logic) -> Mapping[str, object]:
+        return {"rules": source.rule_names}
 
     def specification(self, source: Logic, extras: Sequence[str]) -> Specification:
         return ProgramSpecification(source, FIRED in extras)
 
     def subject(self, source: Logic) -> Subject:
         return ProgramSubject(source)
+
+    def read(self, path: PathLike, encoding: str = "utf-8") -> object:
+        from hwnet.formats.logic.program import parse_stored_program  # only programs need lark
+
+        return parse_stored_program(read_normalised(path, encoding), path)
 
     def describe(self, source: Logic, manifest: Manifest) -> Description:
         return describe_program(source, manifest)
@@ -52,10 +66,15 @@ class TableKind(Kind):
     extras = (FIRED,)
     run_flags = ("--first-match",)
 
+    def admit(self, source: DecisionTable, origin: PathLike | None, deadline: Deadline) -> None:
+        admit_table(source, origin, deadline)
+
     def compile(self, source: DecisionTable, options: Options) -> Compilation:
-        netlist = table_network(source, _wants_fired(source, options))
+        return Compilation(table_network(source, _wants_fired(source, options)))
+
+    def facts(self, source: DecisionTable) -> Mapping[str, object]:
         words = {result.name: list(result.words) for result in source.results if result.words}
-        return Compilation(netlist, {"rules": source.rule_names, "words": words})
+        return {"rules": source.rule_names, "words": words}
 
     def specification(self, source: DecisionTable, extras: Sequence[str]) -> Specification:
         return TableSpecification(source, FIRED in extras)
@@ -64,7 +83,7 @@ class TableKind(Kind):
         return TableSubject(source)
 
     def read(self, path: PathLike, encoding: str = "utf-8") -> object:
-        return formats.read(path, encoding=encoding, first_match=True)
+        return parse_stored_table(read_normalised(path, encoding), path)
 
     def describe(self, source: DecisionTable, manifest: Manifest) -> Description:
         return describe_table(source, manifest)

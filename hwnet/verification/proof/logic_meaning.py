@@ -3,7 +3,7 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cache, partial
+from functools import cache
 from itertools import zip_longest
 from math import gcd
 from typing import NamedTuple, assert_never
@@ -21,12 +21,13 @@ Words = Mapping[str, Word]
 
 
 class Meaning(NamedTuple):
-    """A word for each output, and a literal for each rule, property and assumption."""
+    """A word for each output, and a literal for each rule, property, assumption and comparison."""
 
     outputs: dict[str, Word]
     fired: Word
     properties: Word
     assumptions: Word
+    comparisons: dict[Within, int]
 
 
 def meaning_of(graph: Graph, source: LogicFunction, inputs: Words) -> Meaning:
@@ -37,16 +38,21 @@ def meaning_of(graph: Graph, source: LogicFunction, inputs: Words) -> Meaning:
 
 
 def program_meaning(graph: Graph, program: Logic, inputs: Words, enabled: Word) -> Meaning:
-    """A rule can fire only where its literal in `enabled` is true."""
+    """A rule can fire only where its literal in `enabled` is true.
+
+    A name that `inputs` has keeps that value, whatever rules conclude it.
+    """
     values = {name: word[0] for name, word in inputs.items()}
-    compared = cache(partial(_within, graph, inputs))
+    comparisons: dict[Within, int] = {}
 
     def holds(condition: Condition) -> int:
         match condition:
             case Name(name):
                 return values[name]
             case Within():
-                return compared(condition)
+                if condition not in comparisons:
+                    comparisons[condition] = _within(graph, inputs, condition)
+                return comparisons[condition]
             case Not(operand):
                 return holds(operand) ^ 1
             case Count(operands, low, high):
@@ -58,9 +64,10 @@ def program_meaning(graph: Graph, program: Logic, inputs: Words, enabled: Word) 
         return graph.both(enabled[index], holds(program.rules[index].condition))
 
     for stratum in program.strata:
-        values |= dict.fromkeys(stratum.names, FALSE)
-        for _ in stratum.names:
-            reasons: dict[str, Word] = {name: [] for name in stratum.names}
+        names = [name for name in stratum.names if name not in inputs]
+        values |= dict.fromkeys(names, FALSE)
+        for _ in names:
+            reasons: dict[str, Word] = {name: [] for name in names}
             for index in stratum.rules:
                 literal = fires(index)
                 for name in reasons.keys() & program.rules[index].conclusions:
@@ -71,6 +78,7 @@ def program_meaning(graph: Graph, program: Logic, inputs: Words, enabled: Word) 
         [fires(index) for index in range(len(program.rules))],
         [holds(statement.condition) for statement in program.properties],
         [holds(statement.condition) for statement in program.assumptions],
+        comparisons,
     )
 
 
@@ -89,7 +97,7 @@ def table_meaning(graph: Graph, table: DecisionTable, inputs: Words) -> Meaning:
             graph.any(win for win, value in rows if value >> place & 1)
             for place in range(output.width)
         ]
-    return Meaning(outputs, wins, [], [])
+    return Meaning(outputs, wins, [], [], {})
 
 
 def fitting_rows(graph: Graph, table: DecisionTable, inputs: Words) -> Word:

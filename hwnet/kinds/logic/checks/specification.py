@@ -15,23 +15,26 @@ from hwnet.kinds.logic.checks import stimuli
 from hwnet.logic.conditions import holds, leaves
 from hwnet.logic.function import FIRED, LogicFunction, Values, unpacked
 from hwnet.logic.program import Logic
+from hwnet.logic.statements import Statement
 from hwnet.logic.table import DecisionTable
-from hwnet.reasoning.program_check import plainest_breach
-from hwnet.reasoning.search import Search
+from hwnet.reasoning.program_check import Examination
 from hwnet.signature import Field, pack, unpack
+from hwnet.toolchain.programs import TimeLimitError
 from hwnet.verification.function import FunctionPlan, FunctionSpecification, words_of
 from hwnet.verification.plan import Answers, Findings, Plan, Settings
 from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Claim, Failure, Transfer
 from hwnet.verification.proof.graph import Graph, Word, constant
+from hwnet.verification.proof.limits import Deadline
 from hwnet.verification.proof.logic_meaning import Meaning, meaning_of
 from hwnet.verification.proof.prover import Prover
 from hwnet.verification.proof.sweeping import swept
 from hwnet.verification.runtime import run_onnx
-from hwnet.verification.verdict import Target
+from hwnet.verification.verdict import Check, Target
 
 _CELLS_AT_ONCE = 2**26
 _QUERIES_FOR_A_TEST = 40
 _SECONDS_FOR_A_TEST = 1e-7
+_SECONDS_FOR_PROPERTIES = 600
 
 
 class _LogicSpecification(FunctionSpecification):
@@ -40,7 +43,7 @@ class _LogicSpecification(FunctionSpecification):
         self.source, self.rules = source, len(source.rule_names)
         self.inputs = [Field(v.name, v.width, v.signed) for v in source.inputs]
         self.outputs = [Field(v.name, v.width, v.signed) for v in source.outputs]
-        self.outputs += [Field(FIRED, self.rules)] * fired
+        self.outputs += [Field(FIRED, self.rules)] if fired else []
         self.has_fired = fired
         self.complete = max(self.complete, _QUERIES_FOR_A_TEST * tests)
         self.seconds_each = _SECONDS_FOR_A_TEST * tests
@@ -96,7 +99,7 @@ class _LogicSpecification(FunctionSpecification):
         return meaning_of(graph, self.source, dict(zip(names, inputs, strict=True)))
 
     def _words(self, meaning: Meaning) -> list[Word]:
-        return [*meaning.outputs.values(), *[meaning.fired] * self.has_fired]
+        return [*meaning.outputs.values(), *([meaning.fired] if self.has_fired else [])]
 
 
 class ProgramSpecification(_LogicSpecification):
@@ -105,6 +108,7 @@ class ProgramSpecification(_LogicSpecification):
     def __init__(self, program: Logic, fired: bool) -> None:
         tests = sum(1 for rule in program.rules for _ in leaves(rule.condition))
         super().__init__(program, fired, tests)
+        self._breaches: dict[Statement, Values | None] = {}
 
     def targeted(self, rng: random.Random) -> Iterator[Values]:
         return stimuli.program_queries(self.source, self._deciding_inputs, rng)
@@ -115,7 +119,7 @@ class ProgramSpecification(_LogicSpecification):
 
     def plan(self, settings: Settings) -> Plan:
         plan = super().plan(settings)
-        return _PropertyPlan(self, settings.seed) if settings.properties else plan
+        return _PropertyPlan(self, settings.seed) if self.source.properties else plan
 
     def prove(self, prover: Prover, transfer: Transfer) -> Failure | None:
         """What holds of the source holds of a core that equals it."""
@@ -128,18 +132,41 @@ class ProgramSpecification(_LogicSpecification):
         return prover.check(_equal_bits(answer, right, x))
 
     def _broken_property(self, prover: Prover) -> Failure | None:
-        program, search = self.source, Search(self.source.inputs, prover.deadline)
-        meaning = meaning_of(search.graph, program, search.words)
-        assumed = search.assumed(program.assumptions, meaning.assumptions)
-        for claim, literal in zip(program.properties, meaning.properties, strict=True):
-            if "SAT" not in prover.methods:
-                prover.methods.append("SAT")
-            if query := search.example(assumed, literal ^ 1):
-                values = plainest_breach(program, claim, query).values()
-                return Failure(str(claim), pack(self.inputs, values))
-            prover.statements.append(str(claim))
-        if program.properties:
+        program = self.source
+        if not program.properties:
+            return None
+        prover.methods.append("SAT")
+        try:
+            failure = self.first_breach(prover.deadline)
+        finally:
+            prover.properties = list(self._verdicts())
+        if not failure:
+            prover.statements += map(str, program.properties)
             prover.assumptions += [f"for the properties, {each}" for each in program.assumptions]
+        return failure
+
+    def _verdicts(self) -> Iterator[dict[str, object]]:
+        program = self.source
+        decided = {c: "refuted" if query else "proved" for c, query in self._breaches.items()}
+        rows = [("property", each, decided.get(each, "unknown")) for each in program.properties]
+        rows += [("assumption", each, "assumed") for each in program.assumptions]
+        for kind, each, verdict in rows:
+            described = {"name": each.name, "text": each.text, "line": each.line}
+            yield {"kind": kind, **described, "verdict": verdict}
+
+    def first_breach(self, deadline: Deadline) -> Failure | None:
+        """The first broken property, with its query. Each is decided once."""
+        if waiting := [claim for claim in self.source.properties if claim not in self._breaches]:
+            try:
+                examination = Examination(self.source, deadline)
+                for claim in waiting:
+                    self._breaches[claim] = examination.breach(claim)
+            except TimeLimitError:
+                if not any(self._breaches.values()):
+                    raise
+        for claim, query in self._breaches.items():
+            if query:
+                return Failure(str(claim), pack(self.inputs, query.values()))
         return None
 
 
@@ -147,6 +174,17 @@ class _PropertyPlan(FunctionPlan):
     """It also holds the outputs that the core gave against the properties."""
 
     specification: ProgramSpecification
+    _undecided = False
+
+    def draw(self, count: int) -> None:
+        """A sample would miss a rare breach, so the solver's comes first."""
+        super().draw(count)
+        try:
+            breach = self.specification.first_breach(Deadline.after(_SECONDS_FOR_PROPERTIES))
+        except TimeLimitError:
+            breach, self._undecided = None, True
+        if breach:
+            self.queries = list(dict.fromkeys([breach.query, *self.queries]))[: len(self.queries)]
 
     def judge(self, target: Target, queries: Sequence[int], answers: Answers) -> Findings:
         findings, program = super().judge(target, queries, answers), self.specification.source
@@ -160,8 +198,9 @@ class _PropertyPlan(FunctionPlan):
         for place, output in enumerate(program.outputs):
             values[output.name] = np.array([answer >> place & 1 for _, answer in known], np.bool_)
         for claim in program.properties:
-            for index in np.flatnonzero(assumed & ~holds(claim.condition, values, len(known)))[:1]:
-                query, answer = known[index]
+            broken = np.flatnonzero(assumed & ~holds(claim.condition, values, len(known)))
+            if len(broken):
+                query, answer = known[broken[0]]
                 fields = self.specification.outputs
                 found = super().judge(target, [query], [answer]).counterexample or {
                     "target": target,
@@ -169,7 +208,10 @@ class _PropertyPlan(FunctionPlan):
                     "input": self.describe(query),
                     "got": dict(zip((f.name for f in fields), unpack(fields, answer), strict=True)),
                 }
-                return Findings(findings.checks, {"property": claim.name, **found})
+                checks = [*findings.checks, Check(target, claim.text, len(known), len(broken))]
+                return Findings(checks, {"property": claim.name, **found})
+        if self._undecided and not findings.counterexample:
+            raise ToolError(f"the properties were not decided in {_SECONDS_FOR_PROPERTIES} s")
         return findings
 
 
