@@ -6,7 +6,7 @@ from hwnet.errors import InputError
 from hwnet.fca import spreadsheet
 from hwnet.fca.context import Context
 from hwnet.fca.implications import Implication, find_implications
-from hwnet.files import PathLike, as_path, write_file
+from hwnet.files import PathLike, as_path, refuse_overwriting, write_file
 from hwnet.formats.latex_tables import implications_text
 from hwnet.kinds import as_source
 
@@ -55,6 +55,7 @@ def implications(
     if suffix not in (None, *spreadsheet.SEPARATORS, ".tex"):
         cause = "implications can be written as .csv, .tsv or .tex; `convert` writes .rules"
         raise InputError(cause, out)
+    refuse_overwriting(out, context)
     source = as_source(context)
     if not isinstance(source, Context):
         raise InputError("only a context has objects to count; give a context or a table")

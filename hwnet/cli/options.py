@@ -27,7 +27,7 @@ Scale = Annotated[
 Sheet = Annotated[
     str | None,
     typer.Option(
-        metavar="NAME", help="A workbook's sheet, or its number from 1.  [default: the first]"
+        metavar="NAME", help="A workbook's sheet, or its number from 1, if several hold a table."
     ),
 ]
 Pairs = Annotated[

@@ -69,15 +69,11 @@ def pseudo_intents(context: Context, min_support: int = 0) -> dict[int, int]:
 def basis_with_conflicts(context: Context) -> Rules:
     """The canonical basis and, if it alone would lose the conflicts, "all attributes → ⊥"."""
     basis = canonical_basis(context)
-    if keeps_conflicts(basis, context):
+    everything = bits.full_mask(len(context.attributes))
+    if basis.close(everything) == context.close(everything):
         return basis
     denial = Rule(tuple(range(len(context.attributes))), (), contradiction=True)
     return Rules.from_indices([*basis.rules, denial], context.attributes)
-
-
-def keeps_conflicts(basis: Rules, context: Context) -> bool:
-    everything = bits.full_mask(len(context.attributes))
-    return basis.close(everything) == context.close(everything)
 
 
 def _too_large(

@@ -20,6 +20,11 @@ _LETTER_FAMILIES = ({"x"}, {"y", "n"}, {"t", "f"})
 _ZERO_OR_ONE = re.compile(r"([01])(?:[.,]0+)?(?:e[+-]?0+)?")
 
 
+def is_gap_among_words(cell: str) -> bool:
+    """`Na` is sodium and `Nan` a name. Published contexts count `?` as a value of its own."""
+    return cell.casefold() in MISSING and cell not in ("?", "Na", "Nan")
+
+
 def folded(text: str) -> str:
     """The same for texts that differ only in case, kinds of space, width or a last period."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")

@@ -10,16 +10,16 @@ from typing import NamedTuple
 
 from hwnet import limits
 from hwnet.errors import InputError, did_you_mean
-from hwnet.fca.cells import folded
+from hwnet.fca.cells import folded, is_gap_among_words
 from hwnet.files import PathLike, read_text
 
 ScaleOption = PathLike | Iterable[PathLike] | Mapping[str, object]
 """`SCALE` for all columns, `COLUMN=SCALE` for one, a `.toml` file, several, or scales by column."""
 
-_PLAIN = ("nominal", "dichotomic", "boolean", "names", "skip")
+_PLAIN = ("dichotomic", "boolean", "names", "skip")
 _ORDERED = ("ordinal", "atmost", "atleast", "interordinal")
 _COUNTED = ("bins", "quantiles")
-_KINDS = (_PLAIN[0], *_ORDERED, *_COUNTED, "edges", *_PLAIN[1:])
+_KINDS = ("nominal", *_ORDERED, *_COUNTED, "edges", *_PLAIN)
 
 
 class Scale(NamedTuple):
@@ -100,6 +100,8 @@ def _checked(kind: str, levels: tuple[str, ...]) -> Scale:
         raise InputError(f"{kind[:40]!r} is none of {', '.join(_KINDS)}")
     if kind in _PLAIN and levels:
         raise InputError(f"{kind} takes nothing after a colon")
+    if kind == "nominal" and not all(map(is_gap_among_words, levels)):
+        raise InputError("nominal takes nothing after a colon but words for gaps, as in nominal:NA")
     if kind in _COUNTED:
         count = levels[0] if len(levels) == 1 else ""
         if not (count.isdecimal() and len(count) < 10 and int(count)):

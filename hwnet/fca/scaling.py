@@ -96,7 +96,7 @@ class _Column:
         if scale.kind == "boolean":
             return self._booleans(), [_Attribute(name, 1, 1)]
         if scale.kind == "nominal":
-            values = sorted(filter(None, self.values), key=_natural_order)
+            values = sorted(self._categories(scale.levels), key=_natural_order)
             cells.warn_of_lookalikes(values, f"column {name!r}")
             ranks = enumerate(values)
             return self._ranks(values), [_Attribute(f"{name}={v}", i, i) for i, v in ranks]
@@ -112,6 +112,16 @@ class _Column:
         if scale.kind in ("atleast", "interordinal"):
             attributes += [_Attribute(f"{name}>={text}", at, math.inf) for text, at in levels]
         return key, attributes
+
+    def _categories(self, stated: tuple[str, ...]) -> list[str]:
+        """A word such as NA is a gap, unless the scale or the file declares it to be a value."""
+        frame, name = self._frame, self._name
+        if name in frame.attrs.get("nominal", ()) or frame[name].dtype == "category":
+            stated = tuple(filter(None, self.values))
+        declared = set(stated)
+        return [
+            text for text in self.values if text in declared or not cells.is_gap_among_words(text)
+        ]
 
     def _dichotomy(self) -> tuple[Floats, list[_Attribute]]:
         name = self._name

@@ -120,7 +120,7 @@ def read(
         if suffix not in (known := (*contexts.SUFFIXES, *parsers, ".sllp")):
             raise InputError(f"the extension must be one of {', '.join(known)}")
         for option, given in (("scale", scale), ("sheet", sheet is not None), ("pairs", pairs)):
-            if given and suffix not in TABLES:
+            if given and suffix not in TABLES and (option, suffix) != ("sheet", ".cex"):
                 raise InputError(f"--{option} applies only to tables: {', '.join(TABLES)}")
         if part_of and suffix != ".obo":
             raise InputError("--part-of applies only to .obo files")

@@ -5,7 +5,7 @@ import unicodedata
 from xml.parsers import expat
 
 from hwnet import bits, limits
-from hwnet.errors import InputError, warn
+from hwnet.errors import InputError
 from hwnet.fca.context import Context
 from hwnet.files import PathLike, read_bytes, read_text
 from hwnet.formats import names
@@ -15,13 +15,13 @@ _PLAIN_CROSSES = re.compile(rb'(?:[ \t\r\n]*+<HasAttribute AttributeIdentifier="
 _BLANKED = bytes(byte if byte in b"\r\n" else ord(" ") for byte in range(256))
 
 
-def read_cex(path: PathLike, encoding: str) -> Context:
+def read_cex(path: PathLike, encoding: str, sheet: str | int | None) -> Context:
     """XML declares its own encoding; another one than the default overrides that."""
     is_declared = encoding == "utf-8"
     content = (
         read_bytes(path) if is_declared else read_text(path, encoding).encode(errors="replace")
     )
-    reader = _Reader(path, None if is_declared else "utf-8")
+    reader = _Reader(path, None if is_declared else "utf-8", "1" if sheet is None else str(sheet))
     try:
         reader.read(content)
     except InputError:
@@ -35,8 +35,9 @@ def read_cex(path: PathLike, encoding: str) -> Context:
         raise InputError(cause, path, error.lineno, error.offset + 1) from None
     if not reader.contexts:
         raise InputError("the file holds no <Context> of ConExp's", path)
-    if reader.contexts > 1:
-        warn(f"{path}: the file holds {reader.contexts} contexts; the first is read")
+    if not reader.is_found or (sheet is None and reader.contexts > 1):
+        cause = f"the file holds {reader.contexts} context(s); choose by number, as in --sheet 1"
+        raise InputError(cause, path)
     attributes = [unicodedata.normalize("NFC", name).strip() for name in reader.attributes]
     objects = [unicodedata.normalize("NFC", name).strip() for name in reader.objects]
     names.refuse_repeated_attributes(zip(attributes, reader.attribute_lines, strict=True), path)
@@ -47,8 +48,10 @@ def read_cex(path: PathLike, encoding: str) -> Context:
 class _Reader:
     """Takes the elements as they come, so that no tree is held in memory."""
 
-    def __init__(self, path: PathLike, encoding: str | None) -> None:
+    def __init__(self, path: PathLike, encoding: str | None, wanted: str) -> None:
         self.contexts = 0
+        self.is_found = False
+        self._wanted = wanted
         self.attributes: list[str] = []
         self.attribute_lines: list[int] = []
         self.objects: list[str] = []
@@ -79,18 +82,22 @@ class _Reader:
                     done = plain.end()
         self.parser.Parse(content[done:], True)
 
-    def _inside_first_context(self) -> list[str]:
-        inside = self.contexts == 1 and self._open[1:3] == ["Contexts", "Context"]
+    def _inside_wanted_context(self) -> list[str]:
+        inside = str(self.contexts) == self._wanted and self._open[1:3] == ["Contexts", "Context"]
         return self._open[3:8] if inside else []
 
     def _start(self, tag: str, properties: dict[str, str]) -> None:
         self._open.append(tag)
         if len(self._open) == 3 and self._open[1:] == ["Contexts", "Context"]:
             self.contexts += 1
-            if self.contexts == 1 and properties.get("Type", "Binary") != "Binary":
-                raise self._fault("the context is many-valued; export it as CSV and use --scale")
+            if str(self.contexts) == self._wanted:
+                self.is_found = True
+                if properties.get("Type", "Binary") != "Binary":
+                    raise self._fault(
+                        "the context is many-valued; export it as CSV and use --scale"
+                    )
         line = self.parser.CurrentLineNumber
-        match self._inside_first_context():
+        match self._inside_wanted_context():
             case ["Attributes", "Attribute"]:
                 identifier = properties.get("Identifier", "").strip()
                 if not identifier or identifier.encode() in self._flag_of:
@@ -114,7 +121,7 @@ class _Reader:
                 self.rows[-1] |= self._flag_of[identifier.encode()]
 
     def _text(self, text: str) -> None:
-        match self._inside_first_context():
+        match self._inside_wanted_context():
             case ["Attributes", "Attribute", "Name"]:
                 self.attributes[-1] += text
             case ["Objects", "Object", "Name"]:

@@ -28,7 +28,7 @@ def read_context(
     if suffix in _PARSERS:
         return _PARSERS[suffix](read_normalised(path, encoding), path)
     if suffix == ".cex":
-        return cex.read_cex(path, encoding)
+        return cex.read_cex(path, encoding, sheet)
     if pairs and scale:
         raise InputError("a list of pairs has no values to scale; give --pairs or --scale")
     records = read_records(path, encoding, sheet)

@@ -1,8 +1,8 @@
 """What a source becomes on its way to another format: rules a context, or a context rules."""
 
 from hwnet import formats
-from hwnet.errors import InputError, warn
-from hwnet.fca.basis import basis_with_conflicts, canonical_basis, keeps_conflicts
+from hwnet.errors import InputError
+from hwnet.fca.basis import basis_with_conflicts
 from hwnet.fca.context import Context
 from hwnet.fca.reduce import reduce as reduced
 from hwnet.fca.rules import Rules
@@ -28,14 +28,4 @@ def converted(source: Source, path: PathLike, reduce: bool, budget: int) -> Sour
         source = smallest_context(source, budget)
     if reduce:
         source = reduced(source)
-    return _basis(source) if kinds == {Rules} else source
-
-
-def _basis(context: Context) -> Rules:
-    basis = canonical_basis(context)
-    if not keeps_conflicts(basis, context):
-        warn(
-            "no object has every attribute, but no rule of the basis says so; to keep `conflict`, "
-            "add a rule from all attributes to false"
-        )
-    return basis
+    return basis_with_conflicts(source) if kinds == {Rules} else source

@@ -77,8 +77,7 @@ def _cross_table(table: Grid) -> Context:
         warn(f"{path}: the table has a header but no rows")
     attributes = table.columns
     if not attributes[0] or _are_names(body.first_cells):
-        objects = body.first_cells
-        _warn_of_odd_names(objects, body.lines, path)
+        objects = _object_names(body.first_cells, body.lines, path)
         return Context.from_rows(body.other_cells(), objects, attributes[1:])
     limits.ATTRIBUTES.check(len(attributes), path, table.header_line)
     masks = bits.to_masks(body.other_cells())
@@ -115,7 +114,9 @@ class _Body:
         except KeyError as error:
             column = self._table.columns[row.index(error.args[0], 1)]
             could_be_pairs = self._width == 1 and all(self._table.columns)
-            advice = "; --pairs reads a list of objects and their attributes" * could_be_pairs
+            advice = (
+                "; --pairs reads a list of objects and their attributes" if could_be_pairs else ""
+            )
             raise _many_valued(column, error.args[0], self._table.path, line, advice) from None
         self._add(line, row[0].strip(), crosses)
         if len(self._replacements) < len(self.marks) <= _MOST_SPELLINGS:
@@ -167,11 +168,14 @@ def _are_names(column: Sequence[str]) -> bool:
     return any(not cells.is_mark(cell) and cell.casefold() not in cells.MISSING for cell in column)
 
 
-def _warn_of_odd_names(objects: Sequence[str], lines: Sequence[int], path: PathLike) -> None:
-    names.warn_of_repeated_objects(objects, path)
-    if objects.count("") == 1:  # more than one is a repeated name
-        line = lines[objects.index("")]
-        warn(f"{path}:{line}: this row has no name; it is kept, so remove it if it is no object")
+def _object_names(given: list[str], lines: Sequence[int], path: PathLike) -> Sequence[str]:
+    if not any(given):
+        return names.numbered_objects(len(given))
+    if "" in given:
+        cause = "this row has no name; name it, or delete it if it is no object, such as units"
+        raise InputError(cause, path, lines[given.index("")])
+    names.warn_of_repeated_objects(given, path)
+    return given
 
 
 def _scaled(grid: Grid, scales: Scales) -> Context:
@@ -180,11 +184,12 @@ def _scaled(grid: Grid, scales: Scales) -> Context:
     frame, path = table.frame_of(grid), grid.path
     head = grid.columns[0]
     if len(grid.columns) == 2 and any((frame[name] == name).any() for name in filter(None, frame)):
-        warn(f"{path}: the header looks like one of the rows; --pairs reads a list of pairs")
+        cause = "the header looks like one of the rows; rename it, or read the rows with --pairs"
+        raise InputError(cause, path, grid.header_line)
     if Scale("names") not in scales.values():
         # Measurements are often distinct too, but they would have a scale.
         is_label = head.casefold() in (*_HEADERS_OF_NAMES, "id") or None not in scales
-        candidates = [head] * (is_label or not table.looks_numeric(frame, head))
+        candidates = [head] if is_label or not table.looks_numeric(frame, head) else []
         if None not in scales:  # a scale for all columns makes attributes of any but the first
             candidates += (name for name in grid.columns if name.casefold() in _HEADERS_OF_NAMES)
         for name in candidates:
@@ -199,9 +204,8 @@ def _scaled(grid: Grid, scales: Scales) -> Context:
                 f"{path}: column {name!r} is scaled like the others; --scale {option} leaves it out"
             )
     scaled = scaling.scale_table(frame, scales, names.numbered_objects(len(frame)), table.numbers)
-    context = Context.from_rows(*scaled)
-    _warn_of_odd_names(context.objects, frame.index.tolist(), path)
-    return context
+    objects = _object_names(scaled.objects, frame.index.tolist(), path)
+    return Context.from_rows(scaled.rows, objects, scaled.attributes)
 
 
 def cross_table_bytes(context: Context, separator: str) -> bytes:

@@ -55,9 +55,15 @@ def read_arff(path: PathLike, encoding: str) -> Listed:
             # The library would cut the decimals off an `integer`, so numbers come as their text.
             values = f"{{{_with_commas(tokens[3:-1])}}}" if kind == "{" else "string"
             text = f"@attribute a{line} {values}"
+        elif keyword == "@relation":
+            text = "@relation r"
+        elif keyword == "@data" and len(tokens) == 1:
+            start, text = line, keyword
+        elif tokens:
+            cause = f"not valid ARFF: expected @attribute NAME TYPE or @data, not {excerpt(text)}"
+            raise InputError(cause, path, line)
         else:
-            start = line if keyword == "@data" else start
-            text = "@relation r" if keyword == "@relation" else " ".join(tokens)
+            text = ""
         lines[line - 1] = text
     limits.TABLE_CELLS.check(len(numbers) * len(kinds), path)
     try:

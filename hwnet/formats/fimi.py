@@ -71,10 +71,12 @@ def fimi_bytes(context: Context) -> bytes:
     items = np.array(context.attributes, object)
     if not all(map(_ITEM.fullmatch, context.attributes)):
         items[:] = [str(number) for number in range(1, len(items) + 1)]
-    if unused := int((~incidence.any(axis=0)).sum()):
-        warn(f"a .dat file cannot hold attributes that no object has; {unused:,} are left out")
+    for index in np.flatnonzero(~incidence.any(axis=0)):
+        name = names.excerpt(context.attributes[index])
+        raise InputError(f"a .dat file cannot hold {name}, which no object has; write .cxt instead")
+    if not incidence[-1].any():
+        raise InputError(
+            "a .dat file cannot end with an object without crosses; write .cxt instead"
+        )
     lines = [" ".join(items[row].tolist()) for row in incidence]
-    if not lines[-1]:
-        warn("empty lines at the end of a .dat file do not count, so the last objects are moved up")
-        lines.append(lines.pop(int(np.flatnonzero(incidence.any(axis=1))[-1])))
     return "\n".join([*lines, ""]).encode()

@@ -1,10 +1,10 @@
 """Bare names in rules that their author may have meant as something else."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 
 from hwnet.errors import InputError, warn
+from hwnet.fca.cells import folded
 from hwnet.files import PathLike
 from hwnet.formats.names import excerpt
 from hwnet.formats.rule_syntax import LOOKS_LIKE_SYNTAX, Token
@@ -57,13 +57,18 @@ CONSTANT = "and not as a truth value: the contradiction is 'false', and a fact i
 
 
 def warn_of_twins(names: Iterable[tuple[str, int]], path: PathLike) -> None:
+    if twins := first_twins(names):
+        warn("{}:{}: {} are read as two names".format(path, *twins))
+
+
+def first_twins(names: Iterable[tuple[str, int]]) -> tuple[int, str] | None:
     """Of names with their lines, the first that is an earlier one but for case or a full stop."""
     spellings: dict[str, str] = {}
     for name, line in names:
-        plain = " ".join(unicodedata.normalize("NFKC", name).casefold().rstrip(".").split())
+        plain = folded(name)
         if (earlier := spellings.setdefault(plain, name)) != name and len(plain) > 1:
-            warn(f"{path}:{line}: {excerpt(name)} and {excerpt(earlier)} are read as two names")
-            return
+            return line, f"{excerpt(name)} and {excerpt(earlier)}"
+    return None
 
 
 def refuse_split_brackets(names: Sequence[Token]) -> None:

@@ -8,7 +8,7 @@ from itertools import dropwhile
 import numpy as np
 
 from hwnet import bits
-from hwnet.errors import InputError, warn
+from hwnet.errors import InputError
 from hwnet.fca.cells import warn_of_lookalikes
 from hwnet.fca.context import Context
 from hwnet.files import PathLike
@@ -35,13 +35,11 @@ def pair_list(records: Records, path: PathLike) -> Context:
             cause = f"with --pairs a row has an object and an attribute, not {len(pair)} cell(s)"
             raise InputError(cause + advice, path, line)
         found.append(pair[::-1] if has_header and places[0] > places[1] else pair)
-    if len(found) == len(pairs) and not any(
+    if len(found) == len(pairs) > 1 and not any(
         name == found[0][0] or attribute == found[0][1] for name, attribute in found[1:]
     ):
-        warn(
-            f"{path}:{first_line}: this row is read as a pair; if it is a header, remove it or "
-            "name the columns object and attribute"
-        )
+        cause = "this row may be a header or a pair; make the first row object,attribute"
+        raise InputError(cause, path, first_line)
     context = context_of_pairs(found)
     for known in (context.objects, context.attributes):
         warn_of_lookalikes(known, str(path))

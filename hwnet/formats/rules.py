@@ -3,8 +3,6 @@
 The rules may also be another program's print, which the first of them shows.
 """
 
-from collections import defaultdict
-
 from hwnet import limits
 from hwnet.errors import InputError, did_you_mean, warn
 from hwnet.fca.rules import Rule, Rules
@@ -33,9 +31,13 @@ def parse_rules(text: str, path: PathLike) -> Rules:
         raise InputError("the file holds no rules; a rule looks like 'a, b -> c'", path)
     if any(name.isdecimal() and name not in ("0", "1") for name in parser.indices):
         parser.doubts.pop(look_alikes.CONSTANT, None)  # the attributes are numbered
-    for first, *others in parser.doubts.values():
-        warn(f"{path}:{first}" + (f" ({len(others):,} more like it)" if others else ""))
-    look_alikes.warn_of_twins(parser.bare_names, path)
+    for line, column, cause in parser.doubts.values():
+        raise InputError(cause, path, line, column)
+    if twins := look_alikes.first_twins(parser.bare_names):
+        line, pair = twins
+        raise InputError(f"{pair} would be two names; spell them alike, or quote them", path, line)
+    if parser.split_words:
+        warn(f"{path}:{parser.split_words}")
     return Rules.from_indices(parser.rules, parser.indices, parser.lines)
 
 
@@ -46,7 +48,8 @@ class _Parser:
         self.lines: list[int] = []
         self.bare_names: list[tuple[str, int]] = []
         self.declared = False
-        self.doubts: dict[str, list[str]] = defaultdict(list)
+        self.doubts: dict[str, tuple[int, int, str]] = {}
+        self.split_words = ""
         self.line = 0
         self.first_column = 0
 
@@ -57,10 +60,11 @@ class _Parser:
             self._declare(tokens)
         elif len(tokens) > 1:
             self._keep(self._rule(tokens, line))
-        if len(tokens) > 1 and tokens[-1].text == "#":
+        if len(tokens) > 1 and tokens[-1].text == "#" and not self.declared:
             name, comment = tokens[-2:]
             if name.kind == "bare" and name.column + len(name.text) == comment.column:
-                self._doubt(comment, "#", "this # starts a comment; quote a name that holds one")
+                cause = "put a space before a comment, and quote a name that holds a #"
+                self._doubt(comment, "#", cause)
 
     def take_printed(self, reader: printed_rules.Reader, text: str) -> None:
         printed = []
@@ -73,7 +77,7 @@ class _Parser:
             )
             self._keep(Rule(premise, conclusion))
         if not self.declared and (words := printed_rules.inseparable_words(reader, printed)):
-            self.doubts["words"].append(
+            self.split_words = (
                 f"{printed[0].line}: {excerpt(words)} is read as two attributes; list names that "
                 "hold spaces in a first line 'attributes: first name, second name'"
             )
@@ -145,17 +149,18 @@ class _Parser:
         name = excerpt(token.text)
         if reading := look_alikes.reading_of(token.text, token.column == self.first_column):
             advice = "put it in double quotes if that is meant"
-            self._doubt(token, reading, f"{name} is read as one name, {reading}; {advice}")
+            self._doubt(token, reading, f"{name} would be read as one name, {reading}; {advice}")
         elif not token.text.isprintable():
-            self._doubt(token, "unseen", f"{name} holds a tab, or a character that cannot be seen")
+            cause = f"{name} holds a tab, or a character that cannot be seen; retype it or quote it"
+            self._doubt(token, "unseen", cause)
 
     def _add(self, token: Token) -> int:
         limits.ATTRIBUTES.check(len(self.indices) + 1)
         return self.indices.setdefault(token.text, len(self.indices))
 
     def _doubt(self, token: Token, kind: str, message: str) -> None:
-        """The first of each kind becomes a warning."""
-        self.doubts[kind].append(f"{self.line}:{token.column}: {message}")
+        """Refused at the end, since later names can show that 0 and 1 are no truth values."""
+        self.doubts.setdefault(kind, (self.line, token.column, message))
 
 
 def _listed(tokens: list[Token]) -> list[Token]:

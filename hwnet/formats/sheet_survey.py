@@ -21,8 +21,8 @@ from hwnet.files import PathLike
 
 _UNCALCULATED = "a formula that was never calculated; recalculate the workbook and save it"
 _SHOWN_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A|Err:\d+")
-# What xlwt stores as the result of every formula.
-_XLS_NO_RESULT = b"\x03\xff\x00\x00\x00\x00\xff\xff"
+# The record by which xlwt signs a file. It stores an empty text as every formula's result.
+_WRITTEN_BY_XLWT = b"\x5c\x00\x70\x00None "
 
 
 @dataclass
@@ -50,7 +50,7 @@ def survey_xls(content: bytes) -> dict[str, Survey]:
     book = xlrd.open_workbook(
         file_contents=content, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
     )
-    lacks_results = _XLS_NO_RESULT in content
+    lacks_results = _WRITTEN_BY_XLWT in content
     surveys = {}
     for sheet in book:
         survey = surveys[sheet.name] = Survey()

@@ -29,8 +29,13 @@ def test_the_rules_of_a_context_parse_back(cli, tmp_path, context):
     outcome = cli("convert", tmp_path / "a.json", tmp_path / "a.rules")
     rules = formats.read(tmp_path / "a.rules")
     assert (outcome.status, rules.attributes) == (0, context.attributes)
-    assert [y for y, _ in answers(rules)] == [y for y, _ in answers(context)]
-    assert (answers(rules) == answers(context)) != ("to keep `conflict`" in outcome.err)
+    assert answers(rules) == answers(context)
+
+
+def test_the_rules_of_a_context_keep_a_conflict_that_its_basis_lacks(cli, tmp_path):
+    (tmp_path / "a.csv").write_text(",a,b\ng,1,0\nh,0,1\n")
+    assert cli("convert", tmp_path / "a.csv", tmp_path / "a.rules").err == ""
+    assert (tmp_path / "a.rules").read_text() == "attributes: a, b\na, b -> false\n"
 
 
 @given(rules=rule_sets())

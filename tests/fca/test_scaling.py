@@ -20,6 +20,9 @@ def extents(values, scale):
     ("values", "scale", "expected"),
     [
         (["b", "?", None, "", " b"], "nominal", {"v=?": ".X...", "v=b": "X...X"}),
+        (["NA", "n/a", "#N/A", "NaN", "NULL", "Na"], "nominal", {"v=Na": ".....X"}),
+        (["NA", "EU", "N/A"], "nominal:NA", {"v=EU": ".X.", "v=NA": "X.."}),
+        (pd.Categorical(["NA", None]), "nominal", {"v=NA": "X."}),
         ([10, 2, np.nan], "nominal", {"v=2": ".X.", "v=10": "X.."}),
         (pd.array([1, None], "Int64"), "nominal", {"v=1": "X."}),
         (np.float32([0.1, 2]), "ordinal", {"v<=0.1": "X.", "v<=2": "XX"}),

@@ -3,7 +3,6 @@
 import pytest
 
 from hwnet import formats
-from hwnet.errors import HwnetWarning
 from hwnet.fca.context import Context
 from hwnet.fca.rules import Rules
 
@@ -37,11 +36,13 @@ def test_crosses_in_any_spelling_of_xml(read, spelling):
     assert read("a.cex", CEX.replace(CROSS, spelling)) == CONTEXT
 
 
-def test_the_first_of_several_contexts(read):
-    with pytest.warns(HwnetWarning, match="2 contexts"):
-        assert (
-            read("a.cex", CEX.replace(ELEMENT, ELEMENT + ELEMENT.replace(">h<", ">i<"))) == CONTEXT
-        )
+def test_one_of_several_contexts_must_be_chosen(read, refusal):
+    text = CEX.replace(ELEMENT, ELEMENT + ELEMENT.replace(">h<", ">i<"))
+    assert read("a.cex", text, sheet=1) == CONTEXT
+    second = read("a.cex", text, sheet="2")
+    assert "i" in second.objects and second.row_masks == CONTEXT.row_masks
+    for sheet in (None, 3):
+        assert "--sheet 1" in refusal("a.cex", text, sheet=sheet).cause
 
 
 def test_implications(read):

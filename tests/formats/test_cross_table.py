@@ -105,10 +105,13 @@ def test_no_name_becomes_a_formula(tmp_path):
 
 
 @pytest.mark.parametrize("scale", [None, "nominal"])
-def test_a_row_of_units_is_not_taken_for_an_object_in_silence(read, scale):
-    with pytest.warns(HwnetWarning, match=r"a\.csv:2: this row has no name"):
-        context = read("a.csv", CLEAN.replace("owl", ",-,-,-\nowl"), scale=scale)
-    assert context.objects == ("", "owl", "eel", "bat")
+def test_a_row_of_units_is_not_taken_for_an_object(refusal, scale):
+    error = refusal("a.csv", CLEAN.replace("owl", ",-,-,-\nowl"), scale=scale)
+    assert error.line == 2 and "this row has no name" in error.cause
+
+
+def test_an_empty_margin_names_no_objects(read):
+    assert read("a.csv", ",p,q\n,1,0\n,0,0\n") == Context([[1, 0], [0, 0]], attributes="pq")
 
 
 def with_column(name, *cells):

@@ -28,13 +28,12 @@ def test_items_that_appear_late_in_a_long_file(tmp_path):
     assert np.array_equal(formats.read(tmp_path / "a.dat").incidence, incidence)
 
 
-def test_what_the_format_cannot_hold_is_told(tmp_path):
+def test_what_the_format_cannot_hold_is_refused(tmp_path):
     path = tmp_path / "a.dat"
-    with pytest.warns(HwnetWarning, match="1 are left out"):
+    with pytest.raises(InputError, match="'8', which no object has"):
         formats.write(Context([[1, 0, 1]], attributes=["7", "8", "9"]), path)
-    assert path.read_text() == "7 9\n"
-    with pytest.warns(HwnetWarning, match="moved up"):
+    with pytest.raises(InputError, match="cannot end with an object"):
         formats.write(Context([[1], [0]]), path)
-    assert path.read_text() == "\n1\n"
+    assert not path.exists()
     with pytest.raises(InputError, match="without crosses"):
         formats.write(Context([[0]]), path)

@@ -71,7 +71,7 @@ def test_the_advice_leads_to_the_pairs(cli, saved, read):
     assert "--pairs" in cli("lattice", path).err
     assert "--pairs" in cli("lattice", path, "--scale", "nominal").err
     assert cli("lattice", path, "--pairs").out.startswith("objects:    2\nattributes: 2\n")
-    with pytest.warns(HwnetWarning, match="if it is a header"):
+    with pytest.raises(hwnet.InputError, match=":1: this row may be a header"):
         read("a.csv", "bird,can\n" + PAIRS, pairs=True)
 
 

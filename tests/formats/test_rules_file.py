@@ -1,6 +1,5 @@
 import pytest
 
-from hwnet.errors import HwnetWarning
 from hwnet.fca.rules import Rules
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -79,9 +78,15 @@ def test_faults_of_the_whole_file(refusal, text, message):
 @pytest.mark.parametrize(
     "line", ["a & b -> c", "a and b -> c", "a -> b;", "a -> C#", "true -> a", "a\u00a0b -> c"]
 )
-def test_a_name_that_may_be_a_slip_gets_a_warning(read, line):
-    with pytest.warns(HwnetWarning, match=r"a\.rules:1:\d+: "):
-        assert len(read("a.rules", line).attributes) == 2
+def test_a_name_that_may_be_a_slip_is_refused(refusal, line):
+    error = refusal("a.rules", line)
+    assert error.line == 1 and error.column and "quote" in error.cause
+
+
+def test_names_that_differ_by_a_slip_are_refused_unless_quoted(read, refusal):
+    error = refusal("a.rules", "A, a -> b\nowl -> bird\nBIRD -> animal")
+    assert error.line == 3 and "'BIRD' and 'bird' would be two names" in error.cause
+    assert len(read("a.rules", 'owl -> bird\n"BIRD" -> animal').attributes) == 4
 
 
 @pytest.mark.parametrize(
@@ -118,20 +123,12 @@ def test_each_rule_knows_its_line(read, name, text, lines):
         ("1 -> alive", "1", "not as a truth value"),
     ],
 )
-def test_a_look_alike_stays_a_name_and_its_warning_says_so(read, line, name, reading):
-    with pytest.warns(HwnetWarning) as caught:
-        rules = read("a.rules", line)
-    (warning,) = (str(entry.message) for entry in caught)
-    assert f":1:{line.index(name) + 1}: {name!r} is read as one name" in warning
-    assert reading in warning and name in rules.attributes
-    assert read("a.rules", line.replace(name, f'"{name}"')) == rules
+def test_a_look_alike_is_refused_unless_quoted_or_declared(read, refusal, line, name, reading):
+    error = refusal("a.rules", line)
+    assert f":1:{line.index(name) + 1}: {name!r} would be read as one name" in str(error)
+    rules = read("a.rules", line.replace(name, f'"{name}"'))
+    assert reading in error.cause and name in rules.attributes
     assert read("a.rules", f"attributes: {', '.join(rules.attributes)}\n{line}") == rules
-
-
-def test_each_kind_of_look_alike_gets_one_warning(read):
-    with pytest.warns(HwnetWarning) as caught:
-        read("a.rules", "p > 1 -> a\nq > 2 -> a\na -> b // why")
-    assert ["1 more like it" in str(entry.message) for entry in caught] == [True, False]
 
 
 def test_ordinary_free_text_gets_no_warning(read):

@@ -4,6 +4,7 @@ import io
 import json
 import sys
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -146,6 +147,15 @@ def test_a_merge_gives_its_value_to_all_that_it_covers(saved):
         saved("a.ods", open_document([rows[0], [merged, None, "a"], rows[2]])),
     ):
         assert read_table(path).to_numpy().tolist() == [["80", "80", "a"], ["80", "80", "b"]]
+
+
+def test_the_old_format_of_excel():
+    path = Path(__file__).parents[1] / "fixtures/sheets.xls"  # written by xlwt
+    rows = read_table(path, sheet="merged").to_numpy().tolist()
+    assert rows == [["80", "80", "a"], ["1", "2.5", "TRUE"]]
+    for sheet, cause in (("error", "the error #REF!"), ("formula", "a formula that was never")):
+        with pytest.raises(InputError, match=f"C3 holds {cause}"):
+            read_table(path, sheet=sheet)
 
 
 def test_a_merged_title_stays_a_title(read):

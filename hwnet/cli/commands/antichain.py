@@ -32,6 +32,7 @@ def antichain(
 
     if out.suffix.lower() != ".sllp":
         raise InputError("a classifier's name must end in .sllp", out)
+    files.refuse_overwriting(out, context, *(scale or ()))
     source = formats.read(context, encoding=encoding, scale=scale, sheet=sheet, pairs=pairs)
     if not isinstance(source, Context):
         raise InputError("not a context; `hwnet convert` makes one from rules", context)

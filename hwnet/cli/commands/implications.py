@@ -7,7 +7,7 @@ import typer
 
 import hwnet
 from hwnet.cli import display, options, shares
-from hwnet.errors import InputError
+from hwnet.files import refuse_overwriting
 
 
 def implications(
@@ -54,10 +54,7 @@ def implications(
     from hwnet.formats.rule_syntax import spell_all
 
     support, confidence = shares.support(min_support), shares.confidence(min_confidence)
-    if out and out.resolve() == context.resolve():
-        raise InputError(
-            "the implications would replace their own source; choose another name", out
-        )
+    refuse_overwriting(out, context, *(scale or ()))
     source = hwnet.read(context, encoding=encoding, scale=scale, sheet=sheet, pairs=pairs)
     with located(context):
         found = hwnet.implications(source, out, min_support=support, min_confidence=confidence)

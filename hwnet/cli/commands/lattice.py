@@ -5,6 +5,7 @@ import typer
 
 from hwnet.cli import display, options, shares
 from hwnet.errors import InputError
+from hwnet.files import refuse_overwriting
 
 
 def lattice(
@@ -72,8 +73,7 @@ def lattice(
     if stability and not out:
         raise InputError("--stability adds a column to the table of concepts; add -o FILE.csv")
     draws = out is not None and output_format(out, stability) in diagram.PICTURES
-    if out and out.resolve() == source.resolve():
-        raise InputError("the lattice would replace its own source; choose another name", out)
+    refuse_overwriting(out, source, *(scale or ()))
     context = formats.read(
         source,
         encoding=encoding,

@@ -35,6 +35,7 @@ def show(
 
     if plot is None and (feature or table):
         raise InputError("--feature and --table need --plot FILE")
+    files.refuse_overwriting(plot, model, table)
     classifier = read_sllp(model)
     if plot is not None:
         from hwnet.dendritic.plot import boxes_image
