@@ -51,7 +51,7 @@ def test_properties_idle_rules_and_differences_of_random_programs():
 
         expected, lines = {}, case.text.splitlines()
         for index in range(len(program.rules)):
-            muted = re.sub(".* ->", "false ->", lines[index])
+            muted = re.sub("(.*) ->", r"false and (\1) ->", lines[index])
             without = hwnet.parse_logic("\n".join([*lines[:index], muted, *lines[index + 1 :]]))
             same = np.array_equal(table_of(program, queries), table_of(without, queries))
             assert hwnet.diff(program, without).verdict == ("same" if same else "different")
