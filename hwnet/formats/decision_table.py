@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
-from itertools import islice
+from itertools import chain, islice, repeat
 
 from hwnet.errors import InputError, did_you_mean
 from hwnet.fca.spreadsheet import guarded
@@ -56,6 +56,10 @@ def _table(given: grid.Records, path: PathLike, stored: bool = False) -> Decisio
         limits.TABLE_COLUMNS.check(len(table.columns))
         headings = list(table.columns)
         inputs, results = _header(headings)
+    for above in top[:start]:
+        if _is_a_rule(above, top[start], inputs):
+            cause = f"this row stands above the headings in line {table.header_line}; move it below"
+            raise InputError(cause, path, above.line)
 
     readers = {place: cache(partial(_cell, variable)) for place, variable in inputs.items()}
     records, boxes, ranges = [], [], 0
@@ -100,6 +104,21 @@ def _table(given: grid.Records, path: PathLike, stored: bool = False) -> Decisio
         _as_csv([grid.Row(table.header_line, headings), *records]),
         tuple(undeclared),
     )
+
+
+def _is_a_rule(row: grid.Row, header: grid.Row, inputs: dict[int, Variable]) -> bool:
+    """And not a title. Sorting a whole sheet leaves rules above the header."""
+    cells = zip(header.cells, chain(row.cells, repeat("")), strict=False)
+    texts = [text.strip() for heading, text in cells if heading.strip()]
+    try:
+        for place, text in enumerate(texts):
+            if place in inputs:
+                _cell(inputs[place], text)
+            elif not text:
+                return False
+    except InputError:
+        return False
+    return any(text for place, text in enumerate(texts) if place in inputs)
 
 
 def _as_csv(records: Sequence[grid.Row]) -> str:

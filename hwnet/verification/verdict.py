@@ -83,7 +83,7 @@ class Proof:
     not_judged : list of str
         Hardware files in the folder of which the verdict says nothing.
     properties : list of dict
-        A program's properties, each with its verdict, as `check` gives them.
+        A program's properties and assumptions, each with `kind`, `text`, `line` and `verdict`.
     """
 
     verdict: Literal["proved", "refuted", "unknown"]

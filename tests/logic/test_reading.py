@@ -110,6 +110,7 @@ def test_statements_go_on_over_lines_and_any_name_can_be_quoted():
         ("port:u8,a:out\n1,7\n2,l0", (3, 2), "both words and numbers"),
         ("port:u8,a:out\n1,1E+03", (2, 2), "not a whole number"),
         ("port:u8,a:out\n1,2.5", (2, 2), "not a whole number"),
+        ("Ports,Result\n22,deny\nport:u8,a:out\n1,a", (2, None), "above the headings"),
         ("port:u8,a:out\n1,deny\n2,Deny", (3, 2), "differ only in case"),
         ("port:u8,a:out:deny=0|permit=1\n1,permt", (2, 2), "did you mean 'permit'?"),
         ("port:u8,a:out:deny=0|permit=0\n1,deny", (1, 2), "the same code"),

@@ -17,7 +17,8 @@ def refuse_ambiguous_bits(
     input_lists: Sequence[Sequence[Variable]], comparisons: Sequence[Comparison]
 ) -> None:
     """In other languages `p1, p2: u12` gives both names the type."""
-    typed_after, typed_before = {}, {}
+    typed_after: dict[Variable, Variable] = {}
+    typed_before: dict[Variable, Variable] = {}
     for variables in input_lists:
         typed_after |= _last_typed(variables[::-1])
         typed_before |= _last_typed(variables)
