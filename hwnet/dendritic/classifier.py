@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwnet.bits import Booleans
-from hwnet.dendritic.columns import InputTypes, category_texts, respelt
+from hwnet.dendritic.columns import InputTypes
 from hwnet.dendritic.committee import Committee
 from hwnet.dendritic.explanation import account, explanations
 from hwnet.dendritic.model import Model
-from hwnet.dendritic.quantiser import Quantiser, to_float32
+from hwnet.dendritic.quantiser import Quantiser
 from hwnet.dendritic.sllp import SLLP, Box, Decision, Neuron
 from hwnet.errors import InputError, did_you_mean
 
@@ -188,6 +188,7 @@ class Classifier(Model):
         -------
         Decision
             `label` (an index into `classes`), `accepted` and `scores`, each with a row per sample.
+            A row with a category that training never saw is not accepted.
 
         Examples
         --------
@@ -195,13 +196,12 @@ class Classifier(Model):
         >>> model.decide([[8]]).scores.tolist()
         [[-5, -1]]
         """
-        values = self.values(samples)
+        values, unknown = self._without_unknown_categories(samples)
         step = max(1, _CELLS_AT_ONCE // len(self.features))
-        if values.ndim != 2 or len(values) <= step:
-            return self.decide_codes(self.quantiser.codes(values))
-        blocks = (values[first : first + step] for first in range(0, len(values), step))
+        blocks = (values[first : first + step] for first in range(0, len(values) or 1, step))
         parts = (self.decide_codes(self.quantiser.codes(block)) for block in blocks)
-        return Decision(*map(np.concatenate, zip(*parts, strict=True)))
+        label, accepted, scores = map(np.concatenate, zip(*parts, strict=True))
+        return Decision(label, accepted & ~unknown, scores)
 
     def decide_despite_gaps(self, values: NDArray[np.floating]) -> Decision:
         """As the ONNX file decides: a NaN without a code gets the lowest, and is not accepted."""
@@ -211,35 +211,24 @@ class Classifier(Model):
 
     def without_gaps(self, values: NDArray[np.floating]) -> tuple[NDArray[np.floating], Booleans]:
         """The rows with -inf for each NaN that has no code, and which rows had one."""
-        coded = [self.quantiser.missing_code(f) is not None for f in range(len(self.features))]
-        gaps = np.isnan(values) & ~np.array(coded)
-        return np.where(gaps, -np.inf, values) if gaps.any() else values, gaps.any(axis=1)
+        return _lowest_for_gaps(values, ~self.takes_gaps)
 
-    def values(self, samples: Any) -> NDArray[np.float32]:
+    def _without_unknown_categories(self, samples: Any) -> tuple[NDArray[np.floating], Booleans]:
+        derived = np.isin(range(len(self.features)), [one.feature for one in self.indicators])
+        return _lowest_for_gaps(self.values(samples), derived & ~self.takes_gaps)
+
+    def values(self, samples: Any) -> NDArray[np.floating]:
         """Raw rows as an array, with a column for each feature."""
-        named = any(isinstance(name, str) for name in getattr(samples, "columns", ()))
-        return to_float32(self._by_name(samples) if named else samples)
+        if any(isinstance(name, str) for name in getattr(samples, "columns", ())):
+            from hwnet.dendritic.features import values_of  # pandas is slow to import
 
-    def _by_name(self, frame: Any) -> Any:
-        known = {str(name): name for name in frame.columns}
-        indicators = {indicator.feature: indicator for indicator in self.indicators}
-        wanted = [*self.features, *(indicator.column for indicator in self.indicators)]
-        known |= {ours: known[theirs] for theirs, ours in respelt(known, wanted).items()}
-        columns = []
-        texts: dict[str, Any] = {}
-        for index, feature in enumerate(self.features):
-            indicator = None if feature in known else indicators.get(index)
-            name = indicator.column if indicator else feature
-            if name not in known:
-                raise InputError(f"there is no column {name!r}{did_you_mean(name, known)}")
-            column = frame[known[name]]
-            if indicator:
-                if name not in texts:
-                    texts[name] = category_texts(column)
-                columns.append(to_float32(texts[name] == indicator.value))
-            else:
-                columns.append(to_float32(column.to_numpy(object, na_value=np.nan)))
-        return np.column_stack(columns)
+            samples = values_of(samples.rename(columns=str), self)
+        values = self.quantiser.floats(samples)
+        if values.ndim != 2 or values.shape[1] != len(self.features):
+            raise InputError(
+                f"expected rows of {len(self.features)} features, not an array of {values.shape}"
+            )
+        return values
 
     def predict(self, samples: Any) -> list[str]:
         """The name of each row's class.
@@ -286,7 +275,8 @@ class Classifier(Model):
             by its rule x <= 3
             as x is 5 steps above its upper bound
         """
-        return explanations(self, self.quantiser.codes(self.values(samples)))
+        values, _ = self._without_unknown_categories(samples)
+        return explanations(self, self.quantiser.codes(values))
 
     def describe(self) -> str:
         """The whole model in the table's own terms, from which every label follows.
@@ -319,6 +309,13 @@ class Classifier(Model):
 
     def __repr__(self) -> str:
         return f"<Classifier of {self}>"
+
+
+def _lowest_for_gaps(
+    values: NDArray[np.floating], features: Booleans
+) -> tuple[NDArray[np.floating], Booleans]:
+    gaps = np.isnan(values) & features
+    return np.where(gaps, -np.inf, values) if gaps.any() else values, gaps.any(axis=1)
 
 
 def _count(number: int, one: str, many: str = "") -> str:

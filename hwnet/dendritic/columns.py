@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from hwnet.dendritic.quantiser import span_of
 from hwnet.errors import InputError, did_you_mean
 
@@ -17,6 +19,10 @@ def category_texts(column: Any) -> Any:
     def text(value: object) -> str:
         return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
+    if column.dtype.name == "category":
+        # Beside a gap, pandas would turn the whole numbers of the categories into floats.
+        texts = np.array([*map(text, column.cat.categories), ""], object)
+        return texts[column.cat.codes.to_numpy()]
     return column.astype(object).where(column.notna(), "").map(text).to_numpy(object)
 
 
@@ -30,7 +36,7 @@ def respelt(columns: Iterable[str], wanted: Iterable[str]) -> dict[str, str]:
     groups: dict[str, list[str]] = {}
     for name in (*theirs, *ours):
         if (name in theirs) != (name in ours):
-            groups.setdefault(re.sub(r"[\s_]+", " ", name.casefold()), []).append(name)
+            groups.setdefault(re.sub(r"[\s_]+", " ", name.casefold()).strip(), []).append(name)
     pairs = (group for group in groups.values() if len(group) == 2)
     return {first: second for first, second in pairs if first in theirs and second in ours}
 
@@ -40,6 +46,14 @@ def unused(name: str, taken: set[str]) -> str:
         name += "'"
     taken.add(name)
     return name
+
+
+def not_of_type(name: str, value: float, type_name: str) -> str:
+    low, high = span_of(type_name)
+    return (
+        f"column {name!r} holds {value:.15g}, but {type_name} has only whole numbers from {low} "
+        f"to {high}"
+    )
 
 
 def stated_types(

@@ -1,38 +1,44 @@
 """The dendritic classifier as a scikit-learn estimator."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_array, check_consistent_length, check_random_state
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from hwnet.dendritic import frames
+from hwnet.bits import Booleans
 from hwnet.dendritic.classifier import Classifier
+from hwnet.dendritic.features import features_of, first_unlearned, values_of
 from hwnet.dendritic.labelled import Labelled
 from hwnet.dendritic.sllp import Decision
-from hwnet.dendritic.training import Settings, row_weights, train
-from hwnet.errors import InputError
+from hwnet.dendritic.training import Settings, train
+from hwnet.dendritic.training.probabilities import calibrated
+from hwnet.errors import InputError, warn
 
 _MOST_REPEATED_CELLS = 100_000
-_MOST_CALIBRATING_ROWS = 20_000
+_NUMBER_TYPES = [np.float64, np.float32, np.uint8, np.int8, np.uint16, np.int16]
+"""Small integers stay as they are, since a table of pixels is large."""
 
 
 class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Boxes over quantised features, with no multiplication, as a scikit-learn estimator.
 
-    It takes arrays, and DataFrames with categories and missing values.
+    It takes arrays, and DataFrames with categories and missing values, and prepares them as
+    `hwnet train` does: a column that only numbers or times the rows is left out.
 
     Parameters
     ----------
-    method : {"gradient", "merge", "eliminate", "vote"}
+    method : {"gradient", "merge", "eliminate", "vote"} or None
         `vote` trains a committee, and is the most accurate for its LUTs. `gradient` is the most
-        accurate for its synapses. The other two reproduce the training labels.
+        accurate for its synapses. The other two reproduce the training labels. None is `vote`
+        with `max_luts`, and otherwise `gradient`.
     bits : int
         The width of each feature's code, from 1 to 16.
     max_synapses : int or None
@@ -41,8 +47,8 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     random_state : int, RandomState or None
         The seed of `gradient` and `vote`.
     max_luts : int or None
-        The most LUTs of the `comb` core. It implies `vote`, which otherwise takes 70 for each
-        class and at least 200.
+        The most LUTs of the `comb` core. Without it `vote` takes 70 for each class and at least
+        200. The other methods refuse it.
     lut_size : {6, 4}
         The inputs of a LUT.
     input_type : str, list, dict or None
@@ -50,6 +56,12 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         columns as raw integers.
     class_weight : "balanced", dict or None
         How much each class's rows count. With "balanced", all classes count the same.
+    holdout : float
+        The share of rows on which a second model calibrates `predict_proba`. 0 halves the time of
+        `fit`, and does without `predict_proba`. `model_` always learns from all rows.
+    keep : list of str
+        Columns to take as they are written, even if they look like row numbers or hold two
+        spellings of a word. An array's columns are `x0`, `x1` and so on.
 
     Attributes
     ----------
@@ -69,7 +81,7 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __init__(
         self,
-        method: str = "gradient",
+        method: str | None = None,
         bits: int = 6,
         max_synapses: int | None = None,
         random_state: Any = 0,
@@ -77,6 +89,8 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         lut_size: int = 6,
         input_type: Any = None,
         class_weight: Any = None,
+        holdout: float = 0.2,
+        keep: Collection[str] = (),
     ) -> None:
         self.method = method
         self.bits = bits
@@ -86,6 +100,8 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.lut_size = lut_size
         self.input_type = input_type
         self.class_weight = class_weight
+        self.holdout = holdout
+        self.keep = keep
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -117,6 +133,8 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         >>> SLLPClassifier("merge").fit(X, [0, 0, 1]).model_.features
         ('load', 'kind=gear', 'kind=vane')
         """
+        if not 0 <= self.holdout <= 0.9:
+            raise InputError(f"holdout must be from 0 to 0.9, not {self.holdout}")
         data, y = self._table(X, y)
         check_classification_targets(y)
         rows, weights = _weighted_rows(data.values, y, sample_weight)
@@ -128,24 +146,27 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         settings = self._settings(classes)
         self.model_ = train(data, settings)
         self.classes_ = classes
-        data = data._replace(weights=row_weights(data, settings.class_weight))
-        self.temperature_ = _temperature(self.model_, data)
+        unlearned = np.flatnonzero(~self.model_.takes_gaps)
+        numeric = np.setdiff1d(unlearned, [indicator.feature for indicator in data.indicators])
+        self._medians = {f: np.median(data.values[:, f].astype(np.float64)) for f in numeric}
+        if self.holdout:
+            self.temperature_, self._offsets = calibrated(self.model_, data, settings, self.holdout)
         return self
 
     def _table(self, X: Any, y: Any) -> tuple[Labelled, NDArray[Any]]:
-        mixed = frames.is_frame(X) and any(frames.holds_categories(c) for _, c in X.items())
-        if mixed:
+        if isinstance(X, pd.DataFrame) and X.size:
             validate_data(self, X, y, skip_check_array=True)
             y = column_or_1d(check_array(y, ensure_2d=False, dtype=None), warn=True)
             check_consistent_length(X, y)
         else:
-            # Small integers stay as they are, since a table of pixels is large.
-            kinds = [np.float64, np.float32, np.uint8, np.int8, np.uint16, np.int16]
-            X, y = validate_data(self, X, y, dtype=kinds, ensure_all_finite="allow-nan")
-        names = list(self._columns())
-        values, features, indicators = frames.features_of(X, names) if mixed else (X, names, [])
-        values = check_array(values, dtype=None, ensure_all_finite="allow-nan")
-        return Labelled(values, np.zeros(0, np.int64), features, (), indicators), y
+            X, y = validate_data(self, X, y, dtype=_NUMBER_TYPES, ensure_all_finite="allow-nan")
+        keep = [self.keep] if isinstance(self.keep, str) else self.keep
+        values, names, indicators, units = features_of(self._named(X), keep)
+        values = check_array(values, dtype=_NUMBER_TYPES, ensure_all_finite="allow-nan")
+        return Labelled(values, np.zeros(0, np.int64), names, (), indicators, units=units), y
+
+    def _named(self, X: Any) -> pd.DataFrame:
+        return pd.DataFrame(X, copy=False).set_axis(list(self._columns()), axis="columns")
 
     def _columns(self) -> Any:
         return getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
@@ -173,14 +194,28 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             class_weight,
         )
 
-    def _values(self, X: Any) -> Any:
+    def _values(self, X: Any) -> tuple[NDArray[np.float64], Booleans]:
+        """The model's features, and the rows with a gap that it never learned.
+
+        Such a gap is filled and not refused, since any fold of a cross-validation may hold one.
+        """
         check_is_fitted(self, "model_")
-        if not self.model_.indicators:
-            return validate_data(self, X, reset=False, ensure_all_finite="allow-nan")
-        if not frames.is_frame(X):
+        if isinstance(X, pd.DataFrame):
+            validate_data(self, X, reset=False, skip_check_array=True)
+        elif self.model_.indicators:
             raise InputError("this model has categories, so it takes a DataFrame")
-        validate_data(self, X, reset=False, skip_check_array=True)
-        return X.set_axis(list(self._columns()), axis="columns")
+        else:
+            X = validate_data(self, X, reset=False, ensure_all_finite="allow-nan")
+        table = self._named(X)
+        values = values_of(table, self.model_)
+        filled = np.zeros(len(values), np.bool_)
+        if unlearned := first_unlearned(table, self.model_, values):
+            warn(f"{unlearned}; `decide` does not accept such rows")
+            for feature, median in self._medians.items():
+                gaps = np.isnan(values[:, feature])
+                values[gaps, feature] = median
+                filled |= gaps
+        return values, filled
 
     def decide(self, X: Any) -> Decision:
         """Classify rows exactly as the core does.
@@ -193,7 +228,8 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Returns
         -------
         Decision
-            `label` (an index into `classes_`), `accepted` and `scores`.
+            `label` (an index into `classes_`), `accepted` and `scores`. A row with a gap or a
+            category that `fit` never saw is not accepted.
 
         Examples
         --------
@@ -201,8 +237,9 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         >>> estimator.decide([[1], [5]]).accepted.tolist()
         [True, False]
         """
-        values = self._values(X)
-        return self.model_.decide(values)
+        values, filled = self._values(X)
+        label, accepted, scores = self.model_.decide(values)
+        return Decision(label, accepted & ~filled, scores)
 
     def predict(self, X: Any) -> Any:
         labels = self.decide(X).label
@@ -213,8 +250,9 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         scores = self.decide(X).scores.astype(np.float64)
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
+    @available_if(lambda self: self.holdout)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Any:
-        """The softmax of the scores, at the temperature that fits the training rows best.
+        """The softmax of the scores, calibrated on held-out rows.
 
         Parameters
         ----------
@@ -224,7 +262,8 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Returns
         -------
         ndarray
-            Rows × classes. The core has only the scores.
+            Rows × classes. The core has only the scores. Where those say little, the
+            probabilities lean towards the frequent classes, even against the label.
 
         Examples
         --------
@@ -232,7 +271,7 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         >>> (estimator.predict_proba([[0], [9]]) > 0.5).tolist()
         [[True, False], [False, True]]
         """
-        return softmax(self.decide(X).scores / self.temperature_, axis=1)
+        return softmax(self.decide(X).scores / self.temperature_ + self._offsets, axis=1)
 
     def explain(self, X: Any) -> list[str]:
         """Why each row gets its label.
@@ -253,7 +292,7 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         >>> estimator.explain([[0]])[0].splitlines()[0]
         'A has the highest score'
         """
-        values = self._values(X)
+        values, _ = self._values(X)
         return self.model_.explain(values)
 
 
@@ -280,17 +319,3 @@ def _weighted_rows(
     if not (weights % 1).any() and weights.sum() * values.shape[1] <= _MOST_REPEATED_CELLS:
         return rows.repeat(weights[rows].astype(np.int64)), None
     return rows, weights[rows] if np.ptp(weights[rows]) else None
-
-
-def _temperature(model: Classifier, data: Labelled) -> float:
-    data = data.only(np.arange(0, len(data.labels), -(-len(data.labels) // _MOST_CALIBRATING_ROWS)))
-    scores, classes = model.decide(data.values).scores, len(data.classes)
-    # As in Platt's scaling, rows that are all right do not prove that no row can be wrong.
-    doubt = classes / (len(scores) + classes)
-    wanted = (1 - doubt) * (data.labels[:, None] == np.arange(classes)) + doubt / classes
-
-    def loss(exponent: float) -> float:
-        losses = -(wanted * log_softmax(scores / np.exp(exponent), axis=1)).sum(axis=1)
-        return float(np.average(losses, weights=data.weights))
-
-    return float(np.exp(minimize_scalar(loss, bounds=(-4, 12)).x))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwnet.bits import Integers
+from hwnet.bits import Booleans, Integers
 from hwnet.dendritic.committee import Committee
 from hwnet.dendritic.quantiser import Quantiser
 from hwnet.dendritic.sllp import SLLP, Decision, whole_number
@@ -77,6 +77,12 @@ class Model:
         They are the committees without units, since training records those.
         """
         return isinstance(self.network, Committee) and not self.units
+
+    @property
+    def takes_gaps(self) -> Booleans:
+        """Which features have a code for a missing value."""
+        codes = map(self.quantiser.missing_code, range(len(self.features)))
+        return np.array([code is not None for code in codes])
 
     def decide_codes(self, codes: Integers) -> Decision:
         """The definition of the core: its answers to rows of codes."""

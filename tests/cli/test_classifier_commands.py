@@ -49,7 +49,7 @@ def test_held_out_rows_are_not_trained_on(train):
 
 
 def test_a_tiny_table(train, predict):
-    assert "not measured, too few rows" in train("x,y\n0.0,A\n0.1,A\n0.2,B\n").out
+    assert "not measured, too few distinct rows" in train("x,y\n0.0,A\n0.1,A\n0.2,B\n").out
     assert predict("x\n0.1\n0.2\n").out == "A\nB\n"
 
 
@@ -64,12 +64,22 @@ def test_columns_are_matched_by_name(train, predict):
     assert predict("COLOUR,A\nred,2.5\n").out == "9\n"
 
 
-def test_a_gap_that_training_never_saw_gets_a_label_that_is_not_accepted(train, predict):
-    train("a,b,y\n1,1,low\n2,9,high\n1,9,high\n")
-    outcome = predict("a,b\n1,9\n,9\n", "--json")
-    assert "p.csv:3: column 'a' has no value" in outcome.err
-    result = json.loads(outcome.out)
-    assert (result["labels"], result["accepted"]) == (["high", "high"], [True, False])
+@pytest.mark.parametrize("method", ["merge", "vote"])
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        (",9,p", "'a' has no value"),
+        ("1,9,", "'kind' has no value"),
+        ("1,9,r", "'kind' holds 'r'"),
+    ],
+)
+def test_what_training_never_saw_is_refused_or_not_accepted(train, predict, method, row, cause):
+    train("a,b,kind,y\n1,1,p,low\n2,9,p,high\n1,9,p,high\n1,,q,low\n", "--method", method)
+    text = f"a,b,kind\n1,9,p\n{row}\n1,,q\n"
+    refused, flagged = predict(text), predict(text, "--json")
+    assert (refused.status, refused.out) == (2, "")
+    assert f"p.csv:3: column {cause}, which training never saw" in refused.err
+    assert json.loads(flagged.out)["accepted"] == [True, False, True]
 
 
 @pytest.mark.parametrize("separator", "\t;|,")
@@ -82,37 +92,81 @@ def test_thousands_follow_the_decimal_mark_of_other_columns(train, predict, sepa
 def test_numbers_with_a_unit_are_numbers(train, predict, spelling):
     rows = [(10, "calm"), (20, "calm"), (80, "high"), (90, "high")] * 2
     trained = train("load;y\n" + "".join(f"{spelling.format(n)};{y}\n" for n, y in rows))
-    assert "column 'load' is read as numbers in" in trained.err
+    assert not trained.err
     assert predict(f"load;n\n{spelling.format(85)};1\n").out == "high\n"
 
 
-@pytest.mark.parametrize("values", [["900 g", "2 kg", "3 kg"], ["<5", "7", "low", ">9"]])
-def test_quantities_that_become_categories_are_pointed_out(train, values):
-    text = "v,y\n" + "".join(f"{value},{n % 2}\n" for n, value in enumerate(values))
-    assert "is read as categories" in train(text).err
+@pytest.mark.parametrize(
+    "values", [["900 g", "2 kg", "3 kg"], ["12 mm", "1.4 cm"] * 2, ["12mm", "3cm", "14mm"]]
+)
+def test_mixed_units_are_refused(train, values):
+    text = "v,w,y\n" + "".join(f"{value},1,{n % 2}\n" for n, value in enumerate(values))
+    refused = train(text)
+    assert refused.status == 2
+    assert re.search(r"t.csv:\d: column 'v' holds", refused.err)
     assert not train(text, "--categorical", "v").err
 
 
-@pytest.mark.parametrize(
-    ("name", "number"),
-    [("pump_id", lambda n: n * 37 % 1009), ("n", lambda n: n * 7 % 30), ("t", lambda n: 5 * n)],
-)
-def test_a_column_that_numbers_the_rows_is_pointed_out(train, name, number):
-    rows = "".join(f"{number(n)},{n * 37 % 101},{'ab'[n // 15]}\n" for n in range(30))
-    assert re.findall("'(.*)' seems to number the rows", train(f"{name},v,y\n{rows}").err) == [name]
+@pytest.mark.parametrize(("learned", "named"), [(" °C", "in °C"), ("", "as bare numbers")])
+def test_another_unit_than_in_training_is_refused(train, predict, learned, named):
+    train(f"heat,y\n20{learned},cool\n90{learned},hot\n")
+    refused = predict("heat\n85 °F\n", "--json")
+    assert (refused.status, refused.out) == (2, "")
+    assert f"p.csv:2: column 'heat' is in °F, but the model learned it {named}" in refused.err
+    assert predict("heat\n85\n").out == "hot\n"
 
 
-def test_na_as_a_label(train, tmp_path):
-    text = "v,y\n1,a\n2,a\n3,a\n5,NA\n7,b\n8,b\n"
-    assert "t.csv:5: column 'y' holds 'NA', which counts as a class" in train(text).err
-    assert "counts as no label" in train(text, "--drop-incomplete").err
+def test_a_unit_may_be_spelt_another_way(train, predict):
+    train("heat,y\n20 °C,cool\n90 °C,hot\n")
+    assert predict("heat\n85℃\n").out == "hot\n"
+
+
+def test_a_category_is_found_however_it_is_spelt(train, predict):
+    train("gear,kind,y\n1,Vane,a\n2,Vane,b\n3,Vane,a\n", "--categorical", "gear")
+    outcome = predict("gear,kind\n2.0,VANE\n3.00,vane\n")
+    assert (outcome.out, outcome.err) == ("b\na\n", "")
+
+
+def test_nominal_numbers_of_arff_are_categories(cli, tmp_path):
+    table, model = tmp_path / "t.arff", tmp_path / "m.sllp"
+    head = "@relation r\n@attribute gear {1,2,3}\n@attribute y {NA,EU}\n@data\n"
+    table.write_text(head + "1,NA\n2,EU\n3,NA\n")
+    cli("train", table, "--target", "y", "--method", "merge", "-o", model)
+    assert read_sllp(model).features == ("gear=1", "gear=2", "gear=3")
+    assert read_sllp(model).classes == ("EU", "NA")
+
+
+@pytest.mark.parametrize("label", ["NA", "n/a", "NULL", "#N/A"])
+def test_a_mark_for_a_gap_is_no_class(train, tmp_path, label):
+    text = f"v,y\n1,a\n2,a\n3,a\n5,{label}\n7,b\n8,b\n"
+    refused = train(text)
+    assert refused.status == 2
+    assert f"t.csv:5: column 'y' holds '{label}', which marks a missing label" in refused.err
+    train(text, "--drop-incomplete")
+    assert read_sllp(tmp_path / "m.sllp").classes == ("a", "b")
+    train(text, "--keep", "y")
+    assert set(read_sllp(tmp_path / "m.sllp").classes) == {label, "a", "b"}
+
+
+def test_a_row_of_totals_is_no_class(train, tmp_path):
+    train("y,v\na,1\na,2\nb,7\nb,8\nTotal,18\n")
     assert read_sllp(tmp_path / "m.sllp").classes == ("a", "b")
 
 
-def test_digits_that_float32_loses_are_pointed_out(train):
-    for step, warned in ((1, True), (10_000, False)):
-        rows = "".join(f"{1_700_000_000 + step * n},{'ab'[n // 20]}\n" for n in range(40))
-        assert ("float32" in train("t,y\n" + rows).err) == warned
+@pytest.mark.parametrize("first", [1_700_000_000, 4_000_000_000_000_000])
+def test_digits_that_float32_loses_are_refused(train, predict, first):
+    text = "code,y\n" + f"{first},a\n{first + 1},b\n" * 20
+    refused = train(text)
+    assert refused.status == 2
+    assert "float32 rounds away" in refused.err
+    train(text, "--categorical", "code")
+    assert predict(f"code\n{first + 1}\n{first}\n").out == "b\na\n"
+
+
+def test_a_method_that_takes_no_budget_of_luts_refuses_one(train, tmp_path):
+    refused = train("x,y\n1,a\n2,b\n", "--method", "gradient", "--max-luts", 200)
+    assert (refused.status, (tmp_path / "m.sllp").exists()) == (2, False)
+    assert "only the vote method takes a budget of LUTs" in refused.err
 
 
 def test_predictions_for_a_spreadsheet_hold_no_formula(train, predict, tmp_path):
@@ -132,10 +186,13 @@ def test_choosing_columns(train, tmp_path):
     assert re.findall("warning: column '(.*?)'", outcome.err) == ["id", "name", "gap"]
 
 
-def test_two_spellings_of_a_value_are_pointed_out(train):
-    err = train("kind,y\npiston,1\nPISTON,1.0\nvane,2\n").err
-    assert "t.csv:3: column 'kind' holds both 'piston' and 'PISTON'" in err
-    assert "t.csv:3: column 'y' holds both '1' and '1.0'" in err
+def test_two_spellings_of_a_value_are_one_value(train, tmp_path):
+    text = "kind,y\npiston,1\npiston,1\nPISTON,1.0\nmW,2\nMW,2\n"
+    assert "'PISTON' is read as 'piston'" in train(text).err
+    model = read_sllp(tmp_path / "m.sllp")
+    assert (model.features, model.classes) == (("kind=MW", "kind=mW", "kind=piston"), ("1", "2"))
+    train(text, "--keep", "kind")
+    assert "kind=PISTON" in read_sllp(tmp_path / "m.sllp").features
 
 
 def test_missing_numbers_get_a_stored_code(train, predict):
@@ -150,7 +207,9 @@ def test_raw_inputs_are_checked_by_line(train, predict):
     assert "t.csv:4: column 'x' holds 2048, but s12 has only whole numbers" in refused.err
     assert "holds categories" in train("x,y\np,a\nq,b\n", "--input", "x=u4").err
     assert not train("x,y\n-5,a\n2047,b\n", "--input", "x=s12").status
-    assert "p.csv:2: column 'x' holds 5000, which is no s12" in predict("x\n5000\n").err
+    refused = predict("x\n5000\n")
+    assert refused.status == 2
+    assert "p.csv:2: column 'x' holds 5000, but s12 has only" in refused.err
 
 
 def test_a_budget_of_luts_with_a_sweep(cli, examples, tmp_path, brief):
@@ -170,8 +229,9 @@ def test_a_budget_of_luts_with_a_sweep(cli, examples, tmp_path, brief):
     assert "healthy starts at" in cli("show", model, "--plot", tmp_path / "m.svg").out
 
 
-def test_incomplete_rows_can_be_dropped(train):
-    outcome = train("x,y\n1,a\n,b\n3,\n4,b\n", "--drop-incomplete")
+def test_incomplete_rows_can_be_dropped(train, tmp_path):
+    outcome = train("k,x,y\nq,1,a\np,,b\nr,3,\nq,4,b\n", "--drop-incomplete")
+    assert read_sllp(tmp_path / "m.sllp").features == ("k=q", "x")
     assert "2 of 4 rows are incomplete" in outcome.err
     assert "on all 2 rows" in outcome.out
 

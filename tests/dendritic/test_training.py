@@ -34,13 +34,13 @@ def test_scikit_learn_protocol(estimator, check, brief):
 
 
 def test_in_a_pipeline_and_cross_validation():
-    pipeline = make_pipeline(StandardScaler(), SLLPClassifier(max_synapses=60))
+    pipeline = make_pipeline(StandardScaler(), SLLPClassifier(max_synapses=60, holdout=0))
     assert cross_val_score(pipeline, *load_wine(return_X_y=True), cv=2).mean() > 0.92
 
 
 def test_digits():
     X, held, y, truth = train_test_split(*load_digits(return_X_y=True), random_state=0)
-    estimator = SLLPClassifier(max_synapses=500).fit(X, y)
+    estimator = SLLPClassifier(max_synapses=500, holdout=0).fit(X, y)
     assert estimator.score(held, truth) > 0.95
     assert estimator.decide(X).accepted.mean() >= 0.99
 
@@ -48,7 +48,8 @@ def test_digits():
 def test_a_chequerboard_is_not_blurred_away():
     X = np.random.default_rng(0).random((2000, 2))
     y = (X * 4).astype(int).sum(axis=1) % 2
-    assert SLLPClassifier(max_synapses=200).fit(X[:1500], y[:1500]).score(X[1500:], y[1500:]) > 0.9
+    estimator = SLLPClassifier(max_synapses=200, holdout=0).fit(X[:1500], y[:1500])
+    assert estimator.score(X[1500:], y[1500:]) > 0.9
 
 
 def test_noisy_labels_are_not_learned_by_heart():
@@ -56,7 +57,8 @@ def test_noisy_labels_are_not_learned_by_heart():
     X = random.random((2400, 12))
     truth = X[:, 0] > 0.5
     noisy = truth ^ (random.random(len(X)) < 0.2)
-    assert SLLPClassifier().fit(X[:400], noisy[:400]).score(X[400:], truth[400:]) > 0.9
+    estimator = SLLPClassifier(holdout=0).fit(X[:400], noisy[:400])
+    assert estimator.score(X[400:], truth[400:]) > 0.9
 
 
 @exact_methods
@@ -138,6 +140,9 @@ def test_the_extreme_widths(method, bits, brief):
         ({"max_luts": 0}, "abc", "at least 1"),
         ({"max_luts": 9, "method": "merge"}, "abc", "only the vote method"),
         ({"max_luts": 9, "max_synapses": 9}, "abc", "not of synapses"),
+        ({"max_luts": 9, "method": "gradient"}, "abc", "only the vote method"),
+        ({"holdout": 1}, "abc", "from 0 to 0.9"),
+        ({"keep": ["x1"]}, "abc", "no column 'x1'"),
         ({"lut_size": 5}, "abc", "6 or 4"),
         ({"input_type": "u1"}, "abc", "'x0' holds 2, but u1 has only whole numbers from 0 to 1"),
         ({"input_type": "u25"}, "abc", "uN or sN"),
@@ -155,7 +160,7 @@ def test_impossible_requests(options, y, message):
 
 def test_a_border_in_a_long_tail_stays_where_it_is():
     x = np.random.default_rng(0).lognormal(0, 1.3, (2000, 1))
-    estimator = SLLPClassifier().fit(x, x[:, 0] > 6)
+    estimator = SLLPClassifier(holdout=0).fit(x, x[:, 0] > 6)
     assert estimator.predict(x[x[:, 0] > 6]).sum() >= 150
     assert estimator.score(x, x[:, 0] > 6) > 0.99
     lines = estimator.model_.describe().splitlines()
@@ -170,7 +175,7 @@ def test_hypothyroid_as_well_as_a_small_tree(data, method, brief):
     ours, trees = (
         cross_val_score(model, table, y, cv=split, scoring="balanced_accuracy", error_score="raise")
         for model, table in (
-            (SLLPClassifier(method, class_weight="balanced"), X),
+            (SLLPClassifier(method, class_weight="balanced", holdout=0), X),
             (DecisionTreeClassifier(max_leaf_nodes=8, random_state=0), pd.get_dummies(X)),
         )
     )
@@ -242,7 +247,7 @@ def test_training_reports_progress(method, brief):
         yield lambda done: seen.append(done / total)
 
     with progress.shown_on(display):
-        SLLPClassifier(method).fit(*load_iris(return_X_y=True))
+        SLLPClassifier(method, holdout=0).fit(*load_iris(return_X_y=True))
     assert seen == sorted(seen)
     assert 0.5 < seen[-1] <= 1
 

@@ -70,7 +70,7 @@ def test_a_member_finds_the_input_that_it_lacks_unless_that_costs_too_much(price
 def test_accuracy_within_the_budget(load, budget, size, least, monkeypatch):
     monkeypatch.setattr(rows, "_JUDGED_ROWS", 1)
     X, held, y, truth = train_test_split(*load(return_X_y=True), random_state=0)
-    estimator = SLLPClassifier(max_luts=budget, lut_size=size).fit(X, y)
+    estimator = SLLPClassifier(max_luts=budget, lut_size=size, holdout=0).fit(X, y)
     assert estimator.score(held, truth) > least
     assert estimated_luts(estimator.model_, size) <= budget
     assert load is not load_digits or estimated_luts(estimator.model_, size) > 0.85 * budget
@@ -80,7 +80,7 @@ def test_accuracy_within_the_budget(load, budget, size, least, monkeypatch):
 def test_a_few_boxes_are_found_where_they_suffice(brief):
     X = np.random.default_rng(0).integers(-2048, 2048, (3000, 4))
     y = np.where(X[:, 0] >= 512, 2, (X[:, 1] < -1024) & (X[:, 2] >= 0))
-    model = SLLPClassifier(max_luts=500, input_type="s12").fit(X, y).model_
+    model = SLLPClassifier(max_luts=500, input_type="s12", holdout=0).fit(X, y).model_
     assert len(model.network.comparisons) == 3
     assert (model.decide(X).label == y).all()
 
@@ -88,6 +88,7 @@ def test_a_few_boxes_are_found_where_they_suffice(brief):
 def test_the_seed_decides_the_committee(brief):
     X, y = load_digits(n_class=3, return_X_y=True)
     first, again, other = (
-        SLLPClassifier(max_luts=40, random_state=seed).fit(X, y).model_ for seed in (1, 1, 2)
+        SLLPClassifier(max_luts=40, random_state=seed, holdout=0).fit(X, y).model_
+        for seed in (1, 1, 2)
     )
     assert first == again != other

@@ -44,7 +44,7 @@ def predict(
     from hwnet.formats.sllp import read_sllp
 
     classifier = read_sllp(model)
-    values = read_samples(table, classifier, encoding, sheet)
+    values = read_samples(table, classifier, encoding, sheet, labels_only=not (as_json or out))
     decision = classifier.decide_despite_gaps(values)
     explanations = classifier.explain(classifier.without_gaps(values)[0]) if explain else None
     if out:

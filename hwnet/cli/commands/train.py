@@ -31,7 +31,9 @@ def train(
     out: Annotated[
         Path, typer.Option("--out", "-o", metavar="NAME.sllp", help="The file to write.")
     ],
-    method: Annotated[Method, typer.Option(help="The trainer.")] = Method.gradient,
+    method: Annotated[
+        Method | None, typer.Option(help="The trainer: gradient, or vote with --max-luts.")
+    ] = None,
     bits: Annotated[int, typer.Option(min=1, max=16, help="The width of each feature's code.")] = 6,
     max_synapses: Annotated[
         int | None,
@@ -53,6 +55,14 @@ def train(
     categorical: Annotated[
         list[str] | None,
         typer.Option(metavar="COLUMN", help="Read its numbers as categories. May be repeated."),
+    ] = None,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN",
+            help="Take it as it is written, even if it looks like row numbers or holds two "
+            "spellings of a word. May be repeated.",
+        ),
     ] = None,
     drop_incomplete: Annotated[
         bool, typer.Option("--drop-incomplete", help="Leave out rows that lack a number or label.")
@@ -120,9 +130,10 @@ def train(
         sheet=sheet,
         ignore=ignore or (),
         categorical=categorical or (),
+        keep=keep or (),
         drop_incomplete=drop_incomplete,
     )
-    held = held_out_rows(data.labels, holdout, seed)
+    held = held_out_rows(data.values, data.labels, holdout, seed)
     if sweep and not held.any():
         raise InputError("--sweep needs held-out rows; raise --holdout", table)
     with located(table):
@@ -161,7 +172,7 @@ def train(
         )
         return
     if held_out is None:
-        print("held-out accuracy: not measured" + (", too few rows" if holdout else ""))
+        print("held-out accuracy: not measured" + (", too few distinct rows" if holdout else ""))
     else:
         print(f"held-out accuracy: {held_out.overall:.1%} on {held.sum():,} rows")
     print(f"training accuracy: {trained.overall:.1%} on all {len(held):,} rows")

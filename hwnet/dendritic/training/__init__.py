@@ -1,7 +1,7 @@
 """From labelled samples to a classifier."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -45,7 +45,8 @@ _MOST_CALIBRATING_CELLS = 5_000_000
 
 @dataclass(frozen=True)
 class Settings:
-    method: str = "gradient"
+    method: str | None = None
+    """Without one, it is vote if there is a budget of LUTs, and otherwise gradient."""
     bits: int = 6
     max_synapses: int | None = None
     seed: int = 0
@@ -55,12 +56,16 @@ class Settings:
     class_weight: str | Mapping[str, float] | None = None
 
     def __post_init__(self) -> None:
+        if self.method is None:
+            object.__setattr__(self, "method", "gradient" if self.max_luts is None else "vote")
         if self.method not in METHODS:
             raise InputError(f"the method must be one of {', '.join(METHODS)}, not {self.method!r}")
         if self.max_luts is not None:
-            if self.method not in ("gradient", "vote"):
-                raise InputError(f"only the vote method takes a budget of LUTs, not {self.method}")
-            object.__setattr__(self, "method", "vote")
+            if self.method != "vote":
+                raise InputError(
+                    f"only the vote method takes a budget of LUTs; leave the method out, or give "
+                    f"{self.method} a budget of synapses"
+                )
             LUTS.check(whole_number(self.max_luts, "the LUT budget"))
             if self.max_luts < 1:
                 raise InputError(f"the LUT budget must be at least 1, not {self.max_luts}")
@@ -94,8 +99,7 @@ def train(data: Labelled, settings: Settings) -> Classifier:
     # The products are too small to gain from threads, and sums must not depend on their number.
     with threadpool_limits(1):
         model = (_committee if settings.method == "vote" else _perceptron)(data, settings, types)
-    calibration.warn_of_lost_digits(data.values, model.quantiser, data.features)
-    return model
+    return replace(model, units=tuple(data.units))
 
 
 def row_weights(
@@ -134,8 +138,8 @@ def _perceptron(data: Labelled, settings: Settings, types: list[str | None]) -> 
     errors = float(weights[sllp.decide(samples.codes).label != data.labels].sum())
     if errors >= FEWEST_ERRORS and data.values.size <= _MOST_CALIBRATING_CELLS:
         sharp = calibration.aligned(quantiser, data.values, data.labels, data.weights)
-        samples, _, sharply_assembled = _levels(data, sharp)
-        if leaves := better_leaves(samples, weights, errors, budget, settings.seed):
+        samples, positions, sharply_assembled = _levels(data, sharp)
+        if leaves := better_leaves(samples, positions, weights, errors, budget, settings.seed):
             return sharply_assembled(leaves)
     return assembled(sllp)
 
@@ -144,8 +148,7 @@ def _levels(
     data: Labelled, quantiser: Quantiser
 ) -> tuple[Samples, Floats, Callable[[SLLP], Classifier]]:
     """What an SLLP reads, the same before rounding, and what makes a classifier of that SLLP."""
-    if np.isnan(data.values).any():
-        quantiser = calibration.with_missing(quantiser, data.values, data.labels, data.indicators)
+    quantiser = calibration.with_missing(quantiser, data.values, data.labels)
     positions = quantiser.positions(data.values)
     codes = np.rint(positions).astype(np.int64)
     windows = fit_windows(quantiser, codes, data.labels)
@@ -179,7 +182,7 @@ def _committee(data: Labelled, settings: Settings, types: list[str | None]) -> C
         calibration.fit_quantiser(few.values, few.labels, settings.bits), types
     )
     quantiser = calibration.aligned(quantiser, few.values, few.labels, few.weights)
-    quantiser = calibration.with_missing(quantiser, few.values, few.labels, data.indicators)
+    quantiser = calibration.with_missing(quantiser, data.values, data.labels)
     positions = _positions(quantiser, data.values)
     low, high = calibration.range_without_outliers(quantiser.positions(few.values), few.labels)
     scales = (1 / np.maximum(high - low, 1)).astype(np.float32)

@@ -9,9 +9,7 @@ from numpy.typing import NDArray
 from sklearn.tree import DecisionTreeClassifier
 
 from hwnet.bits import Integers
-from hwnet.dendritic.model import Indicator
 from hwnet.dendritic.quantiser import MAX_BITS, Quantiser, to_float32, top_code
-from hwnet.errors import warn
 
 _FLOAT32 = np.finfo(np.float32)
 _TAIL = 0.025
@@ -49,21 +47,21 @@ def with_types(quantiser: Quantiser, types: Sequence[str | None]) -> Quantiser:
     return Quantiser(quantiser.bits, tuple(offsets), tuple(scales), tuple(types))
 
 
-def with_missing(
-    quantiser: Quantiser, samples: NDArray[Any], labels: Integers, indicators: Sequence[Indicator]
-) -> Quantiser:
-    """A missing number counts as the median, or as a value whose classes are clearly more alike."""
-    derived = {indicator.feature for indicator in indicators}
-    missing: list[int | None] = []
-    for feature, column in enumerate(samples.T):
-        gaps = np.isnan(column)
-        if feature in derived or gaps.all():
-            missing.append(None if feature in derived else 0)
+def with_missing(quantiser: Quantiser, samples: NDArray[Any], labels: Integers) -> Quantiser:
+    """A missing number counts as the median, or as a value whose classes are clearly more alike.
+
+    A feature without gaps gets no such code, as nothing shows what a gap in it would mean.
+    """
+    missing: list[int | None] = [None] * samples.shape[1]
+    for feature in np.flatnonzero(np.isnan(samples).any(axis=0)):
+        column = samples[:, feature]
+        if (gaps := np.isnan(column)).all():
+            missing[feature] = 0
             continue
         codes = quantiser.of_feature(feature).codes(column[~gaps, None])[:, 0]
         order = np.argsort(codes, kind="stable")
         stand_in = order[len(order) // 2]
-        if gaps.any() and len(order) >= _PARTS:
+        if len(order) >= _PARTS:
             parts = np.array_split(order, _PARTS)
             shares = np.bincount(labels) / len(labels)
             counts = [np.bincount(labels[~gaps][part], minlength=len(shares)) for part in parts]
@@ -72,7 +70,7 @@ def with_missing(
             if fits.max() > fits[_PARTS // 2] + _CLEARLY:
                 part = parts[fits.argmax()]
                 stand_in = part[len(part) // 2]
-        missing.append(int(codes[stand_in]))
+        missing[feature] = int(codes[stand_in])
     return replace(quantiser, missing=tuple(missing))
 
 
@@ -95,23 +93,6 @@ def aligned(
             offsets[feature] += (edge - np.floor(edge) - 0.5) / quantiser.scales[feature]
             movable[feature] = False
     return replace(quantiser, offsets=tuple(np.clip(offsets, _FLOAT32.min, _FLOAT32.max)))
-
-
-def warn_of_lost_digits(
-    samples: NDArray[np.floating], quantiser: Quantiser, features: Sequence[str]
-) -> None:
-    """Point out a feature that float32 rounds by more than a code's step would."""
-    if samples.dtype != np.float64:
-        return
-    for name, column in zip(features, samples.T, strict=True):
-        column = column[np.abs(column) < _FLOAT32.max]
-        if not len(column) or not (spread := np.ptp(column)):
-            continue
-        if np.abs(to_float32(column) - column).max() > spread / quantiser.top / 2:
-            warn(
-                f"column {name!r} varies only in digits that float32 rounds away; subtract its "
-                f"common part, such as {column.min():.15g}, from every value"
-            )
 
 
 def _word_width(values: NDArray[Any]) -> int:

@@ -18,11 +18,11 @@ _MOST_SPLITS = 40
 
 
 def better_leaves(
-    samples: Samples, weights: Floats, errors: float, budget: int, seed: int
+    samples: Samples, positions: Floats, weights: Floats, errors: float, budget: int, seed: int
 ) -> SLLP | None:
     """The leaves, if they clearly make fewer `errors` on held-out rows than a model on its own."""
     scales = np.ones(samples.features, np.float32)
-    rows = Rows(samples.codes.astype(np.float32), samples.labels, weights, samples.classes, scales)
+    rows = Rows(positions, samples.labels, weights, samples.classes, scales)
     tree = Tree(rows, Area(6, [(0, samples.top)] * samples.features), _MOST_SPLITS, seed)
 
     def neurons(splits: int) -> SLLP:

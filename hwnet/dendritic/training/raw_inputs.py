@@ -3,10 +3,10 @@
 import numpy as np
 
 from hwnet.bits import Integers
-from hwnet.dendritic.columns import InputTypes, stated_types
+from hwnet.dendritic.columns import InputTypes, not_of_type, stated_types
 from hwnet.dendritic.labelled import Labelled
 from hwnet.dendritic.model import Window
-from hwnet.dendritic.quantiser import Quantiser, outside, span_of
+from hwnet.dendritic.quantiser import Quantiser, outside
 from hwnet.dendritic.training.calibration import range_without_outliers
 from hwnet.errors import InputError
 
@@ -23,10 +23,8 @@ def types_of(option: InputTypes | None, data: Labelled) -> list[str | None]:
     ]
     for name, type_name, column in zip(features, types, values.T, strict=True):
         if type_name and (faulty := outside(column, type_name)).any():
-            low, high = span_of(type_name)
             raise InputError(
-                f"column {name!r} holds {column[faulty.argmax()]:.15g}, but {type_name} has only "
-                f"whole numbers from {low} to {high}",
+                not_of_type(name, column[faulty.argmax()], type_name),
                 line=None if data.lines is None else int(data.lines[faulty.argmax()]),
             )
     return types

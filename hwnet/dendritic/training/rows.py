@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwnet.bits import Booleans, Integers
+from hwnet.dendritic.labelled import equal_rows
+from hwnet.dendritic.training.holdout import rows_recur
 
 Floats = NDArray[np.float32]
 
@@ -37,12 +39,16 @@ class Rows:
         return np.rint(self.positions).astype(np.int32)
 
     def folds(self, random: np.random.Generator, once: bool = False) -> list[tuple[Self, Self]]:
-        """Rows to learn from and rows to judge by, with each class spread evenly over the folds."""
-        if len(self) < 4 * _FOLDS:
+        """Rows to learn from and rows to judge by. Equal rows share a fold, and classes spread."""
+        groups, firsts = equal_rows(self.positions.T)
+        if len(self) >= 4 * _FOLDS and rows_recur(self.positions):
+            return [(self, self)]
+        if len(firsts) < 4 * _FOLDS:
             return []
-        shuffled = random.permutation(len(self))
-        by_class = shuffled[np.argsort(self.labels[shuffled], kind="stable")]
-        fold = np.empty(len(self), np.int64)
-        fold[by_class] = np.arange(len(self)) % _FOLDS
+        shuffled = random.permutation(len(firsts))
+        by_class = shuffled[np.argsort(self.labels[firsts[shuffled]], kind="stable")]
+        fold = np.empty(len(firsts), np.int64)
+        fold[by_class] = np.arange(len(firsts)) % _FOLDS
+        fold = fold[groups]
         count = 1 if once else min(_FOLDS, -(-_JUDGED_ROWS * _FOLDS // len(self)))
         return [(self.only(fold != k), self.only(fold == k)) for k in range(count)]

@@ -56,10 +56,10 @@ def within_budget(
     whole = importer.imported(leaf_bits)
     if (luts := imported_luts(whole.model, whole.leaf_bits is None, lut_size)) <= _AIM * max_luts:
         return whole._replace(luts=luts)
-    held = held_out_rows(importer.answers, _HELD_OUT, 0)
+    values = importer.coding.values(importer.rows)
+    held = held_out_rows(values, importer.answers, _HELD_OUT, 0)
     if not held.any() or len(np.unique(importer.answers)) < 2:
         raise InputError("--max-luts needs more rows, and of at least two of the model's classes")
-    values = importer.coding.values(importer.rows)
 
     def judged(imported: Imported) -> Imported:
         labels = Classifier(**vars(imported.model)).decide_despite_gaps(values[held]).label

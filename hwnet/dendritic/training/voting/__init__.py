@@ -67,17 +67,23 @@ class _Trainer:
         )
         if self.folds and tree_errors and self.comparisons and self._holds_a_committee(self.budget):
             plan, errors = self._best_plan()
-            if errors < tree_errors:
-                with progress.task("training the committee", 100) as update:
-                    committee = self._fitted(self.rows, plan, lambda done: update(int(100 * done)))
-                if self.area.committee(committee) <= self.max_luts:
-                    return committee
+            if errors < tree_errors and (committee := self._within_budget(plan)):
+                return committee
         tree = self.tree
         if self.sample is not self.rows:
             tree = Tree(self.rows, self.area, max(1, splits), self.seed)
         while tree.luts(splits) > self.budget:
             splits -= 1
         return tree.committee(splits)
+
+    def _within_budget(self, plan: Plan) -> Committee | None:
+        while self._holds_a_committee(plan.budget):
+            with progress.task("training the committee", 100) as update:
+                committee = self._fitted(self.rows, plan, lambda done: update(int(100 * done)))
+            if (luts := self.area.committee(committee)) <= self.max_luts:
+                return committee
+            plan = plan._replace(budget=0.95 * plan.budget * self.max_luts / luts)
+        return None
 
     def _holds_a_committee(self, budget: float) -> bool:
         return 1.5 * self.area.votes([2] * self.rows.classes) <= budget
