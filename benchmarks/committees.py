@@ -66,7 +66,7 @@ def trained(task, seed, path):
         X, y = with_shifted_copies(X, y)
     start = time.process_time()
     estimator = hwnet.SLLPClassifier(
-        max_luts=task.luts, input_type=task.input_type, random_state=seed
+        max_luts=task.luts, input_type=task.input_type, random_state=seed, holdout=0
     ).fit(X, y)
     seconds = time.process_time() - start
     hwnet.write(estimator.model_, path)

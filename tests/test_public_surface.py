@@ -22,6 +22,8 @@ ROOT = Path(__file__).parent.parent
 COMMANDS = typer.main.get_command(app).commands
 MANUAL = "\n".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
 CHANGED = {
+    "hwnet train --method = gradient",  # None, so that asking for gradient differs from silence
+    "SLLPClassifier 0 method = 'gradient'",
     "hwnet build --emit = ",  # it may be repeated, and is None if absent
 }
 

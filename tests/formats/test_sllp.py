@@ -49,6 +49,15 @@ def test_windows_of_version_2_keep_their_meaning():
     assert sllp_bytes(model) == WINDOWS.read_bytes()
 
 
+def test_units_of_version_3_keep_their_meaning():
+    path = VERSION_1.with_name("version-3-units.sllp")
+    model = read_sllp(path)
+    assert model.predict(pd.DataFrame({"heat": ["25 °C", "85 °C"], "load": 1})) == ["cool", "hot"]
+    with pytest.raises(InputError, match="is in °F, but the model learned it in °C"):
+        model.predict(pd.DataFrame({"heat": ["85 °F"], "load": 1}))
+    assert sllp_bytes(model) == path.read_bytes()
+
+
 @given(committees())
 def test_round_trip_of_a_committee(tmp_path, model):
     (tmp_path / "m.sllp").write_bytes(sllp_bytes(model))
@@ -98,7 +107,7 @@ def test_round_trip(tmp_path, model, name, offset, scale):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 3', "upgrade hwnet"),
+        ('"version": 1', '"version": 4', "upgrade hwnet"),
         ('"version": 1', '"version": 0', "never existed"),
         ("hwnet-sllp", "other", "not a classifier"),
         ('"bits": 4', '"bits": 400', "from 1 to 16"),

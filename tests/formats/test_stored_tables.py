@@ -15,7 +15,8 @@ import pytest
 import hwnet
 from hwnet.errors import HwnetWarning, InputError, LimitError, ToolError
 from hwnet.fca.context import Context
-from hwnet.formats.table import looks_numeric, numbers, read_table
+from hwnet.fca.numbers import looks_numeric, numbers
+from hwnet.formats.table import read_table
 
 pytestmark = pytest.mark.filterwarnings("error")
 

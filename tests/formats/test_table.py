@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from hwnet.errors import HwnetWarning, InputError, LimitError
+from hwnet.fca.numbers import looks_numeric, numbers
 from hwnet.formats import read, table
-from hwnet.formats.table import looks_numeric, numbers, read_table
+from hwnet.formats.table import read_table
 from hwnet.limits import Limit
 
 pytestmark = pytest.mark.filterwarnings("error")
