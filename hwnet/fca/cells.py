@@ -30,15 +30,20 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
 
 
-def warn_of_lookalikes(values: Iterable[str], place: str) -> None:
-    """Distinct values become distinct attributes, which a slip of typing should not cause."""
+def lookalikes(values: Iterable[str]) -> tuple[str, str] | None:
+    """The first two values that only a slip of typing may have set apart."""
     spellings: dict[str, str] = {}
     for value in values:
         first = spellings.setdefault(folded(value), value)
         # Codes of one letter often differ only in case.
         if first != value and len(folded(value)) > 1:
-            warn(f"{place} holds both {first[:40]!r} and {value[:40]!r}, which count as different")
-            return
+            return first, value
+    return None
+
+
+def warn_of_lookalikes(values: Iterable[str], place: str) -> None:
+    if pair := lookalikes(values):
+        warn(f"{place} holds both {pair[0][:40]!r} and {pair[1][:40]!r}, which count as different")
 
 
 def _plain_mark(cell: str) -> str:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from hwnet import limits
 from hwnet.errors import InputError, did_you_mean
-from hwnet.fca.cells import folded, is_gap_among_words
+from hwnet.fca.cells import folded
 from hwnet.files import PathLike, read_text
 
 ScaleOption = PathLike | Iterable[PathLike] | Mapping[str, object]
@@ -100,8 +100,8 @@ def _checked(kind: str, levels: tuple[str, ...]) -> Scale:
         raise InputError(f"{kind[:40]!r} is none of {', '.join(_KINDS)}")
     if kind in _PLAIN and levels:
         raise InputError(f"{kind} takes nothing after a colon")
-    if kind == "nominal" and not all(map(is_gap_among_words, levels)):
-        raise InputError("nominal takes nothing after a colon but words for gaps, as in nominal:NA")
+    if kind == "nominal" and any(map(str.isdecimal, levels)):
+        raise InputError("nominal takes nothing after a colon but words, as in nominal:NA")
     if kind in _COUNTED:
         count = levels[0] if len(levels) == 1 else ""
         if not (count.isdecimal() and len(count) < 10 and int(count)):

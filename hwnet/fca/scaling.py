@@ -4,6 +4,7 @@ Every scale gives each cell a number, NaN where it is missing, and each attribut
 """
 
 import math
+import shlex
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -97,7 +98,6 @@ class _Column:
             return self._booleans(), [_Attribute(name, 1, 1)]
         if scale.kind == "nominal":
             values = sorted(self._categories(scale.levels), key=_natural_order)
-            cells.warn_of_lookalikes(values, f"column {name!r}")
             ranks = enumerate(values)
             return self._ranks(values), [_Attribute(f"{name}={v}", i, i) for i, v in ranks]
         if scale.kind == "dichotomic":
@@ -114,14 +114,16 @@ class _Column:
         return key, attributes
 
     def _categories(self, stated: tuple[str, ...]) -> list[str]:
-        """A word such as NA is a gap, unless the scale or the file declares it to be a value."""
+        """What looks like a gap or a slip of typing is a value only if it is declared as one."""
         frame, name = self._frame, self._name
         if name in frame.attrs.get("nominal", ()) or frame[name].dtype == "category":
-            stated = tuple(filter(None, self.values))
-        declared = set(stated)
-        return [
-            text for text in self.values if text in declared or not cells.is_gap_among_words(text)
-        ]
+            return list(filter(None, self.values))
+        values = [v for v in self.values if v in stated or not cells.is_gap_among_words(v)]
+        if (pair := cells.lookalikes(values)) and set(pair).isdisjoint(stated):
+            option = shlex.quote(f"{name}=nominal:{pair[1]}")
+            advice = f"spell them alike, or keep all such values apart with --scale {option}"
+            raise self._fault(pair[1], f"and also {pair[0][:40]!r}; {advice}")
+        return values
 
     def _dichotomy(self) -> tuple[Floats, list[_Attribute]]:
         name = self._name

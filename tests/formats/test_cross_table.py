@@ -137,10 +137,11 @@ def test_the_advice_about_a_column_of_text_works(read, refusal, corner):
     assert read("a.csv", text, scale=shlex.split(option)) == CONTEXT
 
 
-def test_slips_of_typing(read):
+def test_slips_of_typing(read, refusal):
     text = "name,COAT\nhen,soft down\nowl,Soft\xa0down.\n"
-    with pytest.warns(HwnetWarning, match="column 'COAT' holds both"):
-        context = read("a.csv", text, scale="coat=nominal")
+    error = refusal("a.csv", text, scale="coat=nominal")
+    assert error.line == 3 and "and also 'soft down'" in error.cause
+    context = read("a.csv", text, scale=shlex.split(error.cause.partition("--scale")[2]))
     assert context.objects_with("COAT=Soft down.") == ("owl",)
     with pytest.warns(HwnetWarning, match="--scale notes=skip"):
         read("a.csv", "name,notes\nhen,tame\n", scale="nominal")
