@@ -88,7 +88,7 @@ def read(
     drop_non_horn : bool, default False
         Leave out the clauses of a DIMACS file that are not Horn clauses.
     sheet : str or int, optional
-        A workbook's sheet, by its name or its number from 1. By default the first with a table.
+        A workbook's sheet, by its name or its number from 1. Needed if several hold a table.
     pairs : bool, default False
         The table lists a context's crosses: an object and an attribute in each row.
     part_of : bool, default False

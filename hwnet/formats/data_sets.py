@@ -72,8 +72,8 @@ def read_arff(path: PathLike, encoding: str) -> Listed:
         # The library's own text fails to print if the row holds a %.
         fault = re.sub(r"(?<=.)(?=[A-Z])", " ", type(error).__name__).lower()
         line = min(getattr(error, "line", 0), len(lines))
-        cause = f"not valid ARFF: {fault} in {excerpt(lines[line - 1])}" if line > 0 else error
-        raise InputError(str(cause), path, line if line > 0 else None) from None
+        cause = f"{fault} in {excerpt(lines[line - 1])}" if line > 0 else fault
+        raise InputError(f"not valid ARFF: {cause}", path, line if line > 0 else None) from None
     if is_weighted:
         warn(f"{path}: the rows have weights, which are not used; each row counts once")
     rows = [Row(start, [name for name, _ in kinds])]

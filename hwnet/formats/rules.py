@@ -31,11 +31,11 @@ def parse_rules(text: str, path: PathLike) -> Rules:
         raise InputError("the file holds no rules; a rule looks like 'a, b -> c'", path)
     if any(name.isdecimal() and name not in ("0", "1") for name in parser.indices):
         parser.doubts.pop(look_alikes.CONSTANT, None)  # the attributes are numbered
-    for line, column, cause in parser.doubts.values():
-        raise InputError(cause, path, line, column)
+    for number, column, cause in parser.doubts.values():
+        raise InputError(cause, path, number, column)
     if twins := look_alikes.first_twins(parser.bare_names):
-        line, pair = twins
-        raise InputError(f"{pair} would be two names; spell them alike, or quote them", path, line)
+        cause = f"{twins[1]} would be two names; spell them alike, or quote them"
+        raise InputError(cause, path, twins[0])
     if parser.split_words:
         warn(f"{path}:{parser.split_words}")
     return Rules.from_indices(parser.rules, parser.indices, parser.lines)

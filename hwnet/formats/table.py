@@ -84,5 +84,5 @@ def _summary_label(frame: pd.DataFrame, row: int) -> str:
 
 
 def _sums_up(value: float, column: NDArray[np.float64]) -> bool:
-    total, count = np.nansum(column), max(1, np.count_nonzero(~np.isnan(column)))
+    total, count = np.nansum(column), max(1, int(np.count_nonzero(~np.isnan(column))))
     return bool(np.isclose(value, [total, total / count], rtol=0.005).any())
