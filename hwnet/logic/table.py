@@ -123,7 +123,7 @@ class DecisionTable(LogicFunction):
         if later := fitting[1:]:
             lines.append(f"later rows that fit too ({len(later):,}):")
             lines += [f"  {row}" for row in later[:_OTHER_ROWS_SHOWN]]
-        return lines + ["  …"] * (len(later) > _OTHER_ROWS_SHOWN)
+        return [*lines, "  …"] if later[_OTHER_ROWS_SHOWN:] else lines
 
     def earlier_overlaps(self, index: int) -> Integers:
         """The earlier rows that may share a query with this one. None that does is left out."""

@@ -166,7 +166,8 @@ def _unexpected(fault: UnexpectedToken, text: str) -> InputError:
     elif "NAME" in accepted:
         wanted = "a type, such as u8" if before.endswith(":") else "a name"
     else:
-        options = ["`and`", "`or`"] * ("AND" in accepted) + ["`->`"] * arrow + ["`..`"] * dots
+        fitting = {"and": "AND" in accepted, "or": "AND" in accepted, "->": arrow, "..": dots}
+        options = [f"`{word}`" for word, fits in fitting.items() if fits]
         options += [spelling for name, spelling in _EXPECTED.items() if name in accepted]
         wanted = " or ".join(filter(None, [", ".join(options[:-1]), *options[-1:]]))
     # The fault is often a misspelt keyword, which was read as a name.
