@@ -3,8 +3,9 @@
 import unicodedata
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
+from types import MappingProxyType
 from typing import NamedTuple
 
 from hwnet import bits
@@ -20,6 +21,8 @@ class Closure(NamedTuple):
 
 class ClosureOperator(ABC):
     attributes: tuple[str, ...]
+    aliases: Mapping[str, str] = MappingProxyType({})
+    """Further names of attributes, such as an ontology's former IDs."""
 
     @abstractmethod
     def close(self, mask: int) -> tuple[int, bool]:
@@ -37,6 +40,7 @@ class ClosureOperator(ABC):
         return tuple(self.attributes[index] for index in bits.members(mask))
 
     def index_of(self, name: str) -> int:
+        name = self.aliases.get(name, name)
         if name not in self._indices:
             name = unicodedata.normalize("NFC", str(name))  # as the readers spell accents
         if name not in self._indices:  # nobody types a no-break space

@@ -15,6 +15,11 @@ SUFFIXES = (".dimacs", ".cnf")
 
 _PROBLEM = re.compile(r"p\s+cnf\s+([0-9]{1,30})\s+([0-9]{1,30})", re.IGNORECASE)
 _NAME = re.compile(r"c\s+([0-9]{1,9})\$?\s+(.+)", re.IGNORECASE)
+_COUNTED = re.compile(
+    r"(?:var(?:iable)?s|clauses?|literals|constraints|features|atoms)(?:$|[\s,.;:?)])"
+    r"|variable(?:$|[,.;]| and )",
+    re.IGNORECASE,
+)
 _LITERAL = re.compile(r"[+-]?[0-9]{1,30}")
 _LINES_SHOWN = 10
 
@@ -123,10 +128,16 @@ def _report(lines: list[int], path: PathLike, drop: bool) -> None:
 
 
 def _names(comments: list[tuple[int, str]], variables: int, path: PathLike) -> list[str]:
-    named = {variable: (str(variable), 0) for variable in range(1, variables + 1)}
-    for number, comment in comments:
-        if (match := _NAME.fullmatch(comment)) and int(match[1]) in named:
-            # Prose that happens to start with a number stands above the list of names.
-            named[int(match[1])] = (match[2], number)
+    """Prose can start with a number too, so `c 3 variables` is a name only in a list of names."""
+    matches = ((line, _NAME.fullmatch(comment)) for line, comment in comments)
+    found = {line: (int(m[1]), m[2]) for line, m in matches if m and 0 < int(m[1]) <= variables}
+    plain = {(line, own) for line, (own, text) in found.items() if not _COUNTED.match(text)}
+    listed, apart = {}, {}
+    for line, (variable, text) in found.items():
+        if not plain.isdisjoint([(line - 1, variable - 1), (line + 1, variable + 1)]):
+            listed[variable] = (text, line)
+        elif (line, variable) in plain and (len(text.split()) == 1 or len(plain) > 1):
+            apart[variable] = (text, line)
+    named = {variable: (str(variable), 0) for variable in range(1, variables + 1)} | apart | listed
     names.refuse_repeated_attributes(sorted(named.values(), key=lambda pair: pair[1]), path)
     return [name for name, _ in named.values()]

@@ -63,7 +63,8 @@ def parse_parent_table(table: Grid) -> Rules | None:
     child = max(
         children, key=lambda column: len(named.intersection(row[column] for _, row in rows))
     )
-    if len(headings) > 2:
+    further = [at for at, name in enumerate(headings) if re.fullmatch(r"parent(id)?\d+", name)]
+    if len(headings) > 2 + len(further):
         warn(
             f"{table.path}: read as a taxonomy, from the columns {table.columns[child]!r} and "
             f"{table.columns[parent]!r} alone; --scale reads a table as a context"
@@ -74,8 +75,9 @@ def parse_parent_table(table: Grid) -> Rules | None:
         if not row[child]:
             raise InputError(f"the cell of {table.columns[child]!r} is empty", table.path, line)
         names.append(row[child])
-        if row[parent] in listed or row[parent].casefold() not in _NO_PARENT:
-            links.append(Link(row[child], row[parent], line))
+        for above in (row[at] for at in (parent, *further)):
+            if above in listed or above.casefold() not in _NO_PARENT:
+                links.append(Link(row[child], above, line))
     warn_of_twins(((row[at], line) for line, row in rows for at in (child, parent)), table.path)
     return hierarchy(names, links)
 
@@ -112,8 +114,11 @@ def parse_paths(text: str, path: PathLike) -> Rules:
         separator = re.compile("/")
         for number, line in lines:
             if re.search(r"\t|/.*[,;@].*/|^\d+[/.]\d+[\s,;]", line):
-                warn(f"{path}:{number}: the whole line is read as one path")
-                break
+                cause = (
+                    "this line may hold more than a path; put one path alone on each line, or "
+                    "give names with such signs in a table headed child,parent"
+                )
+                raise InputError(cause, path, number)
 
     names: dict[str, None] = {}
     links = []

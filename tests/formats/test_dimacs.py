@@ -38,3 +38,21 @@ def test_berkeleydb(data):
         rules = formats.read(path, drop_non_horn=True)
     assert len(rules.rules) == 414
     assert "Logging" in rules.closure(["LoggingFiner"]).attributes
+
+
+@pytest.mark.parametrize(
+    ("comments", "names"),
+    [
+        ("3 variables", "1|2|3"),
+        ("2 Clauses|3 Variables", "1|2|3"),
+        ("3 vars, 0 clauses", "1|2|3"),
+        ("2 pigeons in a hole", "1|2|3"),
+        ("3 variables|1 a|2 b", "a|b|3"),
+        ("1 a|2 b|3 c|3 variables|2 of them are free", "a|b|c"),
+        ("1 loops|2 variables|3 big owl", "loops|variables|big owl"),
+        ("2 owl", "1|owl|3"),
+    ],
+)
+def test_prose_that_starts_with_a_number_is_no_name(read, comments, names):
+    text = "".join(f"c {comment}\n" for comment in comments.split("|")) + "p cnf 3 0"
+    assert read("a.cnf", text).attributes == tuple(names.split("|"))
