@@ -3,9 +3,8 @@
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Unpack
 
-import numpy as np
 import onnx
 
 from hwnet import bits, formats
@@ -13,14 +12,15 @@ from hwnet.api import repairing
 from hwnet.api.labels import agreed_labels, attributes_of, read_labels
 from hwnet.backends.onnx.attach import Attachment, add_closure
 from hwnet.backends.onnx.host import external_tensors, open_host, serialised
-from hwnet.backends.onnx.host_scores import Scores, find_scores
+from hwnet.backends.onnx.host_scores import Scores, ending_of, find_scores
 from hwnet.backends.onnx.repair import add_repair
+from hwnet.constraints.components import variables_of
 from hwnet.constraints.costs import Scale
 from hwnet.constraints.plan import Plan
 from hwnet.errors import InputError, LimitError, warn
 from hwnet.fca.context import Context
 from hwnet.fca.rules import Rules
-from hwnet.files import PathLike, as_path, write_file
+from hwnet.files import PathLike, as_path, refuse_overwriting, write_file
 from hwnet.formats.names import located
 from hwnet.kinds import as_source
 from hwnet.kinds.closure.frontend import compile_source
@@ -29,28 +29,24 @@ from hwnet.netlist.netlist import Netlist
 from hwnet.verification import trial
 from hwnet.verification.repair import check_samples
 
-_KEEP_UNKNOWN = (
-    "to keep a label that no rule mentions, use --ignore-unknown with --order host, or list all "
-    "names on an 'attributes:' line"
-)
-
 
 def attach(
     host: onnx.ModelProto | PathLike,
-    source: Any,
+    source: Context | Rules | Logic | repairing.Stated | PathLike,
     labels: Iterable[str] | PathLike | None = None,
     out: PathLike | None = None,
     *,
-    threshold: float = repairing.EVEN_ODDS,
+    threshold: float | None = None,
     scores: str | None = None,
     ignore_unknown: bool = False,
     network: str = "auto",
     budget: int | None = None,
     encoding: str = "utf-8",
-    order: str | None = None,
+    order: str = "host",
     repair: bool = False,
     logits: bool = False,
     max_nodes: int | None = None,
+    repair_method: str = "optimal",
 ) -> onnx.ModelProto:
     """Put a source's closure, and if asked a repair, behind the scores of an ONNX model.
 
@@ -68,7 +64,7 @@ def attach(
         host's own class names, whose order counts in any case.
     out : path, optional
         Where to save the result.
-    threshold : float
+    threshold : float, optional
         The least score of a present label. By default it is even odds: 0.5, or 0 for logits.
     scores : str, optional
         The host's output of scores, where several could be.
@@ -79,16 +75,19 @@ def attach(
     budget : int, optional
         The most rows of a context that is made from rules; 5,000 by default.
     encoding : str
-        The text encoding of the file of labels.
-    order : {"source", "host"}, optional
-        The columns of `closure` and `corrected_scores`. By default they are the source's
-        attributes, with a warning if these are not the host's labels in the host's order.
+        The text encoding of the source and of the file of labels.
+    order : {"host", "source"}
+        The columns of `closure` and `corrected_scores`: the host's labels, or the source's
+        attributes.
     repair : bool
         Add `repaired`, the most probable labels that break no constraint, and `violated`.
     logits : bool
         The scores are logits, and not probabilities.
     max_nodes : int, optional
-        The budget of a repair's decision diagrams, as for `Repairer`.
+        The budget of a repair's decision diagrams, 100,000 by default. Past it, only a hierarchy
+        has an optimal repair in ONNX, and other constraints are a `LimitError`.
+    repair_method : {"optimal", "greedy"}
+        As for `Repairer`.
 
     Returns
     -------
@@ -101,33 +100,37 @@ def attach(
     >>> host = onnx.parser.parse_model('''<ir_version: 7, opset_import: ["": 13]>
     ...     host (float[N, 3] x) => (float[N, 3] p) { p = Sigmoid(x) }''')
     >>> labels = ["owl", "bird", "frog"]
-    >>> model = hwnet.attach(host, "examples/animals.rules", labels, order="host", repair=True)
+    >>> model = hwnet.attach(host, "examples/animals.rules", labels, repair=True)
     >>> [output.name for output in model.graph.output]
     ['p', 'closure', 'conflict', 'corrected_scores', 'repaired', 'violated']
     """
-    if order not in (None, "source", "host"):
+    if order not in ("source", "host"):
         raise InputError(f"--order must be source or host, not {order!r}")
-    if max_nodes is not None and not repair:
-        raise InputError("--max-nodes applies only to --repair")
+    if not repair and (max_nodes is not None or repair_method != "optimal"):
+        raise InputError("--max-nodes and --repair-method apply only to --repair")
+    refuse_overwriting(out, host, source, labels)
     threshold = repairing.least_score(threshold, logits)
     costs = Scale(threshold, logits) if repair else None
     target = None if out is None else as_path(out)
     operator: Context | Rules | None
     if repair:
-        constraints, operator, origin = repairing.as_constraints(source)
+        constraints, operator, origin = repairing.as_constraints(source, encoding)
     else:
-        constraints, operator, origin = None, as_operator(source), None
+        constraints, operator, origin = None, as_operator(source, encoding), None
     attributes = constraints.variables if constraints else operator.attributes if operator else ()
 
     given = None if labels is None else read_labels(labels, encoding)
-    model, path = (host, None) if isinstance(host, onnx.ModelProto) else (open_host(host), host)
+    model, path = (
+        (host, None) if isinstance(host, onnx.ModelProto) else (open_host(host, out), host)
+    )
     with located(path):
         found = find_scores(model.graph, len(given.names) if given else None, scores)
     names = agreed_labels(given, found.classes)
-    advice = repairing.KEEP_UNKNOWN if repair else _KEEP_UNKNOWN
-    columns = attributes_of(names, attributes, ignore_unknown, advice)
+    columns = attributes_of(names, attributes, operator.aliases if operator else {}, ignore_unknown)
 
-    plan = repairing.proved_plan(constraints, origin, max_nodes) if constraints else None
+    plan = None
+    if constraints:
+        plan = repairing.proved_plan(constraints, origin, max_nodes, repair_method, in_onnx=True)
     netlist = _netlist(operator, network, budget) if operator else None
     with located(path):
         layer = Attachment(model, found, names.names, threshold)
@@ -138,22 +141,19 @@ def attach(
             _check_repair(layer, plan, columns, costs)
         joined = layer.joined()
         content = serialised(joined)
-        _try_out(model, content, found, len(columns), costs)
-    if netlist and order is None and columns != list(range(len(attributes))):
-        warn(
-            "`closure` has the source's attributes as its columns, and not the host's labels in "
-            "their order; choose with --order host or --order source"
-        )
+        _try_out(model, content, found, len(columns), threshold, logits, repair)
     if target:
         write_file(target, content)
     return joined
 
 
-def as_operator(given: Any, **reading: Any) -> Context | Rules:
-    is_path = isinstance(given, str | os.PathLike)
-    if isinstance(given, Logic) or (is_path and as_path(given).suffix.lower() == ".logic"):
+def as_operator(
+    given: object, encoding: str, **reading: Unpack[repairing.Reading]
+) -> Context | Rules:
+    path = given if isinstance(given, str | os.PathLike) else None
+    if isinstance(given, Logic) or (path and as_path(path).suffix.lower() == ".logic"):
         raise InputError("a .logic program has no closure; --repair enforces its properties")
-    source = formats.read(given, **reading) if is_path else as_source(given)
+    source = formats.read(path, encoding=encoding, **reading) if path else as_source(given)
     if not isinstance(source, Context | Rules):
         kind = type(source).__name__.lower()
         raise InputError(f"a closure needs a context or rules, but this source is a {kind}")
@@ -167,7 +167,7 @@ def _check_repair(
     check_samples(
         lambda scores: session.run(["repaired", "violated"], {layer.scores: scores}),
         plan.constraints,
-        plan.greedy,
+        variables_of(plan.greedy),
         columns,
         layer.dtype(scale.threshold),
         scale.logits,
@@ -175,18 +175,34 @@ def _check_repair(
 
 
 def _try_out(
-    host: onnx.ModelProto, joined: bytes, scores: Scores, labels: int, scale: Scale | None
+    host: onnx.ModelProto,
+    joined: bytes,
+    scores: Scores,
+    labels: int,
+    threshold: float,
+    logits: bool,
+    repair: bool,
 ) -> None:
+    """Run the new model, and refuse scores that are not what the options take them for."""
+    ending, seen = ending_of(host.graph, scores), None
     if any(external_tensors(host)):
         warn("the new model was not tried, as the host's external weights are not loaded")
-        return
-    seen = trial.try_out(serialised(host), joined, host.graph, scores.output, labels).get(
-        scores.output
-    )
-    if isinstance(seen, list) and seen and isinstance(seen[0], dict):
-        seen = np.array([list(row.values()) for row in seen])
-    if scale and isinstance(seen, np.ndarray):
-        repairing.warn_of_logits(seen, scale)
+    else:
+        is_linear = ending == "linear"
+        seen = trial.try_out(serialised(host), joined, host.graph, scores.output, labels, is_linear)
+
+    name = f"the scores {scores.output!r}"
+    if ending == "log-probabilities" and (repair or threshold >= 0):
+        raise InputError(f"{name} come from LogSoftmax; export the host with Softmax instead")
+    if ending == "probabilities" and logits and (repair or not 0 < threshold < 1):
+        raise InputError(f"{name} are probabilities, as the host's last layer shows; drop --logits")
+    # No probability is compared with a threshold outside this range, so such a one is meant.
+    if not logits and 0 < threshold < 1:
+        advice = "if they are logits, say --logits, which makes --threshold a logit too"
+        if seen is None and ending == "linear":
+            raise InputError(f"{name} come from a linear layer without a sigmoid; {advice}")
+        if seen is not None and not repairing.are_probabilities(seen):
+            raise InputError(f"{name} go below 0 or above 1 in a trial run; {advice}")
 
 
 def _netlist(source: Context | Rules, network: str, budget: int | None) -> Netlist:

@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from hwnet.errors import InputError, did_you_mean, warn
@@ -58,18 +58,22 @@ def agreed_labels(given: Labels | None, classes: Sequence[object] | None) -> Lab
 
 
 def attributes_of(
-    labels: Labels, attributes: Sequence[str], ignore_unknown: bool, advice: str
+    labels: Labels, attributes: Sequence[str], aliases: Mapping[str, str], ignore_unknown: bool
 ) -> list[int | None]:
-    """Each column's attribute. `advice` says how to keep a label that has none."""
+    """Each column's attribute."""
     indices = {name: index for index, name in enumerate(attributes)}
+    indices |= {alias: indices[name] for alias, name in aliases.items()}
     columns = [indices.get(name, indices.get(_composed(name))) for name in labels.names]
     seen = set()
     for column, (name, attribute) in enumerate(zip(labels.names, columns, strict=True)):
         if attribute is None and not ignore_unknown:
             hint = did_you_mean(name, attributes)
+            advice = "--ignore-unknown allows a label that the source does not mention"
             raise labels.error(f"there is no attribute {name!r}{hint} ({advice})", column)
         if attribute is not None and attribute in seen:
-            raise labels.error(f"the label {name!r} is given twice", column)
+            first = labels.names[columns.index(attribute)]
+            other = "" if first == name else f", once as {first!r}; keep one of the two columns"
+            raise labels.error(f"the label {name!r} is given twice{other}", column)
         seen.add(attribute)
     if seen <= {None}:
         raise InputError("no label names an attribute of the source", labels.path)

@@ -3,20 +3,21 @@
 import os
 from collections.abc import Iterable
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hwnet import formats
 from hwnet.api.labels import Labels, attributes_of, read_labels
+from hwnet.backends.onnx.repair.arrays import ArrayRepair
 from hwnet.bits import Booleans
 from hwnet.constraints import properties, sources
-from hwnet.constraints.arrays import ArrayRepair
+from hwnet.constraints.components import variables_of
 from hwnet.constraints.costs import Scale
 from hwnet.constraints.definition import Constraints
 from hwnet.constraints.plan import DEFAULT_MAX_NODES, Plan, plan_repair
-from hwnet.errors import InputError, warn
+from hwnet.errors import InputError, LimitError
 from hwnet.fca.context import Context
 from hwnet.fca.rules import Rules
 from hwnet.files import PathLike, as_path
@@ -27,16 +28,8 @@ from hwnet.formats.text import read_normalised
 from hwnet.logic.program import Logic
 from hwnet.verification.diagrams import check_diagrams
 
-KEEP_UNKNOWN = "--ignore-unknown keeps a label that no constraint mentions as it is"
-
+_USE_PYTHON = "in Python, hwnet.repair(scores, source, labels) is optimal at any size"
 _LARGEST_THRESHOLD = 1e30
-
-
-class _EvenOdds(float):
-    """The default threshold, which unlike a given 0.5 becomes 0 for logits."""
-
-
-EVEN_ODDS: float = _EvenOdds(0.5)
 
 
 class Repaired(NamedTuple):
@@ -67,17 +60,19 @@ class Repairer:
     labels : list of str or path, optional
         The names of the score columns, or a file with one on each line. By default they are the
         source's attributes, in its order.
-    threshold : float
+    threshold : float, optional
         The least score of a present label. By default it is even odds: 0.5, or 0 for logits.
     logits : bool
         The scores are logits, and not probabilities.
     ignore_unknown : bool
         Only threshold a label that the source lacks. Otherwise it is an error.
     max_nodes : int, optional
-        The budget of the decision diagrams, 100,000 by default. Past it, Horn rules are repaired
-        greedily, with a warning, and other constraints are a `LimitError`.
+        The budget of the decision diagrams, 100,000 by default. Past it the result is the same,
+        but comes from a minimum cut or a solver, which is slower.
     encoding : str
-        The text encoding of the file of labels.
+        The text encoding of the source and of the file of labels.
+    repair_method : {"optimal", "greedy"}
+        "greedy" keeps each label, by falling score, that brings no conflict with Horn rules.
 
     Attributes
     ----------
@@ -100,21 +95,22 @@ class Repairer:
 
     def __init__(
         self,
-        source: Any,
+        source: Rules | Logic | PathLike,
         labels: Iterable[str] | PathLike | None = None,
         *,
-        threshold: float = EVEN_ODDS,
+        threshold: float | None = None,
         logits: bool = False,
         ignore_unknown: bool = False,
         max_nodes: int | None = None,
         encoding: str = "utf-8",
+        repair_method: str = "optimal",
     ) -> None:
         self._scale = Scale(least_score(threshold, logits), logits)
-        constraints, _, path = as_constraints(source)
+        constraints, rules, path = as_constraints(source, encoding)
         known = constraints.variables
         names = Labels(list(known)) if labels is None else read_labels(labels, encoding)
-        columns = attributes_of(names, known, ignore_unknown, KEEP_UNKNOWN)
-        plan = proved_plan(constraints, path, max_nodes)
+        columns = attributes_of(names, known, rules.aliases if rules else {}, ignore_unknown)
+        plan = proved_plan(constraints, path, max_nodes, repair_method, in_onnx=False)
         self._repair = ArrayRepair(plan, columns, self._scale)
         self.labels = tuple(names.names)
         self.constraints = tuple(constraint.text for constraint in constraints.constraints)
@@ -122,7 +118,8 @@ class Repairer:
 
     def __call__(self, scores: ArrayLike) -> Repaired:
         named = _column_names(scores)
-        if named != list(self.labels) and sorted(named) == sorted(self.labels):
+        pairs = zip(named, self.labels, strict=False)
+        if any(name != label and name in self.labels for name, label in pairs):
             raise InputError("the table's columns are the labels in another order; pass `labels`")
         try:
             matrix = np.asarray(scores)
@@ -132,21 +129,25 @@ class Repairer:
             raise InputError(f"the scores must be a matrix of numbers: {error}") from None
         if matrix.ndim not in (1, 2) or matrix.shape[-1] != len(self.labels):
             raise InputError(f"expected rows of {len(self.labels)} scores, not {matrix.shape}")
-        warn_of_logits(matrix, self._scale)
+        if not self._scale.logits and not are_probabilities(matrix):
+            raise InputError(
+                "some scores are below 0 or above 1; if they are logits, pass logits=True"
+            )
         results = self._repair(np.atleast_2d(matrix))
         return Repaired(*(result[0] if matrix.ndim == 1 else result for result in results))
 
 
 def repair(
     scores: ArrayLike,
-    source: Any,
+    source: Rules | Logic | PathLike,
     labels: Iterable[str] | PathLike | None = None,
     *,
-    threshold: float = EVEN_ODDS,
+    threshold: float | None = None,
     logits: bool = False,
     ignore_unknown: bool = False,
     max_nodes: int | None = None,
     encoding: str = "utf-8",
+    repair_method: str = "optimal",
 ) -> Repaired:
     """The most probable labels that break no constraint, for each row of scores.
 
@@ -161,7 +162,7 @@ def repair(
     labels : list of str or path, optional
         The names of the score columns. By default they are a DataFrame's own, or else the
         source's attributes.
-    threshold, logits, ignore_unknown, max_nodes, encoding
+    threshold, logits, ignore_unknown, max_nodes, encoding, repair_method
         As for `Repairer`.
 
     Returns
@@ -184,23 +185,38 @@ def repair(
         ignore_unknown=ignore_unknown,
         max_nodes=max_nodes,
         encoding=encoding,
+        repair_method=repair_method,
     )(scores)
 
 
 def _column_names(scores: object) -> list[str]:
-    return [name for name in getattr(scores, "columns", ()) if isinstance(name, str)]
+    """Those of a DataFrame, or of one row of it."""
+    names = getattr(scores, "columns", scores.keys() if hasattr(scores, "keys") else ())
+    return [name for name in names if isinstance(name, str)]
 
 
-def least_score(threshold: float, logits: bool) -> float:
+def least_score(threshold: float | None, logits: bool) -> float:
+    if threshold is None:
+        return 0.0 if logits else 0.5
     if not isinstance(threshold, Real) or not abs(threshold) <= _LARGEST_THRESHOLD:
         raise InputError(f"--threshold must be a finite number, not {threshold!r}")
-    return 0.0 if logits and threshold is EVEN_ODDS else float(threshold)
+    return float(threshold)
 
 
-def warn_of_logits(scores: Any, scale: Scale) -> None:
+def are_probabilities(scores: ArrayLike) -> bool:
+    values = np.asarray(scores, np.float64)
     # Exporters round, so that a probability can be a little outside.
-    if not scale.logits and (np.abs(scores[np.isfinite(scores)] - 0.5) > 0.501).any():
-        warn("scores below 0 and above 1 count as 0 and 1; if they are logits, say --logits")
+    return not (np.abs(values[np.isfinite(values)] - 0.5) > 0.501).any()
+
+
+class Reading(TypedDict, total=False):
+    """The options of `read` that only the command passes on."""
+
+    scale: str | None
+    drop_non_horn: bool
+    part_of: bool
+    sheet: str | None
+    pairs: bool
 
 
 class Stated(NamedTuple):
@@ -211,32 +227,64 @@ class Stated(NamedTuple):
     path: PathLike | None
 
 
-def as_constraints(given: Any, encoding: str = "utf-8", **reading: Any) -> Stated:
+def as_constraints(given: object, encoding: str = "utf-8", **reading: Unpack[Reading]) -> Stated:
     """Unlike `read`, it takes DIMACS clauses that are not Horn."""
     if isinstance(given, Stated):
         return given
     path = given if isinstance(given, str | os.PathLike) else None
     suffix = as_path(path).suffix.lower() if path and not any(reading.values()) else ""
     with located(path):
-        if suffix in dimacs.SUFFIXES:
-            cnf = dimacs.read_cnf(given, encoding)
+        if path and suffix in dimacs.SUFFIXES:
+            cnf = dimacs.read_cnf(path, encoding)
             return Stated(sources.of_cnf(cnf), None if cnf.not_horn else cnf.rules(), path)
-        if suffix == ".logic":
-            given = parse_program(read_normalised(given, encoding), given)
+        if path and suffix == ".logic":
+            given = parse_program(read_normalised(path, encoding), path)
         elif path:
             given = formats.read(path, encoding=encoding, **reading)
         if isinstance(given, Logic):
             return Stated(properties.of_program(given), None, path)
         if isinstance(given, Rules):
             return Stated(sources.of_rules(given), given, path)
-        advice = "; `hwnet convert` writes a context's rules" * isinstance(given, Context)
+        advice = "; `hwnet convert` writes a context's rules" if isinstance(given, Context) else ""
         raise InputError(f"a repair needs rules, a taxonomy, clauses or properties{advice}")
 
 
-def proved_plan(constraints: Constraints, path: PathLike | None, max_nodes: int | None) -> Plan:
+def proved_plan(
+    constraints: Constraints,
+    path: PathLike | None,
+    max_nodes: int | None,
+    method: str,
+    in_onnx: bool,
+) -> Plan:
     if max_nodes is not None and not (isinstance(max_nodes, Integral) and max_nodes >= 0):
         raise InputError(f"--max-nodes must be a whole number, 0 or more, not {max_nodes!r}")
+    if method not in ("optimal", "greedy"):
+        raise InputError(f"--repair-method must be optimal or greedy, not {method!r}")
+    budget, greedily = DEFAULT_MAX_NODES if max_nodes is None else max_nodes, method == "greedy"
     with located(path):
-        plan = plan_repair(constraints, DEFAULT_MAX_NODES if max_nodes is None else max_nodes)
-        check_diagrams(constraints, plan.diagrams, plan.greedy)
+        plan = plan_repair(constraints, budget, greedily)
+        if in_onnx and plan.too_wide:
+            raise LimitError(_why_too_wide(plan, budget, greedily))
+        others = variables_of(plan.hierarchies + plan.too_wide + plan.greedy)
+        try:
+            check_diagrams(constraints, plan.diagrams, others)
+        except LimitError:
+            if in_onnx:
+                raise LimitError(f"the diagram is too hard to prove right; {_USE_PYTHON}") from None
+            return plan_repair(constraints, 0, greedily)
     return plan
+
+
+def _why_too_wide(plan: Plan, budget: int, greedily: bool) -> str:
+    """Only advice that is known to work."""
+    ways = [_USE_PYTHON]
+    if budget < DEFAULT_MAX_NODES and not plan_repair(plan.constraints, greedily=greedily).too_wide:
+        ways.insert(0, f"--max-nodes {DEFAULT_MAX_NODES} is enough")
+    if all(part.is_horn for part in plan.too_wide):
+        ways.append("--repair-method greedy gives valid labels in ONNX, but not the most probable")
+    first, *linked = plan.too_wide[0].variables
+    return (
+        f"{plan.constraints.variables[first]!r} and the {len(linked):,} labels linked to it have "
+        f"no decision diagram within {budget:,} nodes, which an optimal repair in ONNX needs; "
+        + "; ".join(ways)
+    )

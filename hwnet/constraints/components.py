@@ -7,7 +7,8 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from hwnet.constraints.definition import Clause, Constraints, Gate
+from hwnet.constraints.definition import Clause, Constraint, Constraints, Gate
+from hwnet.fca.rules import Rule
 
 
 class Component(NamedTuple):
@@ -21,11 +22,38 @@ class Component(NamedTuple):
     def is_horn(self) -> bool:
         return not self.gates and all(sum(x > 0 for x in clause) <= 1 for clause in self.clauses)
 
+    @property
+    def is_hierarchy(self) -> bool:
+        """Whether each clause fixes a variable, or says that one variable implies another."""
+        return self.is_horn and all(
+            len(c) == 1 or (len(c) == 2 and max(c) > 0) for c in self.clauses
+        )
+
+    def constraints(self) -> Constraints:
+        whole = Constraint(tuple(self.clauses), "")
+        return Constraints(tuple(map(str, self.variables)), (whole,), tuple(self.gates))
+
     def links(self) -> list[list[int]]:
         """For each clause and gate, the numbers that it ties together."""
         numbered = enumerate(self.gates, len(self.variables) + 1)
         tied = (*self.clauses, *((number, *gate.literals) for number, gate in numbered))
         return [list(dict.fromkeys(map(abs, literals))) for literals in tied]
+
+
+def variables_of(parts: list[Component]) -> list[int]:
+    return sorted(variable for part in parts for variable in part.variables)
+
+
+def horn_rules(parts: list[Component]) -> list[Rule]:
+    """The clauses as rules on the places in `variables_of(parts)`."""
+    place_of = {variable: place for place, variable in enumerate(variables_of(parts))}
+    rules = []
+    for part in parts:
+        for clause in part.clauses:
+            premise = tuple(place_of[part.variables[-x - 1]] for x in clause if x < 0)
+            conclusion = tuple(place_of[part.variables[x - 1]] for x in clause if x > 0)
+            rules.append(Rule(premise, conclusion, not conclusion))
+    return rules
 
 
 def components(constraints: Constraints) -> list[Component]:

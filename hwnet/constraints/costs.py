@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +10,7 @@ from hwnet.bits import Booleans
 from hwnet.errors import InputError
 
 Floats = NDArray[np.float64]
+ScoreMatrix = NDArray[np.float32] | NDArray[np.float64]
 
 CERTAIN = 10_000.0
 """The most that a change costs, as for a probability of 0 or 1. Any other stays under 800."""
@@ -40,7 +40,7 @@ class Scale:
         least = float(dtype(self.threshold))
         return least, least if self.logits else math.log(least) - math.log(1 - least)
 
-    def costs(self, scores: NDArray[Any]) -> tuple[Booleans, Floats]:
+    def costs(self, scores: ScoreMatrix) -> tuple[Booleans, Floats]:
         """Whether each label is present, and the cost of changing that. NaN is only just absent."""
         least, neutral = self.rounded(scores.dtype.type)
         logits = np.where(np.isnan(scores), least, scores.astype(np.float64))

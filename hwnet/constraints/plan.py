@@ -1,4 +1,4 @@
-"""How each component of the constraints is repaired: by its diagram, or greedily."""
+"""How each component of the constraints is repaired: by a diagram, a cut or a solver."""
 
 from dataclasses import dataclass
 
@@ -9,8 +9,7 @@ from hwnet.constraints.diagram import Diagram, sifted
 from hwnet.constraints.orders import candidate_orders
 from hwnet.constraints.sat import contradiction
 from hwnet.constraints.search import diagram_in_order
-from hwnet.errors import InputError, LimitError, warn
-from hwnet.fca.rules import Rule, Rules
+from hwnet.errors import InputError
 
 DEFAULT_MAX_NODES = 100_000
 
@@ -21,15 +20,16 @@ _NARROW = 4
 
 @dataclass(frozen=True)
 class Plan:
-    """Each variable is in one diagram, or else in `greedy`, whose rules are `horn`.
+    """Each variable is in one diagram, or else in one of the components.
 
-    `horn` has all the variables as its attributes.
+    `hierarchies` get a minimum cut. What is `too_wide` needs a solver, and so cannot be in ONNX.
     """
 
     constraints: Constraints
     diagrams: list[Diagram]
-    greedy: list[int]
-    horn: Rules
+    hierarchies: list[Component]
+    too_wide: list[Component]
+    greedy: list[Component]
 
     @property
     def method(self) -> str:
@@ -40,41 +40,32 @@ class Plan:
         return sum(diagram.nodes for diagram in self.diagrams)
 
 
-def plan_repair(constraints: Constraints, max_nodes: int = DEFAULT_MAX_NODES) -> Plan:
+def plan_repair(
+    constraints: Constraints, max_nodes: int = DEFAULT_MAX_NODES, greedily: bool = False
+) -> Plan:
     if culprits := contradiction(constraints):
         listed = "; ".join(map(str, culprits))
         raise InputError(f"no set of labels satisfies these constraints together: {listed}")
-    # What has no fallback draws on the budget first, and then the small before the large.
-    parts = sorted(components(constraints), key=lambda part: (part.is_horn, len(part.variables)))
-    diagrams: list[Diagram] = []
-    too_large: list[Component] = []
+    plan = Plan(constraints, [], [], [], [])
+    # A hierarchy can do without a diagram, so it draws on the budget last.
+    parts = sorted(components(constraints), key=lambda own: (own.is_hierarchy, len(own.variables)))
     left = max_nodes
     with progress.task("making the decision diagrams", len(parts)) as update:
         for done, part in enumerate(parts, 1):
-            # One search in vain is enough: after it, only what is narrow gets a diagram.
-            most = min(left, 10 * _NARROW * len(part.variables)) if too_large else left
-            if diagram := _small_diagram(part, most):
-                diagrams.append(diagram)
+            # A long search is not worth it for a hierarchy, nor after one that was in vain.
+            only_narrow = part.is_hierarchy or plan.too_wide
+            most = min(left, 10 * _NARROW * len(part.variables)) if only_narrow else left
+            if greedily and part.is_horn:
+                plan.greedy.append(part)
+            elif diagram := _small_diagram(part, most):
+                plan.diagrams.append(diagram)
                 left -= diagram.nodes
-            elif part.is_horn:
-                too_large.append(part)
             else:
-                name = constraints.variables[part.variables[0]]
-                raise LimitError(
-                    f"{name!r} and the {len(part.variables) - 1:,} labels linked to it need a "
-                    f"diagram past the budget of {max_nodes:,} nodes, and only Horn rules have a "
-                    "greedy repair; raise --max-nodes"
-                )
+                (plan.hierarchies if part.is_hierarchy else plan.too_wide).append(part)
             update(done)
-    greedy = sorted(variable for part in too_large for variable in part.variables)
-    if greedy:
-        warn(
-            f"the diagram passes the budget of {max_nodes:,} nodes (--max-nodes), so "
-            f"{len(greedy):,} of {len(constraints.variables):,} labels are repaired greedily: "
-            "always valid, but not always the most probable"
-        )
-    rules = [rule for part in too_large for rule in _rules(part)]
-    return Plan(constraints, diagrams, greedy, Rules.from_indices(rules, constraints.variables))
+    if greedily and constraints.clauses and not any(part.clauses for part in plan.greedy):
+        raise InputError("only Horn rules have a greedy repair; leave out --repair-method greedy")
+    return plan
 
 
 def _small_diagram(part: Component, most: int) -> Diagram | None:
@@ -92,12 +83,3 @@ def _small_diagram(part: Component, most: int) -> Diagram | None:
     if best and best.nodes > min(most, _NARROW * count):
         best = sifted(best)
     return best if best and best.nodes <= most else None
-
-
-def _rules(part: Component) -> list[Rule]:
-    rules = []
-    for clause in part.clauses:
-        premise = tuple(part.variables[-literal - 1] for literal in clause if literal < 0)
-        conclusion = tuple(part.variables[literal - 1] for literal in clause if literal > 0)
-        rules.append(Rule(premise, conclusion, not conclusion))
-    return rules

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
-from typing import Any
 
 from pysat.solvers import Solver
 
 from hwnet.constraints.definition import Constraint, Constraints, Gate
 from hwnet.errors import LimitError
 
-_MOST_CONFLICTS = 1_000_000
-_MOST_GATE_CLAUSES = 2_000_000
+# Python handles a signal only between two calls of the solver, so each call is short.
+_PROPAGATIONS_PER_CALL = 1_000_000
+_MOST_CALLS = 200
+_MOST_PARTIAL_SUMS = 50_000
 
 
 class Formula:
@@ -25,13 +26,17 @@ class Formula:
         self.true = self.fresh()
         self.clauses: list[Sequence[int]] = [[self.true]]
         for number, gate in enumerate(constraints.gates, len(constraints.variables) + 1):
-            self._define(number, gate)
+            width = min(gate.threshold, sum(gate.weights) - gate.threshold + 1)
+            if min(width * len(gate.weights), 2 ** len(gate.weights)) > _MOST_PARTIAL_SUMS:
+                self._define_by_adders(number, gate)
+            else:
+                self._define(number, gate)
 
     def fresh(self) -> int:
         self.top += 1
         return self.top
 
-    def solver(self, clauses: Iterable[Sequence[int]] = ()) -> Any:
+    def solver(self, clauses: Iterable[Sequence[int]] = ()) -> Solver:
         solver = Solver("glucose4", self.clauses)
         for clause in clauses:
             solver.add_clause(clause)
@@ -52,19 +57,34 @@ class Formula:
                 self.clauses += [-without, claim], [-literal, -beside, claim]
                 self.clauses += [-claim, beside], [-claim, literal, without]
             claims = following
-            if len(self.clauses) > _MOST_GATE_CLAUSES:
-                raise LimitError("the sums and counts of these constraints take too many values")
+
+    def _define_by_adders(self, number: int, gate: Gate) -> None:
+        """The gate is the last carry of its sum plus 2ⁿ − threshold."""
+        size = sum(gate.weights).bit_length()
+        terms = [*zip(gate.weights, gate.literals, strict=True)]
+        terms.append((2**size - gate.threshold, self.true))
+        carries: list[int] = []
+        for bit in range(size):
+            column = carries + [literal for weight, literal in terms if weight >> bit & 1]
+            carries = []
+            while len(column) > 1:
+                three, carry, parity = (*column[:3], -self.true)[:3], self.fresh(), self.fresh()
+                self._define(carry, Gate(three, (1, 1, 1), 2))
+                self._define(parity, Gate((*three, -carry), (1, 1, 1, 2), 3))
+                column = [*column[3:], parity]
+                carries.append(carry)
+        self._define(number, Gate(tuple(carries), (1,) * len(carries), 1))
 
 
-def is_satisfiable(solver: Any, assumptions: Sequence[int] = ()) -> bool:
-    solver.conf_budget(_MOST_CONFLICTS)
-    answer: bool | None = solver.solve_limited(assumptions)
-    if answer is None:
-        raise LimitError(
-            f"these constraints are too hard: the SAT solver gave up after {_MOST_CONFLICTS:,} "
-            "conflicts"
-        )
-    return answer
+def is_satisfiable(
+    solver: Solver, assumptions: Sequence[int] = (), most_calls: int = _MOST_CALLS
+) -> bool:
+    for _ in range(most_calls):
+        solver.prop_budget(_PROPAGATIONS_PER_CALL)
+        answer: bool | None = solver.solve_limited(assumptions)
+        if answer is not None:
+            return answer
+    raise LimitError("these constraints are too hard for the SAT solver; simplify or split them")
 
 
 def contradiction(constraints: Constraints) -> list[Constraint]:

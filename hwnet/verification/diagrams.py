@@ -2,32 +2,39 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+import numpy as np
+from pysat.solvers import Solver
 
 from hwnet import progress
-from hwnet.constraints.definition import Clause, Constraints
+from hwnet.constraints.definition import Clause, Constraints, Gate
 from hwnet.constraints.diagram import REJECT, Diagram
 from hwnet.constraints.sat import Formula, is_satisfiable
 from hwnet.errors import MismatchError
 
 _EMPTY = 0
+_MOST_TALLIES = 10_000_000
+_MOST_SOLVER_CALLS = 30
 _ACCEPTS_TOO_MUCH = "the diagram accepts a broken constraint"
 _REJECTS_TOO_MUCH = "the diagram rejects valid labels"
 
 
 def check_diagrams(
-    constraints: Constraints, diagrams: Sequence[Diagram], greedy: Sequence[int]
+    constraints: Constraints, diagrams: Sequence[Diagram], others: Sequence[int]
 ) -> None:
     """Prove that the diagrams together accept exactly what satisfies the constraints.
 
-    The `greedy` variables and their clauses are left out, and nothing may link them to the rest.
+    The variables in `others` and their clauses are left out, and nothing may link them to the rest.
     """
-    covered = sorted([*greedy, *(variable for own in diagrams for variable in own.variables)])
+    covered = sorted([*others, *(variable for own in diagrams for variable in own.variables)])
     require(covered == list(range(len(constraints.variables))), "a label is not decided once")
-    owner = dict.fromkeys((variable + 1 for variable in greedy), -1)
+    owner = dict.fromkeys((variable + 1 for variable in others), -1)
     owner |= {v + 1: index for index, own in enumerate(diagrams) for v in own.variables}
+    gates_of: dict[int, dict[int, Gate]] = defaultdict(dict)
     for number, gate in enumerate(constraints.gates, len(constraints.variables) + 1):
         owner[number] = _sole_owner(gate.literals, owner)
+        gates_of[owner[number]][number] = gate
     clauses_of = defaultdict(list)
     for clause in constraints.clauses:
         clauses_of[_sole_owner(clause, owner)].append(clause)
@@ -43,10 +50,10 @@ def check_diagrams(
             dead_ends = any((layer == REJECT).all(axis=1).any() for layer in diagram.layers)
             require(not dead_ends, "the diagram has a dead end")
             clauses = clauses_of[index]
-            if any(abs(x) > len(constraints.variables) for clause in clauses for x in clause):
-                _prove_at_once(formula, diagram, clauses)
-            else:
+            if not gates_of[index]:
                 _prove_edge_by_edge(solver, diagram, clauses)
+            elif not _prove_by_tallies(diagram, gates_of[index], clauses):
+                _prove_at_once(formula, diagram, clauses)
             update(index + 1)
 
 
@@ -54,6 +61,45 @@ def _sole_owner(literals: Sequence[int], owner: dict[int, int]) -> int:
     owners = {owner[abs(literal)] for literal in literals}
     require(len(owners) == 1, "labels that a constraint links are decided apart")
     return owners.pop()
+
+
+def _prove_by_tallies(diagram: Diagram, gates: dict[int, Gate], clauses: list[Clause]) -> bool:
+    """Follow every walk, with a tally for each gate and clause. False if there are too many.
+
+    Walks that agree in their node and all tallies are followed as one. This settles the sums on
+    which a SAT solver is lost.
+    """
+    checks = [*gates.values(), *(Gate(clause, (1,) * len(clause), 1) for clause in clauses)]
+    numbers = list(gates)
+    unread = [len(check.literals) for check in checks]
+    readers = defaultdict(list)
+    for index, check in enumerate(checks):
+        for literal, weight in zip(check.literals, check.weights, strict=True):
+            readers[abs(literal)].append((index, literal > 0, weight))
+    walks = np.zeros((1, len(checks) + 1), np.int32)  # the tallies, and last the node
+    work = 0
+    for variable, layer in zip(*diagram, strict=True):
+        if (work := work + walks.size) > _MOST_TALLIES:
+            return False
+        walks, values = walks.repeat(2, axis=0), np.tile([0, 1], len(walks))
+        walks[:, -1] = np.vstack([layer, [REJECT, REJECT]])[walks[:, -1], values]
+        is_valid = np.ones(len(walks), np.bool_)
+        known = [(variable + 1, values == 1)]
+        for number, truth in known:  # a queue: a gate joins it once all its literals are known
+            for index, sign, weight in readers[number]:
+                tally, least = walks[:, index], checks[index].threshold
+                tally[:] = np.minimum(tally + weight * (truth == sign), least)
+                unread[index] -= 1
+                if not unread[index]:
+                    if index < len(numbers):
+                        known.append((numbers[index], tally == least))
+                    else:
+                        is_valid &= tally == least
+                    tally[:] = 0
+        require((walks[~is_valid, -1] == REJECT).all(), _ACCEPTS_TOO_MUCH)
+        walks = np.unique(walks[is_valid], axis=0)
+    require((walks[:, -1] != REJECT).all(), _REJECTS_TOO_MUCH)
+    return True
 
 
 def _prove_at_once(formula: Formula, diagram: Diagram, clauses: list[Clause]) -> None:
@@ -72,10 +118,10 @@ def _prove_at_once(formula: Formula, diagram: Diagram, clauses: list[Clause]) ->
     with formula.solver(definitions) as solver:
         for clause in clauses:
             breaking = [accepts[0], *(-literal for literal in clause)]
-            require(not is_satisfiable(solver, breaking), _ACCEPTS_TOO_MUCH)
+            require(not is_satisfiable(solver, breaking, _MOST_SOLVER_CALLS), _ACCEPTS_TOO_MUCH)
         for clause in clauses:
             solver.add_clause(clause)
-        require(not is_satisfiable(solver, [-accepts[0]]), _REJECTS_TOO_MUCH)
+        require(not is_satisfiable(solver, [-accepts[0]], _MOST_SOLVER_CALLS), _REJECTS_TOO_MUCH)
 
 
 class _Remainder(NamedTuple):
@@ -120,7 +166,7 @@ class _Tails:
             yield -literal
 
 
-def _prove_edge_by_edge(solver: Any, diagram: Diagram, clauses: list[Clause]) -> None:
+def _prove_edge_by_edge(solver: Solver, diagram: Diagram, clauses: list[Clause]) -> None:
     """By induction: all edges into a node leave equivalent clauses, and a rejection no model.
 
     The solver holds the clauses alone, so each question is small, however large the diagram is.

@@ -1,28 +1,28 @@
-"""A repair on sample scores, beside answers that owe nothing to its diagrams."""
+"""A repair on sample scores, beside answers that owe nothing to its diagrams or cuts."""
 
 import time
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.optimize import Bounds, LinearConstraint, milp
-from scipy.sparse import coo_array
+from pysat.solvers import Solver
 
-from hwnet.bits import Booleans
-from hwnet.constraints.definition import Constraints
+from hwnet.bits import Booleans, Integers
+from hwnet.constraints.costs import Floats, ScoreMatrix
+from hwnet.constraints.definition import Constraint, Constraints
 from hwnet.constraints.sat import Formula, is_satisfiable
+from hwnet.constraints.solvers import by_integer_program
 from hwnet.errors import warn
 from hwnet.verification.diagrams import require
 
 _SAMPLES = 96
 _SOLVED = 24
-_SECONDS = 20
+_SECONDS = 10
+_SECONDS_PER_ROW = 2
 _CERTAIN = 10_000
 
 
 def check_samples(
-    run: Callable[[NDArray[Any]], Sequence[Booleans]],
+    run: Callable[[ScoreMatrix], Sequence[Booleans]],
     constraints: Constraints,
     greedy: Sequence[int],
     columns: Sequence[int | None],
@@ -45,7 +45,9 @@ def check_samples(
 
     is_greedy = np.isin(scored, greedy)
     formula = Formula(constraints)
-    optimum = _IntegerProgram(constraints, set(greedy))
+    exempt = {variable + 1 for variable in greedy}
+    clauses = tuple(clause for clause in constraints.clauses if abs(clause[0]) not in exempt)
+    optimised = Constraints(constraints.variables, (Constraint(clauses, ""),), constraints.gates)
     # A valid row that is unchanged is the best, so the solvers' time goes to the others.
     doubtful = np.flatnonzero(violated.any(axis=1))[:_SOLVED].tolist()
     deadline, solved = time.process_time() + _SECONDS, 0
@@ -53,14 +55,15 @@ def check_samples(
         for row, labels in enumerate(repaired[:, known]):
             literals = np.where(labels, scored + 1, -scored - 1).tolist()
             require(is_satisfiable(solver, literals), "a repaired row breaks a constraint")
-            if row not in doubtful or (left := deadline - time.process_time()) <= 0:
+            if row not in doubtful or time.process_time() > deadline:
                 continue
             gains, offered = margins[row, known], present[row, known] & is_greedy
             ranked = scored[offered][np.argsort(-gains[offered], kind="stable")]
             _check_greedy(solver, ranked + 1, scored[labels & is_greedy] + 1)
-            best = optimum.best(scored[~is_greedy], gains[~is_greedy], left)
+            objective = np.bincount(scored, gains * ~is_greedy, len(constraints.variables))
+            best = by_integer_program(optimised, objective, _SECONDS_PER_ROW)
             if best is not None:
-                loss = gains[~is_greedy] @ (best.astype(int) - labels[~is_greedy])
+                loss = objective[scored] @ (best[scored].astype(int) - labels)
                 require(loss < 1e-4, "a repaired row is not the most probable")
                 solved += 1
     if solved < len(doubtful):
@@ -69,7 +72,7 @@ def check_samples(
 
 def _samples(
     columns: int, threshold: np.float32 | np.float64, logits: bool
-) -> tuple[NDArray[Any], NDArray[np.float64]]:
+) -> tuple[ScoreMatrix, Floats]:
     """Scores with few to many labels present, and what having each label gains."""
     random = np.random.default_rng(0)
     least = float(threshold)
@@ -87,7 +90,11 @@ def _samples(
 
 
 def _check_violations(
-    constraints: Constraints, scored: Any, present: Booleans, repaired: Booleans, violated: Booleans
+    constraints: Constraints,
+    scored: Integers,
+    present: Booleans,
+    repaired: Booleans,
+    violated: Booleans,
 ) -> None:
     changed = (present != repaired).any(axis=1)
     require(np.array_equal(violated.any(axis=1), changed), "violations and changes disagree")
@@ -106,7 +113,7 @@ def _check_violations(
     require(agrees.all(), "`violated` names the wrong constraints")
 
 
-def _check_greedy(solver: Any, ranked: NDArray[Any], got: NDArray[Any]) -> None:
+def _check_greedy(solver: Solver, ranked: Integers, got: Integers) -> None:
     """`got` is valid, so only the labels that it lacks, and those that it adds, need a reason."""
     has = set(got.tolist())
     kept: list[int] = []
@@ -117,37 +124,3 @@ def _check_greedy(solver: Any, ranked: NDArray[Any], got: NDArray[Any]) -> None:
             require(not is_satisfiable(solver, [label, *kept]), "a harmless label is dropped")
     for label in has.difference(kept):
         require(not is_satisfiable(solver, [-label, *kept]), "a label is added for no reason")
-
-
-class _IntegerProgram:
-    def __init__(self, constraints: Constraints, greedy: set[int]) -> None:
-        # Each row is literals, their weights and the least sum. The first always holds.
-        rows: list[tuple[tuple[int, ...], tuple[int, ...], int]] = [((1,), (1,), 0)]
-        rows += ((c, (1,) * len(c), 1) for c in constraints.clauses if abs(c[0]) - 1 not in greedy)
-        for number, (literals, weights, least) in enumerate(
-            constraints.gates, len(constraints.variables) + 1
-        ):
-            missing = sum(weights) - least + 1
-            rows.append(((*literals, -number), (*weights, least), least))
-            rows.append(((*(-x for x in literals), number), (*weights, missing), missing))
-        terms, factors = np.hstack([np.array(row[:2]) for row in rows])
-        places = np.repeat(np.arange(len(rows)), [len(row[0]) for row in rows])
-        self._size = len(constraints.variables) + len(constraints.gates)
-        matrix = coo_array(
-            (np.sign(terms) * factors, (places, abs(terms) - 1)), (len(rows), self._size)
-        )
-        bounds = [row[2] for row in rows] - np.bincount(places, factors * (terms < 0))
-        self._rows = LinearConstraint(matrix, bounds)
-
-    def best(self, variables: Any, gains: Any, seconds: float) -> Booleans | None:
-        """The variables' values in an optimum, or None if the time runs out."""
-        costs = np.zeros(self._size)
-        costs[variables] = -gains
-        result = milp(
-            costs,
-            constraints=self._rows,
-            integrality=1,
-            bounds=Bounds(0, 1),
-            options={"mip_rel_gap": 0, "time_limit": seconds},
-        )
-        return result.x[variables] > 0.5 if result.success else None

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
-from typing import Any
+from contextlib import suppress
 
 import numpy as np
 import onnx
@@ -13,7 +13,10 @@ from onnx import TensorProto, helper
 
 from hwnet.errors import InputError, warn
 
-Feed = dict[str, NDArray[Any]]
+Tensor = NDArray[np.generic]
+Feed = dict[str, Tensor]
+Value = Tensor | float | list["Value"] | dict[str, "Value"]
+"""What onnxruntime gives for an output."""
 
 _BATCHES = (3, 1)
 _MOST_VALUES = 2**24
@@ -23,7 +26,7 @@ _BEYOND_THE_RUNTIME = re.compile(
 )
 
 
-def session(model: bytes) -> Any:
+def session(model: bytes) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
     options.intra_op_num_threads = 1
@@ -31,20 +34,21 @@ def session(model: bytes) -> Any:
 
 
 def try_out(
-    host: bytes, joined: bytes, graph: onnx.GraphProto, scores: str, labels: int
-) -> dict[str, Any]:
+    host: bytes, joined: bytes, graph: onnx.GraphProto, scores: str, labels: int, widely: bool
+) -> Tensor | None:
     """Check that the joined model loads and runs, and that it keeps the host's own outputs.
 
-    Returns its outputs on made-up inputs. Where the host itself cannot be run on such, there are
-    none, and a warning says so. `graph` is the host's, and `scores` its output of scores.
+    `graph` is the host's, and `scores` its output of scores. Returns all the scores that it gave
+    on made-up inputs, `widely` also on large ones of either sign. Where the host itself cannot be
+    run on such, there are none, and a warning says so.
     """
     try:
         before = session(host)
     except Exception as error:  # onnxruntime's errors have no common base
         if _BEYOND_THE_RUNTIME.search(str(error)):
             warn(f"the new model was not tried, as onnxruntime cannot load the host: {_why(error)}")
-            return {}
-        advice = "; export it with options={'zipmap': False}" * ("ZipMap" in str(error))
+            return None
+        advice = "; export it with options={'zipmap': False}" if "ZipMap" in str(error) else ""
         raise InputError(f"onnxruntime cannot load the host: {_why(error)}{advice}") from None
     try:
         after = session(joined)
@@ -76,7 +80,10 @@ def try_out(
                     f"the host's own output {name!r} would change; export the host again with "
                     "opset 11 or later"
                 )
-        return got[0]
+        if widely:
+            with suppress(Exception):  # a host may refuse such inputs
+                got += (_run(before, _stretched(feeds[0], by)) for by in (4, -4, 1000, -1000))
+        return np.concatenate([_flattened(outputs[scores]) for outputs in got])
     # Where the shape of the scores follows from the free sizes, other sizes may still suit.
     if len(misfits) == 1:
         ((shape, reason),) = misfits.items()
@@ -84,18 +91,33 @@ def try_out(
             f"the scores have the shape {shape}, not batch × {labels} labels: {reason}"
         )
     warn(f"the new model loads, but was not run, as made-up inputs do not suit it: {reason}")
-    return {}
+    return None
 
 
-def _run(loaded: Any, feed: Feed) -> dict[str, Any]:
+def _run(loaded: onnxruntime.InferenceSession, feed: Feed) -> dict[str, Value]:
     names = [output.name for output in loaded.get_outputs()]
     return dict(zip(names, loaded.run(None, feed), strict=True))
 
 
-def _shapes(value: Any) -> object:
+def _stretched(feed: Feed, factor: int) -> Feed:
+    return {
+        name: np.multiply(x, factor) - factor // 4 if x.dtype.kind == "f" else x
+        for name, x in feed.items()
+    }
+
+
+def _flattened(value: Value) -> Tensor:
+    if isinstance(value, dict):
+        return np.array(list(value.values()))
+    if isinstance(value, list):
+        return np.concatenate([_flattened(part) for part in value])
+    return np.ravel(value)
+
+
+def _shapes(value: Value) -> object:
     if isinstance(value, list):
         return [_shapes(part) for part in value[:5]]
-    return len(value) if isinstance(value, dict) else value.shape
+    return len(value) if isinstance(value, dict) else np.shape(value)
 
 
 def _sizes(value: onnx.ValueInfoProto) -> list[int | None]:
@@ -125,7 +147,7 @@ def _shape(value: onnx.ValueInfoProto, batch: int, guess: int) -> list[int]:
     return [size or (guess if axis else batch) for axis, size in enumerate(_sizes(value))]
 
 
-def _values(value: onnx.ValueInfoProto, shape: list[int]) -> NDArray[Any]:
+def _values(value: onnx.ValueInfoProto, shape: list[int]) -> Tensor:
     element = value.type.tensor_type.elem_type
     if element == TensorProto.STRING:
         return np.full(shape, "a", object)
@@ -135,11 +157,11 @@ def _values(value: onnx.ValueInfoProto, shape: list[int]) -> NDArray[Any]:
     return np.asarray(np.random.default_rng(0).random(shape), dtype)
 
 
-def _same(left: Any, right: Any) -> bool:
+def _same(left: Value, right: Value) -> bool:
     """Up to rounding, since a runtime may fuse the nodes of two graphs differently."""
-    if isinstance(left, dict):
+    if isinstance(left, dict) and isinstance(right, dict):
         return list(left) == list(right) and _same(list(left.values()), list(right.values()))
-    if isinstance(left, list):
+    if isinstance(left, list) and isinstance(right, list):
         return len(left) == len(right) and all(map(_same, left, right))
     left, right = np.asarray(left), np.asarray(right)
     if left.shape != right.shape or left.dtype.kind != "f":

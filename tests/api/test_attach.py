@@ -14,8 +14,6 @@ import hwnet
 from tests.support.hosts import passing_on, run
 from tests.support.sources import closure_of, cross_table, every_input, rule_sets
 
-pytestmark = pytest.mark.filterwarnings("ignore:`closure` has the source")
-
 RULES = "owl -> bird\nbird -> animal\nfrog -> animal\nbird, frog -> false\n"
 LABELS = ["frog", "owl", "bird", "animal"]
 
@@ -30,7 +28,7 @@ def rules(tmp_path):
 @pytest.mark.parametrize("opset, ir", [(11, 6), (13, 7), (18, 8), (21, 10)])
 def test_scores_are_thresholded_and_then_closed(rules, network, opset, ir):
     host = passing_on(4, opset, ir)
-    model = hwnet.attach(host, rules, LABELS, network=network)
+    model = hwnet.attach(host, rules, LABELS, network=network, order="source")
     onnx.checker.check_model(model, full_check=True)
     assert (model.ir_version, model.opset_import) == (ir, host.opset_import)
     scores = np.array([[0.1, 0.9, 0.2, 0.1], [0.3, 0.3, 0.3, 0.9], [0.6, 0.1, 0.8, 0.9]], "f")
@@ -58,7 +56,7 @@ def test_the_threshold_is_included_and_nan_is_absent(rules, dtype):
     host = passing_on(2, element=helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
     model = hwnet.attach(host, rules, ["owl", "frog"], threshold=0.25)
     scores = np.array([[0.25, np.nan], [np.nextafter(dtype(0.25), dtype(0)), 0]], dtype)
-    assert run(model, scores)["closure"].sum(axis=1).tolist() == [3, 0]
+    assert run(model, scores)["closure"].sum(axis=1).tolist() == [1, 0]
 
 
 @given(rule_sets())
@@ -67,7 +65,9 @@ def test_any_rules_in_any_column_order(source):
     model = hwnet.attach(passing_on(x.shape[1]), source, source.attributes[::-1])
     outputs = run(model, x[:, ::-1].astype("f"))
     y, conflict = closure_of(source, x)
-    assert np.array_equal(outputs["closure"], y) and np.array_equal(outputs["conflict"], conflict)
+    assert np.array_equal(outputs["closure"], y[:, ::-1]) and np.array_equal(
+        outputs["conflict"], conflict
+    )
 
 
 @pytest.mark.parametrize("opset", [11, 18])
@@ -103,7 +103,7 @@ def test_behind_a_scikit_learn_model(rules, kind):
     else:
         fitted = LogisticRegression().fit(x, x.argmax(axis=1))
     host = to_onnx(fitted, x[:1], options=None if kind == "one label" else {"zipmap": False})
-    before, after = run(host, x), run(hwnet.attach(host, rules, LABELS), x)
+    before, after = run(host, x), run(hwnet.attach(host, rules, LABELS, order="source"), x)
 
     np.testing.assert_equal({name: after[name] for name in before}, before)
     probabilities = np.array(fitted.predict_proba(x))
@@ -128,7 +128,7 @@ def attach(cli, tmp_path, rules):
 def test_the_command_reads_labels_as_windows_saves_them(attach, tmp_path):
     assert attach("\ufefffrog \r\nowl\r\nbird\r\nanimal\r\n\r\n", "--threshold", 0.8).status == 0
     outputs = run(onnx.load(tmp_path / "out.onnx"), np.array([[0.9, 0.7, 0, 0]], "f"))
-    assert outputs["closure"].tolist() == [[False, False, True, True]]
+    assert outputs["closure"].tolist() == [[True, False, False, True]]
 
 
 @pytest.mark.parametrize(
@@ -150,7 +150,7 @@ def test_bad_labels_get_one_line(attach, tmp_path, labels, cause):
 
 
 def test_unknown_labels_can_be_skipped(attach, tmp_path):
-    assert attach("background\nowl\ncar\nfrog", "--ignore-unknown").status == 0
+    assert attach("background\nowl\ncar\nfrog", "--ignore-unknown", "--order", "source").status == 0
     outputs = run(onnx.load(tmp_path / "out.onnx"), np.array([[1, 0, 1, 1]], "f"))
     assert outputs["closure"].tolist() == [[False, False, True, True]]
 
@@ -170,7 +170,7 @@ def test_the_hosts_order_leaves_out_what_the_host_does_not_score():
     warnings.simplefilter("error")
     source = hwnet.Rules([("a", "b"), ("d", "c")])
     scores = np.array([[0.2, 0.9, 0.1], [0.7, 0.1, 0.4]], "f")
-    model = hwnet.attach(passing_on(3), source, ["c", "a", "b"], order="host")
+    model = hwnet.attach(passing_on(3), source, ["c", "a", "b"])
     outputs = run(model, scores)
     assert np.array_equal(
         outputs["corrected_scores"], np.array([[0.2, 0.9, 0.9], [0.7, 0.1, 0.4]], "f")
@@ -178,19 +178,25 @@ def test_the_hosts_order_leaves_out_what_the_host_does_not_score():
     assert outputs["closure"].tolist() == [[False, True, True], [True, False, False]]
     assert model.metadata_props[0].value == '["c", "a", "b"]'
 
-    with pytest.warns(hwnet.HwnetWarning, match="--order host"):
-        hwnet.attach(passing_on(3), source, ["a", "b", "c"])
-    hwnet.attach(passing_on(3), source, ["a", "b", "c"], order="source")
-    hwnet.attach(passing_on(4), source, source.attributes)
     with pytest.raises(hwnet.InputError, match="source or host"):
         hwnet.attach(passing_on(4), source, source.attributes, order="rules")
 
 
 def test_the_advice_on_an_unknown_label_keeps_it(attach, tmp_path):
     labels = "car\nowl\nfrog\nbird"
-    assert "--ignore-unknown with --order host" in attach(labels).err
-    assert attach(labels, "--ignore-unknown", "--order", "host").err == ""
+    assert "--ignore-unknown allows" in attach(labels).err
+    assert attach(labels, "--ignore-unknown").err == ""
     scores = np.array([[0.75, 1, 0, 0], [0.25, 1, 0, 0], [0, 1, 1, 0]], "f")
     outputs = run(onnx.load(tmp_path / "out.onnx"), scores)
     assert outputs["closure"].tolist() == [[1, 1, 0, 1], [0, 1, 0, 1], [1, 1, 1, 1]]
     assert outputs["corrected_scores"][:2].tolist() == [[0.75, 1, 0, 1], [0.25, 1, 0, 1]]
+
+
+@pytest.mark.parametrize("name", ["host.onnx", "a.rules", "labels.txt", "link.onnx"])
+def test_no_input_is_overwritten(attach, tmp_path, name):
+    (tmp_path / "link.onnx").symlink_to("host.onnx")
+    assert attach("\n".join(LABELS)).status == 0
+    before = (tmp_path / name).read_bytes()
+    outcome = attach("\n".join(LABELS), "-o", tmp_path / name)
+    assert outcome.status == 2 and "would replace an input" in outcome.err
+    assert (tmp_path / name).read_bytes() == before

@@ -26,8 +26,6 @@ FREE = hwnet.Rules([], "abc")
 X = np.random.default_rng(0).normal(size=(40, 3)).astype("f")
 PLAIN = {"zipmap": False}
 
-pytestmark = pytest.mark.filterwarnings("ignore:`closure` has the source")
-
 
 def parsed(text, opset=13, ir=7, more=""):
     return onnx.parser.parse_model(f'<ir_version: {ir}, opset_import: ["": {opset}{more}]> {text}')
@@ -42,6 +40,10 @@ def closure_of_an_owl(model):
     return set(np.array(ANIMALS.attributes)[run(model, np.array([[2, 0, 0]], "f"))["closure"][0]])
 
 
+def by_source(host, *labels):
+    return hwnet.attach(host, ANIMALS, *labels, order="source")
+
+
 @pytest.mark.parametrize("options", [None, PLAIN])
 @pytest.mark.parametrize(
     "model",
@@ -49,14 +51,14 @@ def closure_of_an_owl(model):
 )
 def test_the_hosts_own_class_names_count(model, options):
     host = frog_or_owl(model, options)
-    assert closure_of_an_owl(hwnet.attach(host, ANIMALS)) == {"owl", "bird"}
+    assert closure_of_an_owl(by_source(host)) == {"owl", "bird"}
     with pytest.warns(hwnet.HwnetWarning, match="the host's order counts"):
-        assert closure_of_an_owl(hwnet.attach(host, ANIMALS, ["owl", "frog"])) == {"owl", "bird"}
+        assert closure_of_an_owl(by_source(host, ["owl", "frog"])) == {"owl", "bird"}
 
 
 def test_other_labels_rename_the_classes_unless_they_contradict_them():
     host = frog_or_owl(LogisticRegression())
-    assert closure_of_an_owl(hwnet.attach(host, ANIMALS, ["amphibian", "bird"])) == {"bird"}
+    assert closure_of_an_owl(by_source(host, ["amphibian", "bird"])) == {"bird"}
     with pytest.raises(
         hwnet.InputError, match="'owl' is given for column 1, but is the host's class 2"
     ):
@@ -78,7 +80,7 @@ def test_the_command_needs_labels_only_for_a_host_without_names(cli, tmp_path):
     onnx.save(passing_on(2), tmp_path / "host.onnx")
     assert "list them with --labels" in cli(*arguments).err
     onnx.save(frog_or_owl(LogisticRegression()), tmp_path / "host.onnx")
-    assert cli(*arguments).status == 0
+    assert cli(*arguments, "--order", "source").status == 0
     assert closure_of_an_owl(onnx.load(tmp_path / "out.onnx")) == {"owl", "bird"}
 
 
@@ -129,7 +131,7 @@ def test_shapes_of_scores(shape):
 def test_two_labels_with_a_fixed_batch_are_not_taken_for_two_rows(model):
     model.fit(X, (X[:, :2] > 0).astype(int))
     host = to_onnx(model, initial_types=[("X", FloatTensorType([1, 3]))], options=PLAIN)
-    attached = hwnet.attach(host, FREE, list("ab"), order="host")
+    attached = hwnet.attach(host, FREE, list("ab"))
     assert np.array_equal(run(attached, X[:1])["closure"], model.predict(X[:1]))
 
 
@@ -149,7 +151,7 @@ def test_a_wrong_width_that_the_host_does_not_state_is_an_error(tmp_path):
 def test_the_default_domain_imported_twice(opset):
     host = frog_or_owl(LogisticRegression(), target_opset=opset)
     host.opset_import.append(helper.make_opsetid("", opset))
-    assert closure_of_an_owl(hwnet.attach(host, ANIMALS)) == {"owl", "bird"}
+    assert closure_of_an_owl(by_source(host)) == {"owl", "bird"}
 
 
 @pytest.mark.filterwarnings("ignore:the host's opset")
@@ -204,20 +206,24 @@ def linear(opset=13, ir=7):
 
 @pytest.mark.filterwarnings("ignore:the host's opset")
 def test_the_weights_of_ir_version_3_stay_constants():
-    model = hwnet.attach(linear(8, 3), FREE, list("abc"))
+    model = hwnet.attach(linear(8, 3), FREE, list("abc"), logits=True)
     assert [value.name for value in model.graph.input] == ["x"]
-    assert np.array_equal(run(model, X)["closure"], X >= 0.5)
+    assert np.array_equal(run(model, X)["closure"], X >= 0)
 
 
 def test_external_weights(tmp_path):
     path, weights = tmp_path / "host.onnx", tmp_path / "w.bin"
     onnx.save(linear(), path, save_as_external_data=True, location="w.bin", size_threshold=0)
-    assert np.array_equal(run(hwnet.attach(path, FREE, list("abc")), X)["closure"], X >= 0.5)
+    assert np.array_equal(
+        run(hwnet.attach(path, FREE, list("abc"), logits=True), X)["closure"], X >= 0
+    )
+    with pytest.raises(hwnet.InputError, match="would replace an input"):
+        hwnet.attach(path, FREE, list("abc"), weights, logits=True)
 
     unloaded = onnx.load(path, load_external_data=False)
     with pytest.warns(hwnet.HwnetWarning, match="was not tried"):
-        onnx.save(hwnet.attach(unloaded, FREE, list("abc")), tmp_path / "beside.onnx")
-    assert np.array_equal(run(onnx.load(tmp_path / "beside.onnx"), X)["closure"], X >= 0.5)
+        onnx.save(hwnet.attach(unloaded, FREE, list("abc"), logits=True), tmp_path / "beside.onnx")
+    assert np.array_equal(run(onnx.load(tmp_path / "beside.onnx"), X)["closure"], X >= 0)
 
     weights.write_bytes(b"short")
     with pytest.raises(hwnet.InputError, match="external weights"):
@@ -249,3 +255,24 @@ def test_a_random_host_is_not_taken_for_a_changed_one():
     host = parsed("g (float[N, 3] x) => (float[N, 3] p) { p = RandomUniformLike(x) }")
     outputs = run(hwnet.attach(host, FREE, list("abc")), X)
     assert np.array_equal(outputs["closure"], outputs["p"] >= 0.5)
+
+
+@pytest.mark.parametrize("repair", [False, True])
+@pytest.mark.parametrize(
+    ("body", "logits", "message"),
+    [
+        ("p = MatMul(x, w)", False, "say --logits"),
+        ("p = Neg(x)", False, "in a trial run"),
+        ("y = custom.Mystery(x)  z = MatMul(y, w)  p = Add(z, x)", False, "linear layer"),
+        ("y = MatMul(x, w)  z = Sigmoid(y)  p = Identity(z)", True, "drop --logits"),
+        ("p = LogSoftmax(x)", False, "with Softmax instead"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:the new model was not tried")
+def test_scores_on_another_scale_are_refused(body, logits, message, repair):
+    weights = "w = Constant<value = float[3, 3] {1, 0, 0, 0, 1, 0, 0, 0, 1}>()"
+    graph = f"g (float[N, 3] x) => (float[N, 3] p) {{ {weights} {body} }}"
+    with pytest.raises(hwnet.InputError, match=message):
+        hwnet.attach(
+            parsed(graph, more=', "custom": 1'), FREE, list("abc"), logits=logits, repair=repair
+        )

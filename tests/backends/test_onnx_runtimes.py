@@ -143,17 +143,19 @@ def test_a_classifier_does_not_accept_nan(check):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("runtime", ["openvino", "old_onnxruntime"])
-@pytest.mark.parametrize("kind", ["optimal", "greedy", "counts"])
+@pytest.mark.parametrize("kind", ["optimal", "greedy", "cut", "counts"])
 def test_a_repair(request, tmp_path, runtime, kind):
     clauses = [*random_clauses(1, 30, 40, horn=kind == "greedy"), [31, 32]]
+    if kind == "cut":
+        clauses = [[-child, child // step] for child in range(3, 33) for step in (2, 3)]
     source, names = save(tmp_path / "a.cnf", 32, clauses), [str(n) for n in range(1, 33)]
     if kind == "counts":
         clauses, names = [[-1, -2, -3]], list("abcd")
         source = hwnet.parse_logic(
             "input a, b, c, d\nalways atmost(2, a, b, c) and 3*d + a < 2*b + 2"
         )
-    options = {"max_nodes": 10 if kind == "greedy" else None}
-    host = passing_on(len(names), opset=11 if kind == "greedy" else 13, name="x")
+    options = {"greedy": {"repair_method": "greedy"}, "cut": {"max_nodes": 0}}.get(kind, {})
+    host = passing_on(len(names), opset=11 if options else 13, name="x")
     model = hwnet.attach(host, source, names, repair=True, **options)
     random = np.random.default_rng(0)
     x = random.random((60, len(names)), np.float32)

@@ -5,19 +5,21 @@ import pytest
 
 import hwnet
 from hwnet.backends.onnx import repair as layer
-from hwnet.backends.onnx.repair import greedy
-from hwnet.constraints import plan
+from hwnet.backends.onnx.repair import cut, greedy
+from hwnet.constraints import plan, sat
 from hwnet.constraints.diagram import REJECT, Diagram
 from hwnet.constraints.properties import of_program
 from hwnet.constraints.sources import of_cnf
 from hwnet.errors import MismatchError
 from hwnet.formats.dimacs import read_cnf
+from hwnet.verification import diagrams
 from hwnet.verification.diagrams import check_diagrams
 from tests.constraints.oracle import broken, random_clauses, save
 from tests.support.hosts import passing_on
 from tests.support.sources import every_input
 
 CHAIN = hwnet.Rules([("a", "b"), ("b", "c"), (["c", "d"], False), (["a", "e"], False)])
+GREEDY = {"repair_method": "greedy"}
 
 
 def accepts(diagram, row):
@@ -29,9 +31,13 @@ def accepts(diagram, row):
     return True
 
 
-@pytest.mark.parametrize("has_gates", [False, True])
-def test_every_changed_edge_of_a_diagram_is_caught(tmp_path, has_gates):
-    if has_gates:
+@pytest.mark.parametrize("proof", ["edges", "tallies", "solver", "adders"])
+def test_every_changed_edge_of_a_diagram_is_caught(monkeypatch, tmp_path, proof):
+    if proof in ("solver", "adders"):
+        monkeypatch.setattr(diagrams, "_MOST_TALLIES", 0)
+    if proof == "adders":
+        monkeypatch.setattr(sat, "_MOST_PARTIAL_SUMS", 10)
+    if proof != "edges":
         text = "input a, b, c, d, e, f, g\nalways exactly(3, a, b, c, d, e, f, g)"
         constraints, valid = of_program(hwnet.parse_logic(text)), every_input(7).sum(axis=1) == 3
     else:
@@ -75,26 +81,33 @@ def lowest_first(original):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
-    ("module", "name", "fault", "max_nodes", "message"),
+    ("module", "name", "fault", "options", "message"),
     [
-        (plan, "diagram_in_order", wrong_diagram, None, "accepts a broken|merges walks"),
-        (layer, "_costs", equal_costs, None, "not the most probable"),
-        (layer, "emit_violations", reversed_columns, None, "names the wrong constraints"),
-        (greedy, "_refusals", lowest_first, 0, "harmless label is dropped"),
+        (plan, "diagram_in_order", wrong_diagram, {}, "accepts a broken|merges walks"),
+        (layer, "_costs", equal_costs, {}, "not the most probable"),
+        (layer, "emit_violations", reversed_columns, {}, "names the wrong constraints"),
+        (greedy, "_refusals", lowest_first, GREEDY, "harmless label is dropped"),
         (
             greedy,
-            "_chained",
+            "chained",
             lambda _: lambda graph, rules, known, count: known,
-            0,
+            GREEDY,
             "disagree|breaks",
         ),
     ],
 )
 def test_a_faulty_layer_is_not_written(
-    monkeypatch, tmp_path, module, name, fault, max_nodes, message
+    monkeypatch, tmp_path, module, name, fault, options, message
 ):
     monkeypatch.setattr(module, name, fault(getattr(module, name)))
     out = tmp_path / "out.onnx"
     with pytest.raises(MismatchError, match=message):
-        hwnet.attach(passing_on(5), CHAIN, list("abcde"), out, repair=True, max_nodes=max_nodes)
+        hwnet.attach(passing_on(5), CHAIN, list("abcde"), out, repair=True, **options)
     assert not out.exists()
+
+
+def test_a_faulty_cut_is_not_written(monkeypatch):
+    monkeypatch.setattr(cut, "_UNLIMITED", 1)
+    links = hwnet.Rules([("a", "b"), ("a", "c"), ("d", "c")])
+    with pytest.raises(MismatchError):
+        hwnet.attach(passing_on(4), links, list("abcd"), repair=True, max_nodes=0)

@@ -7,6 +7,7 @@ import onnx
 import pytest
 
 import hwnet
+from hwnet.formats.logic.program import parse_stored_program
 from tests.constraints.oracle import logit
 from tests.constraints.test_repair import random_scores, repaired_by_both
 from tests.support.hosts import passing_on, run
@@ -34,7 +35,6 @@ def condition(draw, depth, names):
     return f"(not {parts[0]})" if kind == "not" else "(" + f" {kind} ".join(parts) + ")"
 
 
-@pytest.mark.filterwarnings("ignore:.*is the same for every input")
 @pytest.mark.parametrize("seed", range(8))
 def test_random_properties_against_brute_force(seed):
     draw = random.Random(seed)
@@ -55,7 +55,7 @@ def test_random_properties_against_brute_force(seed):
     breaks = np.transpose(breaks)
 
     scores = np.where(x, 0.5, 0) + random_scores(*x.shape, seed) / 2
-    outputs = repaired_by_both(hwnet.parse_logic("\n".join(lines)), NAMES, scores)
+    outputs = repaired_by_both(parse_stored_program("\n".join(lines), "<text>"), NAMES, scores)
     models = x[~breaks.any(axis=1)]
     assert np.array_equal(outputs["violated"], breaks)
     assert np.array_equal(outputs["repaired"], models[(logit(scores) @ models.T).argmax(axis=1)])
@@ -93,7 +93,36 @@ def test_the_command_takes_assumptions_as_constraints_too(cli, tmp_path):
         assert outcome.status == 2 and message in outcome.err
 
 
-def test_horn_properties_have_the_greedy_fallback():
+def test_horn_properties_can_be_repaired_greedily():
     program = hwnet.parse_logic("input a, b, c\nnever a and not b\nalways not b or not c")
-    with pytest.warns(hwnet.HwnetWarning, match="greedily"):
-        assert hwnet.repair([0.9, 0.1, 0.8], program, max_nodes=0).repaired.tolist() == [1, 1, 0]
+    scores = [0.9, 0.1, 0.8]
+    assert hwnet.repair(scores, program, repair_method="greedy").repaired.tolist() == [1, 1, 0]
+    assert hwnet.repair(scores, program, max_nodes=0).repaired.tolist() == [0, 0, 1]
+
+
+def knapsack(count, heaviest):
+    weights = np.random.default_rng(0).integers(1, heaviest, count)
+    names, bound = [f"x{index}" for index in range(count)], weights.sum() // 3
+    total = " + ".join(f"{weight}*{name}" for weight, name in zip(weights, names, strict=True))
+    program = hwnet.parse_logic(f"input {', '.join(names)}\nalways {total} <= {bound}")
+    return program, names, weights, bound
+
+
+def best_load(weights, bound, gains):
+    best = np.zeros(bound + 1)
+    for weight, gain in zip(weights, gains, strict=True):
+        best[weight:] = np.maximum(best[weight:], best[:-weight] + gain)
+    return best[-1]
+
+
+@pytest.mark.parametrize(("heaviest", "in_onnx"), [(300, True), (100_000, False)])
+def test_a_weighted_sum_against_dynamic_programming(heaviest, in_onnx):
+    program, names, weights, bound = knapsack(24, heaviest)
+    scores = random_scores(4, 24)
+    if in_onnx:
+        repaired = repaired_by_both(program, names, scores)["repaired"]
+    else:
+        repaired = hwnet.repair(scores, program, max_nodes=0).repaired
+    assert (repaired @ weights <= bound).all()
+    best = [best_load(weights, bound, gains) for gains in logit(scores)]
+    assert np.allclose((repaired * logit(scores)).sum(axis=1), best)

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import pickle
 
 import numpy as np
 import onnx
@@ -16,8 +17,6 @@ from tests.support.hosts import passing_on, run
 from tests.support.sources import cross_table, every_input
 
 ANIMALS = hwnet.Rules([("owl", "bird"), (["bird", "frog"], False)])
-
-pytestmark = pytest.mark.filterwarnings("ignore:`closure` has the source")
 
 
 def repaired_by_both(source, labels, scores, host=None, **options):
@@ -93,39 +92,87 @@ def test_funcat_in_any_order_is_repaired_optimally(data):
     assert "corrected_scores" in outputs
 
 
+def test_the_gene_ontology_is_repaired_optimally_in_onnx(data):
+    rules = hwnet.read(data / "rules/gene-ontology.rules")
+    host = passing_on(len(rules.attributes))
+    model = hwnet.attach(host, rules, rules.attributes, repair=True, network="rules")
+    gains = np.random.default_rng(0).normal(-3, 3, (2, len(rules.attributes)))
+    scores = (1 / (1 + np.exp(-gains))).astype("f")
+    best = [rc2(clauses_of(rules), own) for own in logit(scores)]
+    assert np.array_equal(run(model, scores)["repaired"], best)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_hierarchy_without_a_diagram_against_rc2(tmp_path, seed):
+    """It has loops, and labels that are fixed."""
+    random = np.random.default_rng(seed)
+    pairs = (sorted(random.choice(38, 2, replace=False).tolist()) for _ in range(60))
+    clauses = [[-low - 2, high + 2] for low, high in pairs] + [[-20, 9], [-9, 20]]
+    clauses += [[-1], [-2, 1], [40], [-40, 39]][: 2 * seed]
+    scores = random_scores(30, 40, seed)
+    outputs = repaired_by_both(
+        save(tmp_path / "a.cnf", 40, clauses), numbered(40), scores, max_nodes=0
+    )
+    assert (outputs["repair_method"], outputs["repair_nodes"]) == ("optimal", "0")
+    assert np.array_equal(outputs["repaired"], [rc2(clauses, gains) for gains in logit(scores)])
+
+
 @pytest.mark.parametrize("seed", range(4))
-def test_past_the_budget_horn_clauses_are_repaired_greedily(tmp_path, seed):
+def test_arrays_are_optimal_without_a_diagram(tmp_path, seed):
+    clauses = random_clauses(seed, 11, 8 + 4 * seed, horn=seed % 2)
+    scored = np.random.default_rng(seed).permutation(11)[: 11 - seed]
+    path, scores = save(tmp_path / "a.cnf", 11, clauses), random_scores(30, len(scored), seed)
+    repairer = hwnet.Repairer(path, [str(index + 1) for index in scored], max_nodes=0)
+    models = every_input(11)[~broken(clauses, every_input(11)).any(axis=1)][:, scored]
+    best = models[(logit(scores) @ models.T).argmax(axis=1)]
+    assert repairer.method == "optimal" and np.array_equal(repairer(scores).repaired, best)
+    assert np.array_equal(pickle.loads(pickle.dumps(repairer))(scores).repaired, best)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_horn_clauses_are_repaired_greedily_on_request(tmp_path, seed):
     clauses = random_clauses(seed, 14, 8 + 6 * seed, horn=True)
-    scores = random_scores(60, 14).round(1)
-    with pytest.warns(hwnet.HwnetWarning, match="14 of 14 labels are repaired greedily"):
-        path = save(tmp_path / "a.cnf", 14, clauses)
-        outputs = repaired_by_both(path, numbered(14), scores.clip(0.05, 0.95), max_nodes=0)
+    scores = random_scores(60, 14).round(1).clip(0.05, 0.95)
+    path = save(tmp_path / "a.cnf", 14, clauses)
+    outputs = repaired_by_both(path, numbered(14), scores, repair_method="greedy")
     assert outputs["repair_method"] == "greedy"
-    assert outputs["repaired"].tolist() == [greedy(clauses, row) for row in scores.clip(0.05, 0.95)]
+    assert outputs["repaired"].tolist() == [greedy(clauses, row) for row in scores]
 
 
-def test_only_what_passes_the_budget_is_greedy(tmp_path):
+def test_only_horn_clauses_are_greedy(tmp_path):
     path = save(tmp_path / "a.cnf", 6, [[1, 2], [-3, 4], [-4, 5], [-5, 6]])
-    with pytest.warns(hwnet.HwnetWarning, match="4 of 6 labels"):
-        outputs = repaired_by_both(path, numbered(5), [[0.2, 0.3, 0.6, 0.1, 0.1]], max_nodes=5)
+    scores = [[0.2, 0.3, 0.6, 0.1, 0.1]]
+    outputs = repaired_by_both(path, numbered(5), scores, repair_method="greedy")
     assert outputs["repaired"].tolist() == [[0, 1, 1, 1, 1]]
     assert json.loads(outputs["repair_greedy_labels"]) == ["3", "4", "5"]
-    with pytest.raises(hwnet.LimitError, match="only Horn rules have a greedy repair; raise --max"):
-        hwnet.Repairer(path, max_nodes=2)
+    with pytest.raises(hwnet.InputError, match="only Horn rules have a greedy repair"):
+        hwnet.Repairer(save(path, 2, [[1, 2]]), repair_method="greedy")
 
 
-@pytest.mark.filterwarnings("ignore:the diagram passes", "ignore:scores below 0")
-@pytest.mark.parametrize("max_nodes", [None, 0])
+def test_onnx_is_refused_with_advice_that_works(tmp_path):
+    with pytest.raises(hwnet.LimitError, match=r"100000 is enough.*--repair-method greedy"):
+        hwnet.attach(passing_on(3), ANIMALS, ANIMALS.attributes, repair=True, max_nodes=0)
+    clauses = random_clauses(0, 300, 500)
+    path, scores = save(tmp_path / "a.cnf", 300, clauses), random_scores(1, 300) / 2 + 0.25
+    with pytest.raises(hwnet.LimitError, match=r"hwnet\.repair") as caught:
+        hwnet.attach(passing_on(300), path, numbered(300), repair=True, max_nodes=50)
+    assert "--max-nodes" not in str(caught.value) and "greedy" not in str(caught.value)
+    assert not broken(clauses, hwnet.repair(scores, path, max_nodes=50).repaired).any()
+
+
+LINKS = hwnet.Rules([("owl", "bird"), ("frog", "bird")])
+WAYS = [(ANIMALS, {}), (ANIMALS, {"repair_method": "greedy"}), (LINKS, {"max_nodes": 0})]
+
+
+@pytest.mark.parametrize(("source", "options"), WAYS)
 @pytest.mark.parametrize("logits", [False, True])
-def test_extreme_scores_give_valid_labels(logits, max_nodes):
-    extremes = [0, 1, 0.5, np.nan, np.inf, -np.inf, 1e-45, -3e38, 3e38]
+def test_extreme_scores_give_valid_labels(logits, source, options):
+    extremes = [0, 1, 0.5, np.nan, np.inf, -np.inf, 1e-45, *([-3e38, 3e38] if logits else [])]
     scores = list(itertools.product(extremes, repeat=3))
-    outputs = repaired_by_both(
-        ANIMALS, ANIMALS.attributes, scores, logits=logits, max_nodes=max_nodes
-    )
-    assert not broken(clauses_of(ANIMALS), outputs["repaired"]).any()
+    outputs = repaired_by_both(source, source.attributes, scores, logits=logits, **options)
+    assert not broken(clauses_of(source), outputs["repaired"]).any()
     present = np.array(scores) >= (0 if logits else 0.5)
-    assert np.array_equal(outputs["violated"], broken(clauses_of(ANIMALS), present))
+    assert np.array_equal(outputs["violated"], broken(clauses_of(source), present))
     valid = ~outputs["violated"].any(axis=1)
     assert np.array_equal(outputs["repaired"][valid], present[valid])
 
@@ -162,23 +209,22 @@ def test_logits_and_thresholds():
 
     with pytest.raises(hwnet.InputError, match="say --logits"):
         hwnet.repair(scores, ANIMALS, threshold=0)
-    with pytest.warns(hwnet.HwnetWarning, match="say --logits"):
+    with pytest.raises(hwnet.InputError, match="pass logits=True"):
         hwnet.repair(logit(scores), ANIMALS)
     host = passing_on(3)
     host.graph.node[0].op_type = "Log"
-    with pytest.warns(hwnet.HwnetWarning, match="say --logits"):
+    with pytest.raises(hwnet.InputError, match="say --logits"):
         hwnet.attach(host, ANIMALS, labels, repair=True)
 
 
-@pytest.mark.filterwarnings("ignore:the diagram passes")
-@pytest.mark.parametrize("max_nodes", [None, 0])
+@pytest.mark.parametrize(("source", "options"), WAYS)
 @pytest.mark.parametrize(("opset", "ir"), [(11, 6), (18, 8), (21, 10)])
-def test_the_layer_is_standard_and_leaves_the_other_outputs_alone(opset, ir, max_nodes):
+def test_the_layer_is_standard_and_leaves_the_other_outputs_alone(opset, ir, source, options):
     host, labels, scores = passing_on(3, opset, ir), ["frog", "owl", "bird"], random_scores(9, 3)
-    model = hwnet.attach(host, ANIMALS, labels, repair=True, max_nodes=max_nodes)
+    model = hwnet.attach(host, source, labels, repair=True, **options)
     onnx.checker.check_model(model, full_check=True)
     assert (model.ir_version, model.opset_import) == (ir, host.opset_import)
-    before, after = run(hwnet.attach(host, ANIMALS, labels), scores), run(model, scores)
+    before, after = run(hwnet.attach(host, source, labels), scores), run(model, scores)
     assert list(after) == [*before, "repaired", "violated"]
     np.testing.assert_equal({name: after[name] for name in before}, before)
     empty = run(model, scores[:0])
@@ -253,4 +299,5 @@ def test_the_command(cli, tmp_path):
         "line 2: 1 or 2; line 3: not 1; line 5: not 2\n"
     )
     save(source, 2, [[-1, 2]])
-    assert "greedy for 2 of 2 labels" in cli(*command, "--repair", "--max-nodes", 0).out
+    assert "optimal, by a minimum cut" in cli(*command, "--repair", "--max-nodes", 0).out
+    assert "greedy for 2 of 2" in cli(*command, "--repair", "--repair-method", "greedy").out

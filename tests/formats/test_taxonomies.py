@@ -1,10 +1,12 @@
+import numpy as np
 import pytest
 
 import hwnet
 from hwnet.errors import HwnetWarning
 from hwnet.fca.rules import Rules
+from tests.support.hosts import passing_on, run
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:.*part_of link")
 
 OBO = r"""format-version: 1.2
 ! a comment
@@ -56,6 +58,7 @@ def test_obo(read):
         ("a.csv", "child,parent\nowl,bird\n,bird", ":3: the cell of 'child' is empty"),
         ("a.paths", "# none", "no paths"),
         ("a.paths", "a/" * 2000, "levels of a path exceed"),
+        ("a.txt", "a/b\na/c,a/d", ":2: this line may hold more than a path"),
         ("a.txt", "a/b => c", "expected '->'"),
     ],
 )
@@ -118,9 +121,9 @@ def test_paths(read, name, text, names):
     assert read(name, text) == Rules(links, names.split("|"))
 
 
-def test_a_line_that_may_hold_more_than_a_path_gets_a_warning(read):
-    with pytest.warns(HwnetWarning, match=":2: the whole line is read as one path"):
-        read("a.txt", "a/b\na/c,a/d")
+def test_numbered_columns_hold_further_parents(read):
+    table = "child,parent,parent 2\nbat,mammal,flier\ncat,mammal,"
+    assert read("a.csv", table).closure("bat").attributes == ("bat", "mammal", "flier")
 
 
 def test_rules_in_a_text_file_stay_rules(read):
@@ -140,7 +143,6 @@ def test_taxonomies_serve_closure_and_build(cli, saved, tmp_path):
         ("a.csv", "child,parent\nowl,bird\nhen,Bird"),
         ("a.csv", "child,parent\nowl,bird\nbird.,animal"),
         ("a.paths", "\nbird/owl\nBird/hen"),
-        ("a.rules", "A, a -> b\nowl -> bird\nBIRD -> animal"),
     ],
 )
 def test_names_that_differ_by_a_slip_get_a_warning(read, name, text):
@@ -151,3 +153,50 @@ def test_names_that_differ_by_a_slip_get_a_warning(read, name, text):
 def test_the_commands_follow_part_of(cli, saved):
     assert cli("closure", saved("a.obo", OBO), "T:1").out == "T:1\n"
     assert cli("closure", saved("a.obo", OBO), "T:1", "--part-of").out == "T:3, T:2, T:1, OTHER:1\n"
+
+
+def terms(*stanzas):
+    return "".join("[Term]\nid: " + stanza.replace("; ", "\n") + "\n" for stanza in stanzas)
+
+
+@pytest.mark.parametrize(
+    ("tags", "rules"),
+    [
+        ("relationship: is_a b ! why", [("a", "b")]),
+        ("is_a: old", [("a", "b")]),
+        ("disjoint_from: old", [(["a", "b"], False)]),
+        ("equivalent_to: b", [("b", "a"), ("a", "b")]),
+        ("union_of: b; union_of: c", [("b", "a"), ("c", "a")]),
+        ("intersection_of: b; intersection_of: c", [("a", "b"), ("a", "c"), (["b", "c"], "a")]),
+        (
+            "intersection_of: b; intersection_of: c; intersection_of: eats c",
+            [("a", "b"), ("a", "c")],
+        ),
+    ],
+)
+def test_what_obo_says_of_terms_is_kept(read, tags, rules):
+    assert read("a.obo", terms(f"a; {tags}", "b; alt_id: old", "c")) == Rules(rules, "abc")
+
+
+def test_links_of_parts_are_counted_or_followed(read):
+    text = terms(
+        "a; intersection_of: b; intersection_of: part_of c; relationship: part_of c",
+        "b; disjoint_from: c; disjoint_from: d",
+        "d; relationship: BFO:0000050 c",
+    )
+    with pytest.warns(HwnetWarning, match="2 part_of links were left out; --part-of"):
+        assert read("a.obo", text).closure(["b", "c"]).conflict
+    with pytest.warns(HwnetWarning, match="share a part"):
+        rules = read("a.obo", text, part_of=True)
+    assert rules.closure("a") == (("a", "b", "c"), False)
+    assert rules.closure(["b", "d"]).conflict
+
+
+def test_a_label_may_be_a_former_id(read):
+    rules = read("a.obo", terms("owl; alt_id: old; is_a: bird", "old; is_obsolete: true", "bird"))
+    assert rules.closure("old").attributes == ("owl", "bird")
+    assert hwnet.repair([0.9, 0.4], rules, ["old", "bird"]).repaired.tolist() == [True, True]
+    model = hwnet.attach(passing_on(2), rules, ["bird", "old"], ignore_unknown=True)
+    assert run(model, np.array([[0, 1]], "f"))["closure"].all()
+    with pytest.raises(hwnet.InputError, match="'old' is given twice, once as 'owl'"):
+        hwnet.Repairer(rules, ["owl", "old"])

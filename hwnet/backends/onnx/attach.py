@@ -63,11 +63,15 @@ class Attachment:
     def alone(self) -> onnx.ModelProto:
         """The layer's very nodes as a model from scores, so that a check can choose the scores."""
         scores = tensor(self.scores, self.dtype, [None, len(self.labels)])
-        graph = helper.make_graph(
-            self.graph.nodes, "layer", [scores], self.outputs, self.graph.initializers
-        )
-        opsets = [helper.make_opsetid("", self.graph.opset)]
-        return helper.make_model(graph, ir_version=7, opset_imports=opsets)
+        return as_model(self.graph, scores, self.outputs)
+
+
+def as_model(
+    graph: Graph, given: onnx.ValueInfoProto, outputs: list[onnx.ValueInfoProto]
+) -> onnx.ModelProto:
+    proto = helper.make_graph(graph.nodes, "layer", [given], outputs, graph.initializers)
+    opsets = [helper.make_opsetid("", graph.opset)]
+    return helper.make_model(proto, ir_version=7, opset_imports=opsets)
 
 
 def add_closure(

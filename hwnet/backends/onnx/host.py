@@ -9,7 +9,7 @@ from onnx import external_data_helper, helper, inliner, version_converter
 from hwnet import limits
 from hwnet.backends.onnx.graph import OLDEST_OPSET
 from hwnet.errors import InputError, LimitError, warn
-from hwnet.files import PathLike, os_errors_as_input
+from hwnet.files import PathLike, os_errors_as_input, refuse_overwriting
 
 _STANDARD = ("", "ai.onnx")
 # Before this version, every initializer had to be an input too.
@@ -21,8 +21,8 @@ _TOO_LARGE = (
 )
 
 
-def open_host(path: PathLike) -> onnx.ModelProto:
-    """The model with any external weights inside it."""
+def open_host(path: PathLike, out: PathLike | None) -> onnx.ModelProto:
+    """The model with any external weights inside it. `out` may be none of their files."""
     with os_errors_as_input("read", path):
         limits.FILE_BYTES.check(Path(path).stat().st_size, path)
         try:
@@ -33,11 +33,11 @@ def open_host(path: PathLike) -> onnx.ModelProto:
             raise InputError(f"not an ONNX model: {error}", path) from None
     if not model.graph.output:
         raise InputError("not an ONNX model with outputs", path)
-    _load_weights(model, Path(path))
+    _load_weights(model, Path(path), out)
     return model
 
 
-def _load_weights(model: onnx.ModelProto, path: Path) -> None:
+def _load_weights(model: onnx.ModelProto, path: Path, out: PathLike | None) -> None:
     size = path.stat().st_size
     try:
         for tensor in external_tensors(model):
@@ -45,6 +45,7 @@ def _load_weights(model: onnx.ModelProto, path: Path) -> None:
             weights = path.parent / place.location
             if not weights.is_file():
                 raise InputError(f"its weights are in {place.location!r}, which is missing", path)
+            refuse_overwriting(out, weights)
             size += place.length or weights.stat().st_size - (place.offset or 0)
         if size > _MOST_BYTES:
             raise LimitError(f"with its external weights it has {size:,} bytes, {_TOO_LARGE}", path)

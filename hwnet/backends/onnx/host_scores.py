@@ -1,7 +1,7 @@
 """Where a host's scores are, how they are laid out, and which classes they stand for."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import onnx
@@ -12,6 +12,17 @@ from hwnet.errors import InputError, did_you_mean
 
 _FLOATS = (TensorProto.FLOAT, TensorProto.DOUBLE, TensorProto.FLOAT16, TensorProto.BFLOAT16)
 _KEEP_VALUES = ("Identity", "Cast", "Reshape", "Squeeze", "Unsqueeze", "Flatten")
+_REARRANGE = (*_KEEP_VALUES, "Concat", "Dropout", "Gather", "Slice", "Transpose", "ZipMap")
+_RESCALE = (
+    *("Add", "Sub", "Mul", "Div", "Neg", "Sum", "Mean", "ReduceMean", "BatchNormalization"),
+    *("GlobalAveragePool", "QuantizeLinear", "DequantizeLinear"),
+)
+_LINEAR = (
+    *("Gemm", "MatMul", "Conv", "Einsum", "MatMulInteger", "QLinearMatMul"),
+    *("LinearClassifier", "LinearRegressor"),
+)
+
+Ending = Literal["probabilities", "log-probabilities", "linear", "unknown"]
 
 Classes = list[str] | list[int]
 
@@ -76,7 +87,7 @@ def find_scores(graph: onnx.GraphProto, labels: int | None, wanted: str | None) 
         zipped = any(node.op_type == "ZipMap" for node in graph.node)
         raise InputError(
             f"no matrix of floating-point scores, batch × labels, is among {among}"
-            + "; export the host with options={'zipmap': False}" * zipped
+            + ("; export the host with options={'zipmap': False}" if zipped else "")
         )
     if labels is None:
         fitting = [scores for scores in candidates if scores.classes]
@@ -95,6 +106,26 @@ def find_scores(graph: onnx.GraphProto, labels: int | None, wanted: str | None) 
     return fitting[0]
 
 
+def ending_of(graph: onnx.GraphProto, scores: Scores) -> Ending:
+    """What the host's last layer says of its scores."""
+    host = _Host(graph)
+    endings = set(map(_ending, host.last_nodes(scores.output, _REARRANGE)))
+    if len(endings) == 1 and endings != {"unknown"}:
+        return endings.pop()
+    rescaled = map(_ending, host.last_nodes(scores.output, _REARRANGE + _RESCALE))
+    return "linear" if "linear" in rescaled else "unknown"
+
+
+def _ending(node: onnx.NodeProto) -> Ending:
+    transform = next((own.s for own in node.attribute if own.name == "post_transform"), b"")
+    is_squashed = transform.startswith((b"LOGISTIC", b"SOFTMAX"))
+    if is_squashed or node.op_type in ("Sigmoid", "Softmax", "Normalizer"):
+        return "probabilities"
+    if node.op_type == "LogSoftmax":
+        return "log-probabilities"
+    return "linear" if node.op_type in _LINEAR else "unknown"
+
+
 class _Host:
     """Follows a host's outputs back to the nodes that say what they mean."""
 
@@ -110,6 +141,11 @@ class _Host:
 
     def rank(self, output: str) -> int:
         return len(self._outputs[output].type.tensor_type.shape.dim)
+
+    def last_nodes(self, output: str, passed: tuple[str, ...]) -> list[onnx.NodeProto]:
+        """The nodes that compute an output, looking through the operators that are `passed`."""
+        nodes = map(self._producers.get, self._ancestors(output, passed))
+        return [node for node in nodes if node and node.op_type not in (*passed, "Constant")]
 
     def as_scores(self, output: onnx.ValueInfoProto, labels: int | None) -> Scores | None:
         if output.type.HasField("tensor_type"):
@@ -212,13 +248,17 @@ class _Host:
             return None
         return _values(tensor)
 
-    def _ancestors(self, name: str) -> Iterator[str]:
+    def _ancestors(self, name: str, through: tuple[str, ...] | None = None) -> Iterator[str]:
         found, seen = [name], {name}
         for tensor in found:
             yield tensor
-            if node := self._producers.get(tensor):
-                found += set(node.input) - seen
-                seen.update(node.input)
+            node = self._producers.get(tensor)
+            if node and (through is None or node.op_type in through):
+                # The further inputs of these are shapes and indices.
+                has_one = through and node.op_type in _REARRANGE and node.op_type != "Concat"
+                inputs = node.input[:1] if has_one else node.input
+                found += set(inputs) - seen
+                seen.update(inputs)
 
 
 def _sizes(kind: onnx.TypeProto.Tensor) -> list[int | None]:

@@ -10,7 +10,6 @@ from hwnet.cli.display import print_json
 
 
 def attach(
-    context: typer.Context,
     host: Annotated[Path, typer.Argument(metavar="HOST.onnx", help="The model to extend.")],
     source: options.Source,
     out: Annotated[Path, typer.Option("--out", "-o", metavar="OUT.onnx", help="The new model.")],
@@ -22,12 +21,9 @@ def attach(
         ),
     ] = None,
     threshold: Annotated[
-        float,
-        typer.Option(
-            help="The least score of a present label. [default: 0.5, or 0 with --logits]",
-            show_default=False,
-        ),
-    ] = 0.5,
+        float | None,
+        typer.Option(help="The least score of a present label. [default: 0.5, or 0 with --logits]"),
+    ] = None,
     scores: Annotated[
         str | None,
         typer.Option(metavar="OUTPUT", help="The host's output of scores, if several could be."),
@@ -48,16 +44,20 @@ def attach(
     drop_non_horn: options.DropNonHorn = False,
     as_json: options.Json = False,
     order: Annotated[
-        str | None,
-        typer.Option(
-            metavar="source|host",
-            help="The columns of closure and corrected_scores. [default: source]",
-        ),
-    ] = None,
+        str,
+        typer.Option(metavar="host|source", help="The columns of closure and corrected_scores."),
+    ] = "host",
     repair: Annotated[
         bool,
         typer.Option("--repair", help="Add the most probable labels that break no constraint."),
     ] = False,
+    repair_method: Annotated[
+        str,
+        typer.Option(
+            metavar="optimal|greedy",
+            help="greedy fits Horn rules of any size, but is not the most probable.",
+        ),
+    ] = "optimal",
     logits: Annotated[bool, typer.Option("--logits", help="The scores are logits.")] = False,
     max_nodes: Annotated[
         int | None,
@@ -76,8 +76,10 @@ def attach(
       hwnet attach model.onnx examples/animals.rules -o safe.onnx --labels labels.txt --repair
     """
     from hwnet.api.attaching import as_operator
-    from hwnet.api.repairing import EVEN_ODDS, as_constraints
+    from hwnet.api.repairing import as_constraints
+    from hwnet.files import refuse_overwriting
 
+    refuse_overwriting(out, source)
     read = (as_constraints if repair else as_operator)(
         source,
         encoding=encoding,
@@ -87,13 +89,12 @@ def attach(
         sheet=sheet,
         pairs=pairs,
     )
-    origin = context.get_parameter_source("threshold")
     model = hwnet.attach(
         host,
         read,
         labels,
         out,
-        threshold=EVEN_ODDS if origin and origin.name == "DEFAULT" else threshold,
+        threshold=threshold,
         scores=scores,
         ignore_unknown=ignore_unknown,
         network=network,
@@ -103,6 +104,7 @@ def attach(
         repair=repair,
         logits=logits,
         max_nodes=max_nodes,
+        repair_method=repair_method,
     )
     outputs = [output.name for output in model.graph.output]
     result: dict[str, object] = {"outputs": outputs}
@@ -124,8 +126,11 @@ def _account(metadata: dict[str, str]) -> tuple[dict[str, object], str]:
     )
     method, nodes = metadata["repair_method"], int(metadata["repair_nodes"])
     facts: dict[str, object] = {"method": method, "constraints": constraints, "nodes": nodes}
-    how = f"optimal, by a decision diagram of {nodes:,} nodes"
+    means = [f"a decision diagram of {nodes:,} nodes"] if nodes else []
+    if cut := int(metadata.get("repair_cut_size", 0)):
+        means.append(f"a minimum cut over {cut:,} attributes")
+    how = f"optimal, by {' and '.join(means)}"
     if method == "greedy":
         facts["greedy_labels"] = greedy = len(json.loads(metadata["repair_greedy_labels"]))
         how = f"greedy for {greedy:,} of {labels:,} labels"
-    return facts, f"Repair of {constraints:,} constraint{'s' * (constraints != 1)}: {how}"
+    return facts, f"Repair of {constraints:,} constraint{'' if constraints == 1 else 's'}: {how}"

@@ -10,10 +10,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from hwnet.backends.onnx.attach import Attachment
+from hwnet.backends.onnx.graph import Graph
+from hwnet.backends.onnx.repair.cut import emit_cut
 from hwnet.backends.onnx.repair.greedy import emit_greedy
 from hwnet.backends.onnx.repair.rows import rows_of
 from hwnet.backends.onnx.repair.violations import emit_violations
 from hwnet.backends.onnx.repair.walk import emit_walk
+from hwnet.constraints.components import horn_rules, variables_of
 from hwnet.constraints.costs import CERTAIN, Scale, tie_breaks
 from hwnet.constraints.lanes import in_lanes
 from hwnet.constraints.plan import Plan
@@ -37,15 +40,7 @@ def add_repair(layer: Attachment, plan: Plan, columns: Sequence[int | None], sca
     ]
     costs = rows_of(graph, graph.pad(both, below=1), rows)
 
-    parts = []
-    variables: list[int] = []
-    if plan.diagrams:
-        lanes = in_lanes(plan.diagrams, count)
-        parts.append(emit_walk(graph, lanes, costs))
-        variables += lanes.places
-    if plan.greedy:
-        parts.append(emit_greedy(graph, plan.horn, plan.greedy, set(columns), costs))
-        variables += plan.greedy
+    parts, variables = emit_values(graph, plan, columns, costs)
     row_of = {variable: row for row, variable in enumerate(variables)}
     truth = graph.op("Concat", *parts, graph.cast(present, np.int32), axis=0)
 
@@ -65,9 +60,28 @@ def add_repair(layer: Attachment, plan: Plan, columns: Sequence[int | None], sca
         "repair_constraints": json.dumps([own.text for own in plan.constraints.constraints]),
         "repair_nodes": str(plan.nodes),
     }
+    if plan.hierarchies:
+        layer.metadata["repair_cut_size"] = str(len(variables_of(plan.hierarchies)))
     if plan.greedy:
-        names = [layer.labels[column_of[v]] for v in plan.greedy if v in column_of]
+        names = [layer.labels[column_of[v]] for v in variables_of(plan.greedy) if v in column_of]
         layer.metadata["repair_greedy_labels"] = json.dumps(names)
+
+
+def emit_values(
+    graph: Graph, plan: Plan, columns: Sequence[int | None], costs: str
+) -> tuple[list[str], list[int]]:
+    """Matrices of 0 and 1, and the variable of each of their rows in turn."""
+    parts = []
+    variables: list[int] = []
+    if plan.diagrams:
+        lanes = in_lanes(plan.diagrams, len(plan.constraints.variables))
+        parts.append(emit_walk(graph, lanes, costs))
+        variables += lanes.places
+    if cut := variables_of(plan.hierarchies):
+        parts.append(emit_cut(graph, horn_rules(plan.hierarchies), cut, costs))
+    if greedy := variables_of(plan.greedy):
+        parts.append(emit_greedy(graph, horn_rules(plan.greedy), greedy, set(columns), costs))
+    return parts, variables + cut + greedy
 
 
 def _costs(layer: Attachment, scores: str, present: str, scale: Scale) -> str:

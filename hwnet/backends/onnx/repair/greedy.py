@@ -6,13 +6,14 @@ Every matrix here has a last row of ones, which stands for "nothing" and for an 
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 import numpy as np
 
 from hwnet import bits, limits
 from hwnet.backends.onnx.gather import reduce_lists
 from hwnet.backends.onnx.graph import Graph
+from hwnet.backends.onnx.repair.chaining import chained
 from hwnet.backends.onnx.repair.rows import Loop, Matrix, for_each_sample, rows_of
 from hwnet.fca.rules import Rule, Rules
 
@@ -20,27 +21,27 @@ _IMPLIED = limits.Limit(50_000_000, "pairs of a label and an exclusive label tha
 
 
 def emit_greedy(
-    graph: Graph, horn: Rules, variables: list[int], scored: Collection[int | None], costs: str
+    graph: Graph,
+    rules: list[Rule],
+    variables: list[int],
+    scored: Collection[int | None],
+    costs: str,
 ) -> str:
-    """The values, 0 or 1, of `variables`, which are all that the rules mention."""
-    row_of = {variable: row for row, variable in enumerate(variables)}.__getitem__
-    rules = [
-        Rule(tuple(map(row_of, premise)), tuple(map(row_of, conclusion)), contradiction)
-        for premise, conclusion, contradiction in horn.rules
-    ]
+    """The values, 0 or 1, of `variables`. The rules number them from 0."""
     dropping = rows_of(graph, costs, [2 * variable for variable in variables])
     present = graph.cast(graph.op("Greater", dropping, graph.constant(0, np.float64)), np.int32)
     ones = for_each_sample(graph, [1], np.int32, costs)
     kept = graph.op("Concat", present, ones, axis=0)
 
-    watch = _Watch(rules, [row_of(variable) for variable in bits.members(horn.close(0)[0])])
+    facts = Rules.from_indices(rules, map(str, variables)).close(0)[0]
+    watch = _Watch(rules, list(bits.members(facts)))
     risky = [row for row in sorted(watch.implied) if variables[row] in scored]
     if risky and watch.denials:
         ranks, refused = _refusals(graph, watch, risky, rows_of(graph, dropping, risky))
         rows = graph.op("Gather", graph.constant(risky, np.int32), ranks, axis=0)
         stays = graph.op("Sub", graph.op("GatherElements", kept, rows, axis=0), refused)
         kept = graph.op("ScatterElements", kept, rows, stays, axis=0)
-    closed = _chained(graph, [rule for rule in rules if rule.conclusion], kept, len(variables))
+    closed = chained(graph, [rule for rule in rules if rule.conclusion], kept, len(variables))
     return graph.slice(closed, 0, 0, len(variables))
 
 
@@ -92,40 +93,18 @@ def _refusals(graph: Graph, watch: _Watch, risky: list[int], dropping: str) -> t
 
     start = for_each_sample(graph, watch.start, np.int32, dropping)
     loop = Loop(graph, Matrix(start, np.int32, watch.count + 1))
-    body = loop.body
+    body, (state,) = loop.body, loop.states
     label = body.op("Gather", ranks, loop.step, axis=0)
     is_present = body.reshape(body.op("Gather", offered, loop.step, axis=0), [1, -1])
     implied = body.op("Gather", body.constant(np.transpose(table), np.int32), label, axis=1)
     ones = body.op("Expand", body.constant(1, np.int32), body.op("Shape", implied))
-    trial = body.op("ScatterElements", loop.state, implied, ones, axis=0)
-    trial = _chained(body, watch.rules, trial, watch.count)
+    trial = body.op("ScatterElements", state, implied, ones, axis=0)
+    trial = chained(body, watch.rules, trial, watch.count)
     conflict = body.reduce("ReduceMax", reduce_lists(body, "ReduceMin", trial, watch.denials), 0)
     refused = body.op("Mul", is_present, conflict)
-    gain = body.op("Mul", body.op("Sub", trial, loop.state), body.op("Sub", is_present, refused))
-    _, refusals = loop.close(
-        steps, body.op("Add", loop.state, gain), [Matrix(refused, np.int32, 1)]
-    )
+    gain = body.op("Mul", body.op("Sub", trial, state), body.op("Sub", is_present, refused))
+    following = [body.op("Add", state, gain)]
+    _, refusals = loop.close(following, steps, stacked=[Matrix(refused, np.int32, 1)])
 
     taken = graph.op("Slice", ranks, graph.integers([0]), graph.reshape(steps, [1]))
     return taken, graph.op("Flatten", refusals, axis=2)
-
-
-def _chained(graph: Graph, rules: Sequence[Rule], known: str, count: int) -> str:
-    """Forward chaining, until nothing changes."""
-    if not rules:
-        return known
-    reasons = [[row] for row in range(count + 1)]
-    premises: list[tuple[int, ...]] = []
-    for premise, conclusion, _ in rules:
-        if len(premise) > 1:
-            premises.append(premise)
-        for row in conclusion:
-            reasons[row] += [count + len(premises)] if len(premise) > 1 else premise or [count]
-    loop = Loop(graph, Matrix(known, np.int32, count + 1))
-    body, sources = loop.body, loop.state
-    if premises:
-        fired = reduce_lists(body, "ReduceMin", loop.state, premises)
-        sources = body.op("Concat", loop.state, fired, axis=0)
-    following = reduce_lists(body, "ReduceMax", sources, reasons)
-    changed = body.op("ReduceMax", body.op("Sub", following, loop.state), keepdims=0)
-    return loop.close(graph.integers(count), following, goes_on=body.cast(changed, np.bool_))[0]

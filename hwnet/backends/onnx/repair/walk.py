@@ -47,30 +47,32 @@ def emit_walk(graph: Graph, lanes: Lanes, costs: str) -> str:
 def _backwards(graph: Graph, stretch: _Stretch, onwards: str, costs: str) -> list[str]:
     """The least cost from each node on and, last step first, whether its second edge has it."""
     loop = Loop(graph, Matrix(onwards, np.float64, stretch.width))
-    body = loop.body
+    body, (state,) = loop.body, loop.states
     choices, children = stretch.edges(body, stretch.mirrored(body, loop.step))
 
     def by_edges(start: int) -> str:
         now, later = (
             body.op("Gather", values, body.slice(rows, 0, start, start + stretch.width), axis=0)
-            for values, rows in ((costs, choices), (loop.state, children))
+            for values, rows in ((costs, choices), (state, children))
         )
         return body.op("Add", now, later)
 
     first, second = by_edges(0), by_edges(stretch.width)
+    least = body.op("Min", first, second)
     decisions = Matrix(body.op("Less", second, first), np.bool_, stretch.width)
-    return loop.close(graph.integers(stretch.steps), body.op("Min", first, second), [decisions])
+    return loop.close([least], graph.integers(stretch.steps), stacked=[decisions])
 
 
 def _forwards(graph: Graph, stretch: _Stretch, nodes: str, lanes: int, decisions: str) -> list[str]:
     """The node that each lane reaches, and its choice at each step."""
     loop = Loop(graph, Matrix(nodes, np.int32, lanes))
-    body = loop.body
+    body, (state,) = loop.body, loop.states
     own = body.op("Gather", decisions, stretch.mirrored(body, loop.step), axis=0)
-    second = body.cast(body.op("GatherElements", own, loop.state, axis=0), np.int32)
+    second = body.cast(body.op("GatherElements", own, state, axis=0), np.int32)
     offsets = body.op("Mul", second, body.constant(stretch.width, np.int32))
-    taken = body.op("Add", loop.state, offsets)
+    taken = body.op("Add", state, offsets)
     choice, child = (
         body.op("Gather", row, taken, axis=0) for row in stretch.edges(body, loop.step)
     )
-    return loop.close(graph.integers(stretch.steps), child, [Matrix(choice, np.int32, lanes)])
+    made = Matrix(choice, np.int32, lanes)
+    return loop.close([child], graph.integers(stretch.steps), stacked=[made])
