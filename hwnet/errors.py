@@ -41,7 +41,7 @@ class ToolError(HwnetError):
 
 
 class MismatchError(HwnetError):
-    """A core that was just built failed its own verification, and was not kept."""
+    """A core that was just built failed its own verification or its clock, and was not kept."""
 
     exit_status = 1
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
 from hwnet.bundle.manifest import Clock
-from hwnet.errors import InputError, warn
+from hwnet.errors import InputError, MismatchError, ToolError
 from hwnet.rtl.architectures import architecture_for
 from hwnet.rtl.schedule import Core, Schedule
 from hwnet.synthesis.devices import Device, device_named
@@ -62,7 +62,12 @@ def meet(target: Target, schedule: Schedule, draft: Callable[[Schedule], D]) -> 
         chosen = draft(schedule)
         clock = _judged(target, chosen)
     if clock.reached_mhz and clock.reached_mhz < target.mhz:
-        warn(f"the clock target is missed: {clock}")
+        advice = f"--clock {clock.reached_mhz:g}MHz"
+        if "stages" in architecture_for(schedule).options:
+            advice += f" --stages {chosen.core.latency - 1}"
+        if schedule.stages or schedule.arch != "pipelined":
+            advice += ", or --arch pipelined without --stages"
+        raise MismatchError(f"the clock target is missed: {clock} at best; use {advice}")
     return chosen, clock
 
 
@@ -89,9 +94,10 @@ def _fewest_stages(
         spent = 1000 / reached - target.device.register_ns
         stages = min(max(math.ceil(stages * spent / target.logic_ns), too_few + 1), enough - 1)
         candidate = draft(replace(schedule, stages=stages))
-        if (clock := _judged(target, candidate)).basis != "nextpnr":
+        try:
+            tried[stages] = candidate, _judged(target, candidate)
+        except (MismatchError, ToolError):  # so many registers do not fit
             break
-        tried[stages] = candidate, clock
     return tried.get(enough) or max(tried.values(), key=lambda x: x[1].reached_mhz or 0)
 
 
@@ -101,7 +107,11 @@ def _judged(target: Target, draft: Draft) -> Clock:
         measured = measure(draft.design, Flow(device, place=True))
         if measured.mhz:
             return Clock(target.mhz, device.name, "nextpnr", measured.mhz, measured.part)
-        warn(f"the clock rate was not confirmed: {measured.unplaced}")
+        error = ToolError if measured.part else MismatchError
+        raise error(
+            f"the core could not be placed on {device.name}: {measured.unplaced}; use another "
+            "--device, or --stages in place of --clock"
+        )
     if not draft.core.depth:
         return Clock(target.mhz, device.name, "none")
     estimate = 1000 / (device.register_ns + draft.core.depth * device.lut_ns)

@@ -46,11 +46,21 @@ def test_the_placer_overrules_the_estimate_either_way(tmp_path, placer, fewest):
         assert "nextpnr gives 150 MHz" in (tmp_path / name).read_text()
 
 
-def test_a_rate_out_of_reach_keeps_the_fastest_core_and_says_so(tmp_path, placer):
+def test_a_rate_out_of_reach_is_an_error_that_names_the_best(tmp_path, placer):
     placed = placer(lambda stages: 100.0 - stages)
-    with pytest.warns(hwnet.HwnetWarning, match="missed: 150 MHz is asked for"):
-        manifest = build(tmp_path, clock=150).manifest
-    assert len(placed) > 1 and manifest["latency"] == min(placed) + 1
+    with pytest.raises(hwnet.HwnetError, match="missed: 150 MHz is asked for") as error:
+        build(tmp_path / "out", clock=150)
+    best = min(placed)
+    assert len(placed) > 1 and f"use --clock {100 - best}MHz --stages {best}" in str(error.value)
+    assert not (tmp_path / "out").exists()
+    assert build(tmp_path, clock=f"{100 - best}MHz", stages=best).manifest["latency"] == best + 1
+
+
+@pytest.mark.parametrize("options", [[], ["--stages", "1"]])
+def test_a_missed_estimate_is_exit_1_too(cli, examples, tmp_path, options):
+    target = ["--clock", "2GHz", "--device", "xilinx", *options]
+    outcome = cli("build", examples / "animals.rules", "-o", tmp_path / "out", *target)
+    assert outcome.status == 1 and "MHz on xilinx at best" in outcome.err
 
 
 def test_given_stages_are_only_checked(tmp_path, placer):
@@ -59,10 +69,10 @@ def test_given_stages_are_only_checked(tmp_path, placer):
     assert placed == [4]
 
 
-def test_a_failed_placement_leaves_the_estimate(tmp_path, placer):
+def test_a_core_that_cannot_be_placed_gets_no_rate(tmp_path, placer):
     placer(lambda stages: None)
-    with pytest.warns(hwnet.HwnetWarning, match="not confirmed: no room"):
-        assert build(tmp_path, clock=100).manifest["clock"]["basis"] == "estimate"
+    with pytest.raises(hwnet.HwnetError, match="could not be placed on ecp5: no room"):
+        build(tmp_path, clock=100)
 
 
 def test_without_a_placer_the_figure_is_called_an_estimate(tmp_path, monkeypatch):
