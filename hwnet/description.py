@@ -60,6 +60,7 @@ def explained_registers(registers: RegisterMap) -> list[tuple[str, str, str, str
             "stores QUERY as the row at the place in bits 30 to 0, or frees the place if bit 31 "
             "is 0. It takes only whole words, and places that exist",
         ),
+        "id": ("read", f"{registers.id or 0:#010x}, a hash of the source and the signature"),
         "query": ("write", f"the query's {registers.query_bits:,} {packed}. It keeps its value"),
         "result": ("read", f"the last result's {registers.result_bits:,} {packed}"),
     }

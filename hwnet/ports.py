@@ -1,5 +1,7 @@
 """The ports that follow from a signature. The compiler declares them, and the verifier checks."""
 
+import hashlib
+import json
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
@@ -30,6 +32,8 @@ class Pinout(NamedTuple):
     tlast: bool = False
     tid: int = 0
     reset: str = "sync-high"
+    id: int | None = None
+    """The value of a bus's ID register."""
 
     @property
     def reset_port(self) -> str:
@@ -80,7 +84,17 @@ def stream_ports(signature: Signature, pinout: Pinout) -> list[Port]:
 
 
 def register_map(signature: Signature, pinout: Pinout) -> RegisterMap:
-    return RegisterMap(signature.input_width, signature.output_width, bool(pinout.capacity))
+    widths = signature.input_width, signature.output_width
+    return RegisterMap(*widths, bool(pinout.capacity), pinout.id)
+
+
+def core_id(source: bytes, signature: Signature) -> int:
+    """From 1 to 2**31 - 1: an integer of VHDL, and not what a bus without a device reads."""
+    sides = (signature.inputs, signature.outputs)
+    fields = json.dumps([[[field.name, str(field.type)] for field in side] for side in sides])
+    # Git may change the line endings of a folder's source.
+    digest = hashlib.sha256(fields.encode() + source.replace(b"\r\n", b"\n")).digest()
+    return int.from_bytes(digest, "big") % (2**31 - 1) + 1
 
 
 def bus_ports(signature: Signature, pinout: Pinout) -> list[Port]:

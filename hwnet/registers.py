@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 WORD_BITS, WORD_BYTES = 32, 4
-STATUS, CONTROL, LOAD, QUERY = 0x00, 0x04, 0x08, 0x10
+STATUS, CONTROL, LOAD, ID, QUERY = 0x00, 0x04, 0x08, 0x0C, 0x10
 BUSY, DONE = 1, 2
 """Bits of STATUS."""
 START = 1
@@ -19,6 +19,8 @@ class RegisterMap(NamedTuple):
     query_bits: int
     result_bits: int
     loadable: bool
+    id: int | None
+    """What ID reads as. The first release has none, and refuses some writes without strobes."""
 
     @property
     def query_addresses(self) -> range:
@@ -35,8 +37,9 @@ class RegisterMap(NamedTuple):
     @property
     def offsets(self) -> dict[str, int]:
         load = {"load": LOAD} if self.loadable else {}
+        identity = {"id": ID} if self.id else {}
         windows = {"query": QUERY, "result": self.result_addresses.start}
-        return {"status": STATUS, "control": CONTROL, **load, **windows}
+        return {"status": STATUS, "control": CONTROL, **load, **identity, **windows}
 
 
 def _addresses(start: int, bits: int) -> range:

@@ -89,6 +89,8 @@ def _constants(
     if bus:
         for register, offset in bus.offsets.items():
             yield _claimed(names, name, register, "offset"), offset, f"{offset:#04x}, in bytes"
+        if bus.id:
+            yield _claimed(names, name, "id"), bus.id, f"{bus.id:#010x}"
         yield _claimed(names, name, "status_busy"), registers.BUSY, ""
         yield _claimed(names, name, "status_done"), registers.DONE, ""
         yield _claimed(names, name, "control_start"), registers.START, ""
@@ -100,12 +102,14 @@ def _constants(
         start = 0
         for field in fields:
             stem = _claimed(names, name, side, field.name, ending="_LSB").removesuffix("_LSB")
-            yield f"{stem}_LSB", start, f"{comment_text(field.name)}, {field.type}"
+            yield f"{stem}_LSB", start, f"{field.type} {comment_text(field.name)}"
             yield f"{stem}_WIDTH", field.width, ""
             start += field.width
     for field_name, legend in description.legends.items():
         for value, text in enumerate(legend):
-            yield _claimed(names, name, field_name, "is", text), value, comment_text(text)
+            if text:
+                constant = _claimed(names, name, field_name, "is", text)
+                yield constant, value, f"for {comment_text(text)}"
 
 
 def _claimed(names: Namespace, name: str, *words: str, ending: str = "") -> str:

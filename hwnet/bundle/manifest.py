@@ -92,6 +92,7 @@ class Manifest(Struct, frozen=True, kw_only=True, dict=True):
     words: dict[str, list[str]] | None = None
     signature: Signature = Signature((), ())
     registers: dict[str, int] | None = None
+    id: Annotated[int, Meta(ge=1, lt=2**31)] | None = None
     core: Inner | None = None
     written: dict[str, str] | None = None
 
@@ -151,7 +152,9 @@ class Manifest(Struct, frozen=True, kw_only=True, dict=True):
 
     @property
     def pinout(self) -> Pinout:
-        return Pinout(self.capacity, bool(self.tlast), self.tid or 0, self.reset or "sync-high")
+        return Pinout(
+            self.capacity, bool(self.tlast), self.tid or 0, self.reset or "sync-high", self.id
+        )
 
     @cached_property
     def ports(self) -> list[Port]:

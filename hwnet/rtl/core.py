@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from hwnet.netlist.netlist import Netlist
-from hwnet.ports import Pinout
+from hwnet.ports import Pinout, core_id
 from hwnet.rtl.architectures import architecture_for
 from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.interfaces import INTERFACES
@@ -11,7 +11,8 @@ from hwnet.rtl.interfaces.axi_lite import register_file
 from hwnet.rtl.schedule import Core, Schedule
 
 
-def build_core(netlist: Netlist, schedule: Schedule) -> Core:
+def build_core(netlist: Netlist, schedule: Schedule, source: bytes = b"") -> Core:
+    """A bus's ID register identifies the `source`, as a build folder stores it."""
     architecture = architecture_for(schedule)
     architecture.check_size(netlist, schedule)
     circuit = Circuit(share=schedule.optimize)
@@ -32,5 +33,8 @@ def build_core(netlist: Netlist, schedule: Schedule) -> Core:
     )
     if not schedule.bus:
         return core
-    pinout = schedule.pinout._replace(capacity=len(core.image) or None)
-    return replace(core, registers=register_file(core, pinout))
+    pinout = schedule.pinout._replace(
+        capacity=len(core.image) or None, id=core_id(source, core.signature)
+    )
+    facts = {**core.facts, "id": pinout.id}
+    return replace(core, registers=register_file(core, pinout), facts=facts)

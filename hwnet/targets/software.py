@@ -65,9 +65,8 @@ def _header(manifest: Manifest, description: Description) -> str:
     return c_header(top, manifest.signature, description, registers, "\n".join(declarations))
 
 
-def _with_header(product: Product, ending: str, text: str) -> dict[str, str]:
-    top = product.manifest.top
-    return {top + ending: text, f"{top}.h": _header(product.manifest, product.description)}
+def _header_file(product: Product) -> dict[str, str]:
+    return {f"{product.manifest.top}.h": _header(product.manifest, product.description)}
 
 
 def _compare_header(role: str, inspection: Inspection) -> Iterator[Findings]:
@@ -77,7 +76,8 @@ def _compare_header(role: str, inspection: Inspection) -> Iterator[Findings]:
 
 
 def _c(product: Product) -> dict[str, str]:
-    return _with_header(product, ".c", c_model(product.netlist, product.manifest.top))
+    top = product.manifest.top
+    return {f"{top}.c": c_model(product.netlist, top)} | _header_file(product)
 
 
 def _run_c(inspection: Inspection) -> Iterator[Findings]:
@@ -89,14 +89,21 @@ def _driver_names(outline: Outline) -> list[str] | None:
     return [f"{outline.name}_driver.c", f"{outline.name}.h"] if outline.core.registers else None
 
 
+def _driver_code(manifest: Manifest) -> dict[str, str]:
+    return {f"{manifest.top}_driver.c": c_driver(manifest.top, manifest.capacity)}
+
+
 def _driver(product: Product) -> dict[str, str]:
-    manifest = product.manifest
-    return _with_header(product, "_driver.c", c_driver(manifest.top, manifest.capacity))
+    return _driver_code(product.manifest) | _header_file(product)
 
 
 def _run_driver(inspection: Inspection) -> Iterator[Findings]:
     yield from _compare_header("driver", inspection)
-    yield check_driver(inspection.folder, inspection.settings.seed)
+    folder = inspection.folder
+    yield check_driver(folder, inspection.settings.seed)
+    # A run could miss an edit that acts on one rare word.
+    for name, fresh in _driver_code(folder.manifest).items():
+        yield side_files.compare_text("driver", name, fresh, inspection)
 
 
 ONNX = Target(

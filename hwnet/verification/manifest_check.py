@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from hwnet.bundle.manifest import MANIFEST, Manifest
+from hwnet.files import read_bytes
 from hwnet.identifiers import port_names
-from hwnet.ports import FLAG_PORT, QUERY_PORT, RESULT_PORT
+from hwnet.ports import FLAG_PORT, QUERY_PORT, RESULT_PORT, core_id
 from hwnet.signature import Field
 from hwnet.verification.inspection import Inspection
 from hwnet.verification.plan import Findings
@@ -35,6 +36,8 @@ def check_manifest(inspection: Inspection) -> Iterator[Findings]:
             yield mismatch("source", MANIFEST, "has the ports of the source", expected, got)
             return
     facts = {"inputs": [field.name for field in specification.inputs], **inspection.facts}
+    if manifest.bus and (manifest.written or manifest.id):  # the first release wrote neither
+        facts["id"] = core_id(read_bytes(inspection.folder.file("source")), manifest.signature)
     for key, value in facts.items():
         stated = getattr(manifest, key)
         if (value or None) != (stated or None):

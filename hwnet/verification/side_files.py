@@ -40,6 +40,7 @@ class Syntax(NamedTuple):
 _SLASHES, _NOTHING = r"//.*|/\*(?s:.*?)\*/", "(?!)"
 _QUOTED = r'"(?:\\.|[^"\\\n])*"'
 SYNTAX = {
+    ".c": Syntax(_SLASHES, _NOTHING),
     ".h": Syntax(_SLASHES, r"# ?(define|undef) .*"),
     ".vh": Syntax(_SLASHES, ".*"),
     ".vhd": Syntax("--.*", ".*"),

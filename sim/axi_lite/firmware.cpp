@@ -8,6 +8,11 @@
 static Vfirewall *core;
 static const uintptr_t BASE = 0x40000000;
 
+static void fail(const char *cause) {
+    std::puts(cause);
+    std::exit(1);
+}
+
 // Runs the clock until a rising edge has seen the signal at 1.
 static void wait_for(const CData &signal) {
     for (int cycle = 0; cycle < 100; ++cycle) {
@@ -18,8 +23,7 @@ static void wait_for(const CData &signal) {
         core->eval();
         if (seen) return;
     }
-    std::puts("the bus hangs");
-    std::exit(1);
+    fail("the bus hangs");
 }
 
 // On a processor these two are a store and a load, which the driver has built in.
@@ -63,7 +67,7 @@ static void ask(const char *packet, uint32_t src, uint32_t dst, uint16_t dport, 
     put(in, IN(DST), dst);
     put(in, IN(DPORT), dport);
     put(in, IN(PROTO), proto);
-    firewall_query(BASE, in, out);
+    if (firewall_query(BASE, in, out)) fail("a reset dropped the query");
     std::printf("%s: %s by row %u\n", packet, actions[get(out, OUT(ACTION))], get(out, OUT(RULE)));
 }
 
@@ -73,6 +77,7 @@ int main() {
     core->s_axil_bready = core->s_axil_rready = core->rst = 1;
     wait_for(core->rst);
     core->rst = 0;
+    if (firewall_check_id(BASE)) fail("this is another core");
 
     ask("SSH from 10.1.2.3", 0x0a010203, 0xc0000205, 22, 6);
     ask("SSH from 10.2.2.3", 0x0a020203, 0xc0000205, 22, 6);

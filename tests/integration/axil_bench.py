@@ -9,6 +9,7 @@ import cocotb
 from cocotb.clock import Clock
 from cocotb.triggers import ClockCycles
 from cocotbext.axi import AxiLiteBus, AxiLiteMaster, AxiResp
+from cocotbext.axi.axil_channels import AxiLiteAWTransaction, AxiLiteWTransaction
 
 LATE = [1, 1, 1, 1, 0]
 
@@ -40,6 +41,15 @@ async def each_round_is_answered(dut, pauses):
     async def write(address, value, size):
         return (await master.write(address, value.to_bytes(size, "little"))).resp
 
+    async def write_no_byte(address):
+        """As an adapter from a wider bus does, and the master never would."""
+        await writes.aw_channel.send(AxiLiteAWTransaction(awaddr=address))
+        await writes.w_channel.send(AxiLiteWTransaction(wdata=2**32 - 1, wstrb=0))
+        return int((await writes.b_channel.recv()).bresp)
+
+    assert await master.read_dword(at["id"]) == manifest["id"]
+    for address in at.values():
+        assert await write_no_byte(address) == AxiResp.OKAY
     assert await master.read_dword(at["status"]) == 0
     assert await write(at["status"], 1, 4) == AxiResp.SLVERR
     for image, cases in rounds:
@@ -51,6 +61,7 @@ async def each_round_is_answered(dut, pauses):
             await write(at["query"], query & 0xFF, 1)
             await write(at["query"] + 1, query >> 8, -(-bits // 8) - 1)
             await write(at["control"], 1, 4)
+            assert await write_no_byte(at["query"]) == AxiResp.OKAY
             while await master.read_dword(at["status"]) != 2:
                 pass
             result = await master.read(at["result"], -(-answer_bits // 32) * 4)

@@ -10,6 +10,8 @@ from cocotb_tools.check_results import get_results
 from cocotb_tools.runner import get_runner
 
 import hwnet
+from hwnet.bundle.folder import BuildFolder
+from hwnet.verification.bus.driver import check_driver
 from tests.support.sources import answers_of, as_numbers, random_context
 
 CONTEXT = random_context(7, 37, 0.7)
@@ -55,7 +57,7 @@ def test_cocotbext_axi_loads_rows_and_asks_in_either_order_and_under_stalls(fold
         (REGISTERS, r"\(write_taken && \(!busy\)\)", "write_taken"),
         (REGISTERS, r"\(read_valid && \(!s_axil_rready\)\)", "1'b0"),
         (REGISTERS, r"done <= 1'b0", "done <= done"),
-        (REGISTERS, r">= 5'h9", ">= 5'ha"),
+        (REGISTERS, r">= 9\b", ">= 10"),
         ("core.v", r"\.m_axis_tuser\(core_m_axis_tuser\)(,[^;]*;)",
          r".m_axis_tuser()\1 assign core_m_axis_tuser = 1'b0;"),
     ],
@@ -79,9 +81,56 @@ def test_a_core_with_other_parameters_than_the_proved_one_is_not_proved(folder, 
     assert "without parameters" in hwnet.prove(folder).reason
 
 
-def test_a_fault_in_the_driver_is_caught(folder, edit):
-    edit(folder / "core_driver.c", "CORE_STATUS_DONE", "CORE_STATUS_BUSY")
+@pytest.mark.parametrize(
+    ("pattern", "replacement"),
+    [
+        ("CORE_STATUS_DONE", "CORE_STATUS_BUSY"),
+        (r"return -1;\n    for", "return 0;\n    for"),
+        (r"\? 1 : -1", "? 1 : 1"),
+        (r"\? -1 : 0", "? 0 : 0"),
+        ("== CORE_ID", ">= CORE_ID"),
+        (r"    core_wait\(base\);", ""),
+        (">= 9", "> 9"),
+        ("<< 31", "<< 30"),
+        ("volatile ", ""),
+        (r" && first \+ byte < CORE_IN_BYTES", ""),
+        (r" && first \+ byte < CORE_OUT_BYTES", ""),
+    ],
+)
+def test_running_the_driver_shows_a_fault(folder, edit, pattern, replacement):
+    assert not check_driver(BuildFolder.open(folder), 0).counterexample
+    edit(folder / "core_driver.c", pattern, replacement)
+    assert check_driver(BuildFolder.open(folder), 0).counterexample
+
+
+def test_a_driver_that_is_wrong_on_one_word_fails_and_is_not_proved(folder, edit):
+    edit(folder / "core_driver.c", r"first, word\)", "first, word + (word == 0xdeadbeef))")
     assert hwnet.verify(folder, vectors=8).counterexample["target"] == "driver"
+    assert hwnet.prove(folder).verdict == "refuted"
+
+
+def test_the_driver_reports_a_reset_and_another_core(folder):
+    (folder / "main.c").write_text("""#include "core.h"
+        uint32_t hwnet_bus_read(uintptr_t address) { return 0; }
+        void hwnet_bus_write(uintptr_t address, uint32_t word) {}
+        int main(void) {
+            uint8_t in[CORE_IN_BYTES] = {0}, out[CORE_OUT_BYTES];
+            return -core_query(0, in, out) - core_collect(0, out) - core_check_id(0);
+        }""")
+    command = ["cc", "-DHWNET_BUS_FUNCTIONS", "main.c", "core_driver.c", "-o", "main"]
+    subprocess.run(command, cwd=folder, check=True)
+    assert subprocess.run([folder / "main"], timeout=60).returncode == 3
+
+
+def test_the_id_follows_from_the_source(folder, tmp_path, edit):
+    own = json.loads((folder / "manifest.json").read_text())["id"]
+    ids = [
+        hwnet.build(context, tmp_path / "other", bus="axi-lite", verify=False).manifest["id"]
+        for context in (CONTEXT, random_context(7, 37, 0.7, seed=5))
+    ]
+    assert ids[0] == own != ids[1]
+    edit(folder / "manifest.json", str(own), str(ids[1]))
+    assert hwnet.verify(folder, vectors=8).files["manifest.json"] == "fail"
 
 
 def test_the_driver_compiles_strictly_and_the_documents_have_the_map(folder):

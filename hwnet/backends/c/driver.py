@@ -3,17 +3,21 @@
 from string import Template
 
 _DECLARATIONS = """\
-/* The driver. `base` is the address of the registers. Only one query is under way at a time, and
- * nothing may be written until it is done. */
+/* The driver. `base` is the address of the registers. Only one query is under way at a time, so
+ * a start or a load first waits for the end of the last. */
 void ${name}_start(uintptr_t base, const uint8_t *in);
-/* 1 once the answer is in `out`, and 0 before. */
+/* 1 once the answer is in `out`, and 0 before. -1 if there is no answer to wait for, because a
+ * reset has dropped the query or none was started. */
 int ${name}_collect(uintptr_t base, uint8_t *out);
-/* Both, with a wait between them. */
-void ${name}_query(uintptr_t base, const uint8_t *in, uint8_t *out);
+/* Both, with a wait between them. 0 if the answer is in `out`, and -1 after a reset. */
+int ${name}_query(uintptr_t base, const uint8_t *in, uint8_t *out);
+/* 0 if the core at `base` was built from this driver's source, and else -1. */
+int ${name}_check_id(uintptr_t base);
 """
 _LOAD_DECLARATION = """\
-/* `row` is packed like a query, or is NULL to free the place. There are $capacity places. */
-void ${name}_load(uintptr_t base, uint32_t place, const uint8_t *row);
+/* `row` is packed like a query, or is NULL to free the place. -1 unless `place` is below
+ * $capacity, and else 0. */
+int ${name}_load(uintptr_t base, uint32_t place, const uint8_t *row);
 """
 _HOOKS = """\
 /* With HWNET_BUS_FUNCTIONS defined, the driver calls these of yours and touches no memory. */
@@ -29,6 +33,12 @@ _DRIVER = """\
 #define hwnet_bus_write(address, word) (*(volatile uint32_t *)(address) = (word))
 #endif
 
+/* A busy core refuses every write. */
+static void ${name}_wait(uintptr_t base) {
+    while (hwnet_bus_read(base + ${NAME}_STATUS_OFFSET) == ${NAME}_STATUS_BUSY) {
+    }
+}
+
 static void ${name}_write_query(uintptr_t base, const uint8_t *in) {
     for (uint32_t first = 0; first < ${NAME}_IN_BYTES; first += 4) {
         uint32_t word = 0;
@@ -39,38 +49,51 @@ static void ${name}_write_query(uintptr_t base, const uint8_t *in) {
 }
 
 void ${name}_start(uintptr_t base, const uint8_t *in) {
+    ${name}_wait(base);
     ${name}_write_query(base, in);
     hwnet_bus_write(base + ${NAME}_CONTROL_OFFSET, ${NAME}_CONTROL_START);
 }
 
 int ${name}_collect(uintptr_t base, uint8_t *out) {
-    if (!(hwnet_bus_read(base + ${NAME}_STATUS_OFFSET) & ${NAME}_STATUS_DONE)) return 0;
+    const uint32_t status = hwnet_bus_read(base + ${NAME}_STATUS_OFFSET);
+    if (status == ${NAME}_STATUS_BUSY) return 0;
+    if (status != ${NAME}_STATUS_DONE) return -1;
     for (uint32_t first = 0; first < ${NAME}_OUT_BYTES; first += 4) {
         const uint32_t word = hwnet_bus_read(base + ${NAME}_RESULT_OFFSET + first);
         for (uint32_t byte = 0; byte < 4 && first + byte < ${NAME}_OUT_BYTES; ++byte)
             out[first + byte] = (uint8_t)(word >> 8 * byte);
     }
-    return 1;
+    /* A reset since the first look has cleared the result. */
+    return hwnet_bus_read(base + ${NAME}_STATUS_OFFSET) == ${NAME}_STATUS_DONE ? 1 : -1;
 }
 
-void ${name}_query(uintptr_t base, const uint8_t *in, uint8_t *out) {
+int ${name}_query(uintptr_t base, const uint8_t *in, uint8_t *out) {
+    int collected = 0;
     ${name}_start(base, in);
-    while (!${name}_collect(base, out)) {
-    }
+    while (!collected) collected = ${name}_collect(base, out);
+    return collected < 0 ? -1 : 0;
+}
+
+int ${name}_check_id(uintptr_t base) {
+    return hwnet_bus_read(base + ${NAME}_ID_OFFSET) == ${NAME}_ID ? 0 : -1;
 }
 """
 _LOAD = """
-void ${name}_load(uintptr_t base, uint32_t place, const uint8_t *row) {
+int ${name}_load(uintptr_t base, uint32_t place, const uint8_t *row) {
+    if (place >= $capacity) return -1;
+    ${name}_wait(base);
     if (row) ${name}_write_query(base, row);
     hwnet_bus_write(base + ${NAME}_LOAD_OFFSET, row ? place | UINT32_C(1) << 31 : place);
+    return 0;
 }
 """
 
 
 def driver_declarations(name: str, capacity: int | None) -> str:
-    text = _DECLARATIONS + _LOAD_DECLARATION * bool(capacity) + _HOOKS
+    text = _DECLARATIONS + (_LOAD_DECLARATION if capacity else "") + _HOOKS
     return Template(text).substitute(name=name, capacity=capacity)
 
 
 def c_driver(name: str, capacity: int | None) -> str:
-    return Template(_DRIVER + _LOAD * bool(capacity)).substitute(name=name, NAME=name.upper())
+    text = _DRIVER + _LOAD if capacity else _DRIVER
+    return Template(text).substitute(name=name, NAME=name.upper(), capacity=capacity)

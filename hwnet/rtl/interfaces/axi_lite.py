@@ -77,6 +77,8 @@ class _RegisterFile:
                 self.to_core[run.port] = circuit.slice(query, run.start, run.width)
             accepted = [self._names_the_query(), control, *self._load(allowed, query)]
             refused = circuit.any([self.busy, circuit.invert(circuit.any(accepted))])
+            # An adapter from a wider bus makes writes without strobes, which must do no harm.
+            refused = circuit.all([refused, circuit.any(strobes)])
             response = circuit.concat(
                 [circuit.constant(0), self._register("write_refused", refused, taken)]
             )
@@ -124,7 +126,9 @@ class _RegisterFile:
 
     def _read(self, status: Cell, result: Cell) -> None:
         circuit = self.circuit
-        words = {registers.STATUS: status}
+        assert self.map.id
+        identity = circuit.constant(self.map.id, self.map.id.bit_length())
+        words = {registers.STATUS: status, registers.ID: identity}
         for number, address in enumerate(self.map.result_addresses):
             low = number * WORD_BITS
             words[address] = circuit.slice(result, low, min(WORD_BITS, result.width - low))

@@ -113,13 +113,17 @@ class Master:
             self.write(window.start, ~query, calm=True)
             self._finish()
             self._run()
-        for address in (registers.STATUS, window.start - 4, window.stop):
+        for address in self.map.offsets.values():
+            self._start()
+            self.write(address, self.rng.choice([0, registers.START]), strobes=0, calm=True)
+            self._finish()
+        for address in (registers.STATUS, registers.ID, window.stop):
             self.write(address, full_mask(WORD_BITS))
         for place, strobes in ((capacity, _ALL_BYTES), (1 << 30, _ALL_BYTES), (0, 0b0111)):
             self.write(registers.LOAD, place, strobes)
         self.write(registers.CONTROL, full_mask(WORD_BITS) ^ registers.START)
         self.write(registers.CONTROL, registers.START, _ALL_BYTES ^ 1)
-        for address in (registers.CONTROL, registers.LOAD, window.start):
+        for address in (registers.CONTROL, registers.LOAD, registers.ID, window.start):
             self.read(address)
         for before_the_reset in (self._run, self._start):
             self._send(queries[0])

@@ -76,10 +76,13 @@ class _Registers:
     def write(self, write: _Write, response: int) -> None:
         may_be_busy = self.done_by is not None and write.cycle < self.done_by
         allowed = {OKAY, SLVERR} if may_be_busy else {OKAY}
-        if response not in (allowed if self._is_writable(write) else {SLVERR}):
+        is_empty = bool(self.map.id) and not write.strobes
+        if response not in (
+            {OKAY} if is_empty else allowed if self._is_writable(write) else {SLVERR}
+        ):
             told = f"{write.word:#x} to {write.address:#x} with the strobes {write.strobes:04b}"
             raise _Violation(f"the response to a write of {told} is {response:02b}")
-        if response == OKAY:
+        if response == OKAY and not is_empty:
             self.done_by = self.done_by and min(self.done_by, write.cycle)
             self._apply(write)
 
@@ -87,6 +90,8 @@ class _Registers:
         is_done = self.done_by is not None and cycle >= self.done_by
         if address == registers.STATUS:
             return {0} if self.done_by is None else {DONE} if is_done else {BUSY, DONE}
+        if address == registers.ID:
+            return {self.map.id or 0}
         if address not in self.map.result_addresses:
             return {0}
         low = self.map.result_addresses.index(address) * WORD_BITS

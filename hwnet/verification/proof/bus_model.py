@@ -61,6 +61,8 @@ class BusModel:
         exists = graph.at_least(data[:-1], self.manifest.capacity or 0) ^ 1
         loads = graph.all([self._is(pins["awaddr"], registers.LOAD), exists, *strobes])
         refused = graph.either(busy, graph.any([control, loads, *named]) ^ 1)
+        if self.map.id:
+            refused = graph.all([refused, graph.any(strobes)])
         following["refused"] = self._taking(taken, [refused], pins["refused"])
         following["query"] = [
             graph.select(
@@ -92,6 +94,7 @@ class BusModel:
     def _reading(self, pins: Pins) -> dict[str, Word]:
         taken, following = self._handshake(pins, pins["arvalid"][0], "arready", "rvalid", "rready")
         words = {registers.STATUS: pins["busy"] + pins["done"]}
+        words[registers.ID] = constant(self.map.id or 0, WORD_BITS)
         for number, address in enumerate(self.map.result_addresses):
             words[address] = pins["result"][number * WORD_BITS : (number + 1) * WORD_BITS]
         chosen = constant(0, WORD_BITS)
