@@ -47,14 +47,28 @@ type unaffected units until use variable view vmode vpkg vprop vunit wait when w
 falling_edge false ieee natural resize rising_edge rtl std std_logic std_logic_vector to_integer
 to_unsigned true unsigned work
 """
+# Verilator warns of a port with one of these names, which it must change in its C++.
+_CPP_WORDS = """
+abort alignas alignof and_eq asm atomic_cancel atomic_commit atomic_noexcept auto bit_vector bitand
+bitor catch cdecl char char8_t char16_t char32_t co_await co_return co_yield compl complex concept
+const_cast const_iterator const_reference consteval constexpr constinit decltype delete deque double
+dynamic_cast explicit false far float friend goto huge inline interrupt iterator list long map
+mutable namespace near noexcept not_eq nullptr operator or_eq override pascal private public queue
+reference register reinterpret_cast requires sc_clock sc_in sc_inout sc_out sc_signal sensitive
+sensitive_neg sensitive_pos set short sizeof stack static_assert static_cast switch synchronized
+template thread_local throw transaction_safe transaction_safe_dynamic true try type_info typeid
+typename uint8_t uint16_t uint32_t using vector volatile wchar_t xor_eq
+"""
 _PORTS = """
 x y conflict label accepted clk rst s_axis_tdata s_axis_tvalid s_axis_tready m_axis_tdata
 m_axis_tuser m_axis_tvalid m_axis_tready load_enable load_address load_data
 """
+CPP_WORDS = frozenset(_CPP_WORDS.split())
 _KEYWORDS = frozenset(_VERILOG_WORDS.split())
 _VHDL_KEYWORDS = frozenset(_VHDL_WORDS.split())
 _RESERVED = _KEYWORDS | frozenset(_PORTS.split())
-_MYHDL_WORDS = ("Signal", "always", "always_comb", "block", "bool", "concat", "intbv", "core", "i")
+MYHDL_NAMES = ("Signal", "always", "always_comb", "block", "concat", "intbv")
+_MYHDL_WORDS = (*MYHDL_NAMES, "bool", "core", "i")
 
 
 def module_name(wanted: str) -> str:
@@ -96,6 +110,20 @@ def port_names(wanted: Iterable[str]) -> list[str]:
             name = f"{stem}_{repeats[stem] + 1}"
         taken.add(name.lower())
         names[place] = name
+    return names
+
+
+def python_names(wanted: Iterable[str], taken: Iterable[str] = ()) -> dict[str, str]:
+    """Verilog identifiers in a MyHDL block: as they are, or with an underscore behind.
+
+    >>> python_names(["hot", "pass", "block", "block_"])
+    {'hot': 'hot', 'pass': 'pass_', 'block': 'block__', 'block_': 'block_'}
+    """
+    names = {name: name for name in wanted}
+    reserved = {*keyword.kwlist, "__debug__", *MYHDL_NAMES, *taken}
+    for name in sorted(reserved & names.keys()):
+        while names[name] in reserved or (names[name] != name and names[name] in names):
+            names[name] += "_"
     return names
 
 
@@ -145,6 +173,8 @@ class Namespace:
 
 def comment_text(name: str) -> str:
     r"""The name as an ASCII JSON string in which no tool can find a comment's end or a directive.
+
+    Most directives count only as a comment's first word, so a word of our own must come before it.
 
     >>> print(comment_text('x*/y\n`z'))
     "x\u002a/y\n\u0060z"

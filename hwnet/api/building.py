@@ -11,7 +11,7 @@ from hwnet.api.folders import OpenBuild
 from hwnet.api.reasoning import deadline_after
 from hwnet.bundle.staging import staged
 from hwnet.compiler import compile_files
-from hwnet.errors import MismatchError, warn
+from hwnet.errors import InputError, MismatchError, warn
 from hwnet.files import PathLike, as_path
 from hwnet.identifiers import check_module_name, module_name
 from hwnet.kinds import as_source, kind_of
@@ -89,7 +89,7 @@ def build(
         The build folder. It is made if need be.
     name : str, optional
         The Verilog module, and the stem of the files. By default it is the source file's name,
-        or "core" where there is no file.
+        or "core" where there is no file, with `_core` behind it if a port has that name.
     network : {"auto", "negative", "positive", "rules"}
         The network of a closure core. "auto" takes "negative" for a context, and for rules the
         network with the fewest wires.
@@ -121,8 +121,8 @@ def build(
     reset : {"sync-high", "sync-low", "async-high", "async-low"}
         The reset of a clocked core. The port of a low one is `rst_n`.
     emit : str or iterable of str
-        Further languages: "vhdl" adds the core as VHDL, and "c" its function as C99. Each
-        comes with the places of the fields as constants.
+        Further languages: "vhdl" and "myhdl" add the core in that language, and "c" its function
+        as C99. Each comes with the places of the fields as constants.
     fired : bool
         Give a program or a decision table the output `fired`, with a bit for each rule.
     first_match : bool
@@ -152,7 +152,7 @@ def build(
         If the core would be too large. The message names an architecture that fits.
     HwnetError
         If a program's property is refuted or undecided, or the new core fails its quick
-        verification.
+        verification or misses its `clock`.
 
     Examples
     --------
@@ -212,10 +212,16 @@ def build_source(
     """`origin` is the file that the source came from. It gives the default name and is kept."""
     if name is None:
         name = module_name(origin.stem.removesuffix(".source") if origin else "core")
+        if schedule.arch == "comb" and not schedule.bus and name in _port_names(source):
+            name += "_core"
     check_module_name(name)
     kind_of(source).admit(source, origin, deadline_after(time_limit))
     with staged(out, name, origin, force) as scratch:
         compiled = compile_files(source, name, options, schedule, target)
+        if any(port.name == name for port in compiled.manifest.ports):
+            raise InputError(
+                f"Verilator refuses a module named as its port; use --name {name}_core"
+            )
         for file_name, content in compiled.contents.items():
             (scratch / file_name).write_bytes(content)
         opened = OpenBuild(scratch)
@@ -224,6 +230,11 @@ def build_source(
     candidates = [asdict(candidate) for candidate in compiled.candidates]
     size = compiled.description.size
     return Build(out, compiled.manifest.as_json(), candidates, verification, size)
+
+
+def _port_names(source: object) -> set[str]:
+    specification = kind_of(source).specification(source, ())
+    return {field.port or field.name for field in (*specification.inputs, *specification.outputs)}
 
 
 def _quick_verification(opened: OpenBuild) -> Verification:

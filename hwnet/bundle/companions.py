@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from hwnet.bundle.manifest import Manifest
 from hwnet.bundle.vectors import layout_of
 from hwnet.description import Description, explained, explained_registers
-from hwnet.identifiers import vhdl_name
+from hwnet.identifiers import python_names, vhdl_name
 
 
 def companion(role: str, manifest: Manifest, description: Description, vectors: int) -> str:
@@ -37,6 +37,7 @@ def _templates() -> Environment:
         keep_trailing_newline=True,
     )
     environment.filters |= {"quoted": _quoted, "vhdl": vhdl_name}
+    environment.globals["python_names"] = python_names
     return environment
 
 

@@ -8,6 +8,7 @@ TARGETS: dict[str, Target] = {
     for target in (
         hardware.VERILOG,
         hardware.VHDL,
+        hardware.MYHDL,
         hardware.IMAGE,
         software.ONNX,
         software.C,

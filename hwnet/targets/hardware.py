@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from hwnet.backends.hdl.files import LANGUAGES, hdl_files, module_names
+from hwnet.backends.hdl.files import LANGUAGES, hdl_files, module_names, myhdl_file
 from hwnet.targets.target import Outline, Product, Target
 from hwnet.verification.prove import prove_core
 from hwnet.verification.side_files import check_image, is_as_written
@@ -17,6 +17,12 @@ def _modules(suffix: str, outline: Outline) -> list[str]:
 def _vhdl(product: Product) -> dict[str, bytes]:
     top, arch = product.manifest.top, product.manifest.arch
     return hdl_files(LANGUAGES["vhdl"], top, arch, product.core, product.description)
+
+
+def _myhdl(product: Product) -> dict[str, str]:
+    manifest = product.manifest
+    text = myhdl_file(manifest.top, manifest.arch, product.core, product.description)
+    return {manifest.names_for("myhdl")[0]: text}
 
 
 def image_text(image: Sequence[int], attributes: int) -> str:
@@ -45,6 +51,16 @@ VHDL = Target(
     write=_vhdl,
     test=partial(simulate_core, "vhdl"),
     prove=partial(prove_core, "vhdl"),
+)
+MYHDL = Target(
+    role="myhdl",
+    title="MyHDL",
+    on_request=True,
+    # With this ending, a core called `signal` hides no module of Python's.
+    names=lambda outline: f"{outline.name}_myhdl.py",
+    write=_myhdl,
+    test=partial(simulate_core, "myhdl"),
+    prove=partial(prove_core, "myhdl"),
 )
 IMAGE = Target(
     role="image",

@@ -75,9 +75,9 @@ class _Attempt:
             return self._refuted(None, str(error))
         if failure:
             doubt = f"could not show that {failure.statement}"
-            return self._refuted(
-                failure, doubt + ", in the VHDL" * (self.subject.language == "vhdl")
-            )
+            if self.subject.language != "verilog":
+                doubt += f", in the {self.subject.title}"
+            return self._refuted(failure, doubt)
         statements = list(dict.fromkeys(prover.statements))
         proof = Proof("proved", self.method, statements, prover.assumptions + reading.assumptions)
         if reading.is_plain:

@@ -1,18 +1,16 @@
 """A folder's core in one language, with the tools that judge that language."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from hwnet.bundle.folder import BuildFolder
 from hwnet.bundle.manifest import Manifest
 from hwnet.ports import Port
-from hwnet.verification.benches import ghdl, icarus
+from hwnet.verification import myhdl, reading, vhdl
+from hwnet.verification.benches import ghdl, icarus, myhdl_bench
 from hwnet.verification.benches.job import Bench
 from hwnet.verification.effort import icarus_seconds
-from hwnet.verification.reading import Reading as VerilogReading
-from hwnet.verification.vhdl import Reading as VhdlReading
 from hwnet.verification.vhdl import synthesis
 
 
@@ -40,54 +38,60 @@ class Reading(Protocol):
         """Whether a simulation can have no unknown bits that a proof would miss."""
 
 
-@dataclass(frozen=True)
-class Subject:
-    folder: BuildFolder
-    language: str
+class Language(NamedTuple):
+    title: str
+    simulator: str
+    bench: Bench
+    speed: float
+    """In multiples of Icarus's."""
+    read: Callable[[Mapping[str, bytes], Manifest], Reading]
+    spelled: Callable[[str], str] = str
+    """A module's or a port's name in what `for_yosys` gives."""
 
-    @property
-    def manifest(self) -> Manifest:
+
+_LANGUAGES = {
+    "verilog": Language(
+        "Verilog", "Icarus", icarus.plain, 1, lambda files, core: reading.Reading(files, core.top)
+    ),
+    "vhdl": Language(
+        "VHDL",
+        "GHDL",
+        ghdl.simulate,
+        ghdl.SPEED,
+        lambda files, core: vhdl.Reading(files, core.top),
+        synthesis.spelled,
+    ),
+    "myhdl": Language("MyHDL", "MyHDL", myhdl_bench.simulate, myhdl_bench.SPEED, myhdl.Reading),
+}
+
+
+class Subject:
+    def __init__(self, folder: BuildFolder, language: str) -> None:
+        self.folder, self.language, tools = folder, language, _LANGUAGES[language]
+        self.title, self.simulator, self.bench, self._speed, self._read, self.spelled = tools
+        self.manifest = folder.manifest.inner
         """The core's own. A bus around it is judged apart."""
-        return self.folder.manifest.inner
 
     @cached_property
     def sources(self) -> dict[str, bytes]:
         return self.folder.contents(self.language)
 
-    @property
-    def title(self) -> str:
-        return "VHDL" if self.language == "vhdl" else "Verilog"
-
-    @property
-    def simulator(self) -> str:
-        return "GHDL" if self.language == "vhdl" else "Icarus"
-
-    @property
-    def bench(self) -> Bench:
-        return ghdl.simulate if self.language == "vhdl" else icarus.plain
-
     @cached_property
     def seconds_each(self) -> float:
         """For one query on that bench, by an estimate."""
-        return icarus_seconds(self.folder) / (ghdl.SPEED if self.language == "vhdl" else 1)
+        return icarus_seconds(self.folder) / self._speed
 
     @cached_property
     def core(self) -> Reading:
-        return self._reading(self.manifest.top)
+        return self._read(self.sources, self.manifest)
 
     @cached_property
     def whole(self) -> Reading:
-        return self._reading(self.folder.manifest.top) if self.folder.manifest.bus else self.core
-
-    def spelled(self, name: str) -> str:
-        """A module's or a port's name in what `for_yosys` gives."""
-        return synthesis.spelled(name) if self.language == "vhdl" else name
+        manifest = self.folder.manifest
+        return self._read(self.sources, manifest) if manifest.bus else self.core
 
     def wrong_port(self) -> dict[str, Any] | None:
         wrong = self.whole.wrong_port(self.folder.manifest.ports)
         if self.folder.manifest.bus:
             wrong = wrong or self.core.wrong_port(self.manifest.ports)
         return wrong and {"target": self.language, **wrong}
-
-    def _reading(self, top: str) -> Reading:
-        return (VhdlReading if self.language == "vhdl" else VerilogReading)(self.sources, top)

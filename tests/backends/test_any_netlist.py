@@ -14,8 +14,9 @@ import pytest
 import hwnet
 from hwnet.backends.c.model import c_model
 from hwnet.backends.constants import c_header
-from hwnet.backends.hdl.verilog import to_verilog
-from hwnet.backends.hdl.vhdl import to_vhdl
+from hwnet.backends.hdl.converter import to_verilog, to_vhdl
+from hwnet.backends.hdl.myhdl_block import to_myhdl
+from hwnet.backends.hdl.myhdl_source import IMPORTS
 from hwnet.backends.onnx.model import onnx_model
 from hwnet.bundle.manifest import Manifest
 from hwnet.description import Description
@@ -25,8 +26,9 @@ from hwnet.netlist.weights import IntegerMatrix
 from hwnet.rtl.architectures import ARCHITECTURES
 from hwnet.rtl.core import build_core
 from hwnet.rtl.schedule import Schedule
-from hwnet.verification.benches import ghdl, icarus
+from hwnet.verification.benches import ghdl, icarus, myhdl_bench
 from hwnet.verification.campaign import Campaign, run_shard
+from hwnet.verification.myhdl import Reading as MyHdlReading
 from hwnet.verification.vhdl import Reading
 from tests.support.hardware import emit, lint, simulate_ports
 from tests.support.netlists import plain_values, random_netlist, random_rows
@@ -94,7 +96,7 @@ def joined(fields, values):
     return int("".join(f"{value % 2**x.width:0{x.width}b}" for x, value in pairs), 2)
 
 
-def assert_simulated(netlist, core, rows, expected, vhdl=False):
+def assert_simulated(netlist, core, rows, expected, vhdl=False, myhdl=False):
     manifest = Manifest(
         top="core", arch="", interface=core.interface, network="", optimized=True, files={},
         latency=core.latency, interval=core.interval, inputs=[], signature=core.signature,
@@ -107,6 +109,11 @@ def assert_simulated(netlist, core, rows, expected, vhdl=False):
     results = run_shard(ghdl.simulate if vhdl else icarus.plain, Campaign(manifest, files, queries))
     answers = [joined(core.signature.outputs, field_values(netlist, each)) for each in expected]
     assert (results.answers, results.last.violation) == (answers, None)
+    if myhdl:
+        files = {"core.py": (IMPORTS + to_myhdl(core.circuit, "core")).encode()}
+        translated = MyHdlReading(files, manifest).for_yosys(0)
+        for bench, sources in ((myhdl_bench.simulate, files), (icarus.plain, translated)):
+            assert run_shard(bench, Campaign(manifest, sources, queries)).answers == answers
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -128,6 +135,13 @@ def test_the_vhdl_gives_the_plain_values(seed):
     netlist = random_netlist(seed)
     core, rows = build_core(netlist, Schedule(optimize=seed % 3 > 0)), random_rows(netlist, 40)
     assert_simulated(netlist, core, rows, expected_values(netlist, rows), vhdl=True)
+
+
+@pytest.mark.parametrize("seed", SEEDS[::3])
+def test_the_myhdl_and_the_proofs_reading_of_it_give_the_plain_values(seed):
+    netlist = random_netlist(seed)
+    core, rows = build_core(netlist, Schedule(optimize=seed % 3 > 0)), random_rows(netlist, 40)
+    assert_simulated(netlist, core, rows, expected_values(netlist, rows), myhdl=True)
 
 
 @pytest.mark.parametrize("arch", [name for name in ARCHITECTURES if name != "comb"])

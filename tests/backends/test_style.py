@@ -108,6 +108,35 @@ def test_no_name_becomes_a_directive(tmp_path):
         lint(path)
 
 
+@pytest.mark.parametrize("name", ["synthesis off", "verilator public"])
+def test_a_field_that_is_named_like_a_directive_is_proved(tmp_path, name):
+    source = hwnet.Classifier.from_boxes({name: [{name: (1, 9)}], "b": [{name: (12, 14)}]}, bits=4)
+    built(tmp_path, source, emit="vhdl")
+    for path in tmp_path.glob("*.v*"):
+        assert not re.search(rf"(//|--|/\*)\W*{name}", path.read_text())
+    assert hwnet.prove(tmp_path).verdict == "proved"
+
+
+def test_verilator_accepts_any_name_of_a_port(tmp_path):
+    source = tmp_path / "alarm.logic"
+    rules = "delete and set -> alarm\nnot far -> switch\n"
+    source.write_text(f"input delete, set, far\noutput alarm, switch\n{rules}")
+    manifest = hwnet.build(source, tmp_path / "out", verify=False).manifest
+    ports = [field["port"] for side in manifest["signature"].values() for field in side]
+    assert sorted(ports) == ["alarm", "delete", "far", "set", "switch"]
+    lint(tmp_path / "out" / "alarm_core.v")
+    with pytest.raises(hwnet.InputError, match="use --name set_core"):
+        hwnet.build(source, tmp_path / "other", name="set")
+
+
+def test_first_values_stand_apart_from_declarations(tmp_path, examples):
+    """Later releases of Verilator warn of the other form, as PROCASSINIT."""
+    text = built(tmp_path, examples / "shapes.cxt", arch="tied")
+    registers = re.findall(r"^reg (?:\S+ )?(\w+);$", text, re.MULTILINE)
+    assert len(registers) == text.count("\nreg ") > 0
+    assert registers == re.findall(r"^initial (\w+) = ", text, re.MULTILINE)
+
+
 def test_no_loop_is_too_long_for_quartus(tmp_path):
     text = built(tmp_path, cross_table("X."), arch="scan", loadable=True, capacity=18000, lanes=2)
     steps = [int(end) - int(start) for start, end in re.findall(r"i = (\d+); i < (\d+);", text)]

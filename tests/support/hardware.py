@@ -5,7 +5,7 @@ from functools import reduce
 
 import numpy as np
 
-from hwnet.backends.hdl.verilog import to_verilog
+from hwnet.backends.hdl.converter import to_verilog
 from hwnet.rtl.cells import Op, cone
 from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.core import build_core

@@ -1,9 +1,10 @@
-"""How to spell an operation in MyHDL, so that its converter writes it well in one language."""
+"""How to spell an operation in MyHDL, for its converter in each language and for its simulator."""
 
 import re
 from collections.abc import Iterable
 
-from hwnet.identifiers import Namespace, is_basic_vhdl, suits_myhdl
+from hwnet.bits import full_mask
+from hwnet.identifiers import Namespace, is_basic_vhdl, python_names, suits_myhdl
 from hwnet.rtl.cells import Op
 from hwnet.rtl.circuit import Port
 
@@ -13,6 +14,8 @@ class ForVerilog:
     """The operations that become a conditional, which must be a whole assignment."""
     measures_gates = True
     """Whether MyHDL can tell that a gate on single bits is one bit wide."""
+    checks_addresses = False
+    """Whether a write past the end of a memory must be kept from happening."""
 
     def namespace(self, taken: Iterable[str]) -> Namespace:
         return Namespace(taken)
@@ -49,6 +52,29 @@ class ForVerilog:
     def as_vector(self, bit: str) -> str:
         """For a port that has a range of one bit."""
         return bit
+
+    def as_bit(self, port: str) -> str:
+        return f"{port}[0]"
+
+
+class ForSimulation(ForVerilog):
+    """Python's numbers have no width, so a sum and a complement need a mask."""
+
+    checks_addresses = True
+
+    def port_names(self, ports: list[Port], module: str, names: Namespace) -> dict[str, str]:
+        return python_names(port.name for port in ports)
+
+    def negation(self, operand: str, width: int) -> str:
+        if width == 1 or re.fullmatch(r"\w+(\[\d+:\d+\])?", operand):
+            return super().negation(operand, width)
+        return f"({operand} ^ {full_mask(width):#x})"
+
+    def sum(self, left: str, right: str, width: int) -> str:
+        return f"({left} + {right}) & {full_mask(width):#x}"
+
+    def as_bit(self, port: str) -> str:
+        return port
 
 
 class ForVhdl(ForVerilog):

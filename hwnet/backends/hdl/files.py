@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import jinja2
 
-from hwnet.backends.hdl.header import about_core, header
-from hwnet.backends.hdl.verilog import to_verilog
-from hwnet.backends.hdl.vhdl import to_vhdl
+from hwnet.backends.hdl.comments import about_core, header
+from hwnet.backends.hdl.converter import to_verilog, to_vhdl
+from hwnet.backends.hdl.myhdl_block import signal, to_myhdl
+from hwnet.backends.hdl.myhdl_source import IMPORTS
 from hwnet.description import Description
-from hwnet.identifiers import vhdl_name
+from hwnet.identifiers import python_names, vhdl_name
 from hwnet.rtl.circuit import Circuit, Note
 from hwnet.rtl.interfaces.axi_lite import PIN
 from hwnet.rtl.schedule import Core
@@ -43,12 +44,24 @@ def hdl_files(
     if core.registers:
         about = f"The AXI4-Lite registers of {name}. Its data sheet, {name}.md, has their map."
         parts.append(([about], language.module(core.registers, around[0], ())))
-        about = f"{inner} behind AXI4-Lite. The data sheet, {name}.md, has the register map."
+        about = f"It puts {inner} behind AXI4-Lite. The data sheet, {name}.md, has the map."
         parts.append(([about], _top(language, modules, core.circuit, core.registers)))
     return {
         module + language.suffix: (header(module, about, language.comment) + text).encode()
         for module, (about, text) in zip(modules, parts, strict=True)
     }
+
+
+def myhdl_file(name: str, arch: str, core: Core, description: Description) -> str:
+    """All of its blocks."""
+    language, modules = Language(".py", "#", to_myhdl), module_names(name, core)
+    blocks = [to_myhdl(core.circuit, modules[0], description.listing)]
+    about = about_core(arch, core, description)
+    if core.registers:
+        blocks.append(to_myhdl(core.registers, modules[1]))
+        blocks.append(_top(language, modules, core.circuit, core.registers))
+        about.insert(0, f"It puts {modules[0]}, which these lines describe, behind AXI4-Lite.")
+    return "\n\n".join([f"{header(name, about, '#')}\n{IMPORTS}", *blocks])
 
 
 def _top(language: Language, modules: list[str], core: Circuit, registers: Circuit) -> str:
@@ -59,6 +72,7 @@ def _top(language: Language, modules: list[str], core: Circuit, registers: Circu
         .get_template(f"top{language.suffix}.j2")
         .render(
             top=modules[-1],
+            modules=modules[:2],
             ports=[
                 (direction, port)
                 for direction, ports in (("in", registers.inputs), ("out", registers.outputs))
@@ -69,7 +83,7 @@ def _top(language: Language, modules: list[str], core: Circuit, registers: Circu
             instances={
                 "the_core": (
                     modules[0],
-                    {x.name: PIN * (PIN + x.name in wires) + x.name for x in core.ports},
+                    {x.name: PIN + x.name if PIN + x.name in wires else x.name for x in core.ports},
                 ),
                 "the_registers": (modules[1], {x.name: x.name for x in registers.ports}),
             },
@@ -87,4 +101,5 @@ def _templates() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
     )
     environment.filters["vhdl"] = vhdl_name
+    environment.globals.update(python_names=python_names, signal=signal)
     return environment

@@ -6,16 +6,18 @@ assignments, which also leaves no output unknown at the start of a simulation.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
 from hwnet import bits
 from hwnet.backends.hdl.dialects import ForVerilog
-from hwnet.identifiers import comment_text
+from hwnet.identifiers import MYHDL_NAMES, comment_text
 from hwnet.rtl.cells import RELATIONS, Cell, Memory, Op, cone, oldest_first
 from hwnet.rtl.circuit import Circuit, Note
 from hwnet.rtl.naming import name_of
+
+IMPORTS = f"from myhdl import {', '.join(MYHDL_NAMES)}\n"
 
 # Longer lines and deeper expressions overflow the parsers of Python, Yosys or Verilator.
 _MOST_OPERANDS = 32
@@ -28,9 +30,8 @@ _STATE = (Op.REGISTER, Op.READ)
 
 @dataclass(frozen=True)
 class MyHdlSource:
-    """`text` defines the block `core`. Its ports and all other signals are globals of the text."""
-
-    text: str
+    processes: dict[str, list[str]]
+    """The lines of each, by its name."""
     signals: dict[str, tuple[int | None, int]]
     """The width, which is None for a Boolean, and the initial value."""
     memories: dict[str, Memory]
@@ -42,6 +43,15 @@ class MyHdlSource:
     kept: set[str]
     """The wires that get the attribute `keep`."""
     registers: set[str]
+
+    def block(self, name: str, declarations: Iterable[str] = ()) -> str:
+        parts = [list(declarations), *self.processes.values()]
+        parts.append(["return (", *_indented([f"{x}," for x in self.processes]), ")"])
+        body = "\n\n".join("\n".join(_indented(part)) for part in parts if part)
+        ports = "".join(f"    {port},\n" for port in self.ports)
+        # The converter's patched reader wants the signature on one line.
+        ports = f"\n{ports}" if parts[0] else ", ".join(self.ports)
+        return f"@block\ndef {name}({ports}):\n{body}\n"
 
 
 def myhdl_source(circuit: Circuit, module: str, dialect: ForVerilog) -> MyHdlSource:
@@ -65,7 +75,7 @@ class _Writer:
         for port in circuit.ports:
             # A vector of one bit is not a Boolean in MyHDL, so gates cannot read it whole.
             if port.is_vector and port.cell.width == 1 and port not in self.outputs:
-                self.expressions[port.cell] = f"{self.ports[port.name]}[0]"
+                self.expressions[port.cell] = dialect.as_bit(self.ports[port.name])
         self.cells, self.read_whole = self._live_cells()
 
     def source(self) -> MyHdlSource:
@@ -76,18 +86,13 @@ class _Writer:
                 text = self.dialect.as_vector(text)
             self.assignments.append(("Outputs", f"{self.ports[port.name]}.next = {text}"))
         self._assign_unused()
-        processes = [*self._combinational(), *self._clocked()]
-        names = [name for name, _ in processes]
+        processes = dict([*self._combinational(), *self._clocked()])
         ports = list(self.ports.values())
         aliases = {alias: name for name, alias in self.ports.items() if alias != name}
-        lines = ["@block", f"def core({', '.join(ports)}):"]
-        lines += [f"    {line}" for _, body in processes for line in body]
-        lines.append(f"    return {', '.join(names)}")
         kept = {self.expressions[cell] for cell in self.cells if cell in self.circuit.kept}
         registers = {self.expressions[cell] for cell in self.cells if cell.op in _STATE}
-        text = "\n".join(lines) + "\n"
         return MyHdlSource(
-            text, self.signals, self.memories, ports, aliases, self.notes, kept, registers
+            processes, self.signals, self.memories, ports, aliases, self.notes, kept, registers
         )
 
     def _live_cells(self) -> tuple[list[Cell], list[Cell]]:
@@ -208,7 +213,7 @@ class _Writer:
 
     def _combinational(self) -> Iterator[tuple[str, list[str]]]:
         for section, entries in groupby(self.assignments, key=lambda entry: entry[0]):
-            name = self.namespace.claim("logic")
+            name = self.namespace.claim(section.lower() or "gates")
             body = [repr(comment_text(section or "Logic")[1:-1]), *(line for _, line in entries)]
             yield name, ["@always_comb", f"def {name}():", *_indented(body)]
 
@@ -238,7 +243,10 @@ class _Writer:
         body = [f"{self.expressions[word]}.next = {name}[{address}]"]
         if write := memory.write:
             address, data = self._index(write.address), self.expressions[write.data]
-            body += [self._if(write.enable), f"    {name}[{address}].next = {data}"]
+            store = [f"{name}[{address}].next = {data}"]
+            if self.dialect.checks_addresses and len(memory.contents) < 1 << write.address.width:
+                store = [f"if {address} < {len(memory.contents)}:", *_indented(store)]
+            body += [self._if(write.enable), *_indented(store)]
         return body
 
     def _if(self, condition: Cell) -> str:

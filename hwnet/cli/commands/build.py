@@ -78,7 +78,9 @@ def build(
     ] = "sync-high",
     emit: Annotated[
         list[str] | None,
-        typer.Option(metavar="vhdl,c", help="Also write these languages. It may be repeated."),
+        typer.Option(
+            metavar="vhdl,myhdl,c", help="Also write these languages. It may be repeated."
+        ),
     ] = None,
     fired: Annotated[
         bool, typer.Option("--fired", help="Logic, tables: add an output with a bit for each rule.")

@@ -17,8 +17,8 @@ from hwnet.verification.trace import Outcome, read_trace
 ADAPTER = "hwnet_adapter"
 SECONDS_WITHOUT_AN_ANSWER = 300
 # With these as its ready and its valid, a bench writes a line for each cycle in which a bus moves.
-_BUS_READIES = ("s_axil_awready", "s_axil_wready", "s_axil_arready")
-_BUS_VALIDS = (*_BUS_READIES, "s_axil_bvalid", "s_axil_rvalid")
+BUS_READIES = ("s_axil_awready", "s_axil_wready", "s_axil_arready")
+BUS_VALIDS = (*BUS_READIES, "s_axil_bvalid", "s_axil_rvalid")
 
 
 class Job(NamedTuple):
@@ -47,7 +47,7 @@ def with_adapter(job: Job) -> dict[str, bytes]:
 def rendered(template: str, job: Job, **more: object) -> str:
     stimulus, response = buses(job.manifest)
     facts = {"core": job.manifest, "stimulus": stimulus, "response": response, "waves": job.waves}
-    facts |= {"readies": _BUS_READIES, "valids": _BUS_VALIDS}
+    facts |= {"readies": BUS_READIES, "valids": BUS_VALIDS}
     return _templates().get_template(template).render(facts, adapter=ADAPTER, **more)
 
 
