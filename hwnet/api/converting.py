@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 from hwnet import formats
 from hwnet.dendritic.classifier import Classifier
 from hwnet.dendritic.columns import InputTypes
+from hwnet.dendritic.trees.gaps import Missing
 from hwnet.dendritic.trees.importing import Imported, Importer, announced
 from hwnet.dendritic.trees.reading import is_foreign_model, read_ensemble
 from hwnet.errors import InputError
 from hwnet.fca.smallest_context import DEFAULT_BUDGET
-from hwnet.files import PathLike, as_path
+from hwnet.files import PathLike, as_path, refuse_overwriting
 from hwnet.formats.conversion import converted
 from hwnet.formats.names import located
 from hwnet.formats.records import Sheet
@@ -26,6 +27,7 @@ class TreeOptions(NamedTuple):
     ignore: Sequence[str] = ()
     max_luts: int | None = None
     lut_size: int = 6
+    missing: Missing = None
 
 
 def convert(
@@ -42,6 +44,7 @@ def convert(
     ignore: Sequence[str] = (),
     max_luts: int | None = None,
     lut_size: int = 6,
+    missing: Missing = None,
 ) -> Source:
     """Write a source in the format that the extension of `out` names.
 
@@ -62,7 +65,7 @@ def convert(
         Write a context's `.json` as pairs, the form that conexp-clj reads.
     first_match : bool, default False
         The file is a decision table, which is written as CSV.
-    input_type, leaf_bits : optional
+    input_type, leaf_bits, missing : optional
         For a tree ensemble, as in `Classifier.from_trees`.
     table : path, DataFrame or array-like, optional
         Rows on which a tree ensemble's agreement with the original is measured.
@@ -85,7 +88,8 @@ def convert(
     >>> hwnet.convert("examples/shapes.cxt", "shapes.rules")
     <Rules: 11 rules on 7 attributes>
     """
-    settings = TreeOptions(input_type, leaf_bits, table, ignore, max_luts, lut_size)
+    refuse_overwriting(out, source, table)
+    settings = TreeOptions(input_type, leaf_bits, table, ignore, max_luts, lut_size, missing)
     if takes_trees(source, out, settings):
         source = Classifier(**vars(announced(import_trees(source, settings))))
     read = as_source(source, first_match=first_match)
@@ -102,11 +106,11 @@ def takes_trees(source: Any, out: PathLike, options: TreeOptions) -> bool:
         # Contexts and rules have these two extensions as well.
         if not str(source).lower().endswith((".json", ".txt")):
             raise InputError("a tree ensemble becomes a classifier, whose name ends in .sllp", out)
-    given = options.input_type, options.leaf_bits, options.table, options.max_luts
+    given = options.input_type, options.leaf_bits, options.table, options.max_luts, options.missing
     if any(option is not None for option in given) or options.ignore or options.lut_size != 6:
         raise InputError(
-            "--input, --leaf-bits, --table, --ignore, --max-luts and --lut-size apply only to a "
-            "tree ensemble on its way to a .sllp file"
+            "--input, --leaf-bits, --table, --ignore, --missing, --max-luts and --lut-size apply "
+            "only to a tree ensemble on its way to a .sllp file"
         )
     return False
 
@@ -124,13 +128,15 @@ def import_trees(
         # pandas is slow to import.
         from hwnet.formats.tree_rows import read_tree_rows
 
-        table = read_tree_rows(path := as_path(table), ensemble, options.ignore, encoding, sheet)
+        path = as_path(table)
+        ensemble, table = read_tree_rows(path, ensemble, options.ignore, encoding, sheet)
     elif options.ignore:
         raise InputError("--ignore needs a file for --table")
-    with located(path):
-        importer = Importer(ensemble, options.input_type, table)
+    with located(path or (source if isinstance(source, str | os.PathLike) else None)):
+        importer = Importer(ensemble, options.input_type, table, options.missing)
     if options.max_luts is None:
         return importer.imported(options.leaf_bits)
     from hwnet.dendritic.training.shrinking import within_budget
 
-    return within_budget(importer, options.leaf_bits, options.max_luts, options.lut_size)
+    fitting = within_budget(importer, options.leaf_bits, options.max_luts, options.lut_size)
+    return fitting._replace(judge=importer.judge)

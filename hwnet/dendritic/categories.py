@@ -15,6 +15,8 @@ from hwnet.fca import cells
 
 _DECIMAL = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]{1,3})?")
 _NO_DECIMALS = re.compile(r"([+-]?[0-9]+)[.,]0{1,2}")
+_INTERVAL = re.compile(r"[(\[][^,]+, [^,]+[)\]]")
+"""From `pandas.cut`, whose whole bounds turn into floats beside a gap."""
 _SHORT_WORDS = ("no", "ok", "on")
 
 
@@ -73,4 +75,6 @@ def _plain(name: str) -> str:
 def _loose(name: str) -> str | Decimal:
     if (number := _number(name)) is not None:
         return number
+    if _INTERVAL.fullmatch(name):
+        return re.sub(r"\.0\b", "", name)
     return "" if cells.folded(name) in cells.MISSING else cells.folded(name)

@@ -120,6 +120,7 @@ class Classifier(Model):
         input_type: InputTypes | None = None,
         leaf_bits: int | None = None,
         X: Any = None,
+        missing: float | str | None = None,
     ) -> Self:
         """A decision tree, a forest or boosted trees as a classifier. No split moves.
 
@@ -132,12 +133,15 @@ class Classifier(Model):
             Columns that the core takes as raw integers: a type such as `"u4"` for all,
             `"COLUMN=TYPE"` for one, a list of these, or a dictionary from columns to types.
         leaf_bits : int, optional
-            The width to which an ensemble's leaves are rounded. By default the fewest bits that
-            keep 99.5% of the original's labels on `X`, and without `X` at most 8. A single tree is
+            The width to which an ensemble's leaves are rounded. By default 8: fewer if they lose
+            nothing, and more if that keeps 99.5% of the original's labels on `X`. A single tree is
             always exact.
         X : array-like or DataFrame, optional
-            Rows like those that the core will see. A lower agreement on them is a warning. A
-            column without a gap in them gets no code of its own for a missing value.
+            Rows like those that the core will see. A lower agreement on them is a warning.
+        missing : float or "none", optional
+            The number that stood for a gap in training, where the model does not record it: such
+            as -999, 0 for a sparse matrix, or NaN if no number did. `"none"` says that no value is
+            ever missing, which saves logic.
 
         Returns
         -------
@@ -153,7 +157,7 @@ class Classifier(Model):
         from hwnet.dendritic.trees.importing import Importer, announced
         from hwnet.dendritic.trees.reading import read_ensemble
 
-        importer = Importer(read_ensemble(model), input_type, X)
+        importer = Importer(read_ensemble(model), input_type, X, missing)
         return cls(**vars(announced(importer.imported(leaf_bits))))
 
     @property

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from hwnet import limits
 from hwnet.errors import InputError, warn
-from hwnet.fca.numbers import looks_numeric as looks_numeric
-from hwnet.fca.numbers import numbers as numbers
+from hwnet.fca.numbers import numbers
 from hwnet.files import PathLike
 from hwnet.formats.grid import Grid
 from hwnet.formats.names import excerpt

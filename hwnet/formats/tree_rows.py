@@ -2,21 +2,28 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from hwnet.dendritic.columns import respelt
+from hwnet.dendritic.trees.categories import settled
 from hwnet.dendritic.trees.ensemble import Ensemble
 from hwnet.errors import InputError, did_you_mean
+from hwnet.fca import cells
+from hwnet.fca.numbers import looks_numeric, numbers
 from hwnet.files import PathLike
+from hwnet.formats.names import located
 from hwnet.formats.records import Sheet
-from hwnet.formats.table import looks_numeric, numbers, read_table
+from hwnet.formats.table import read_table
 
 _LABELS = "label", "target", "class", "y"
+_BOOLEANS = {"true": 1.0, "false": 0.0}
 
 
 def read_tree_rows(
     path: PathLike, ensemble: Ensemble, ignore: Sequence[str], encoding: str, sheet: Sheet
-) -> pd.DataFrame:
+) -> tuple[Ensemble, pd.DataFrame]:
     """Columns are found by name. For a model without names they are those of numbers, in order."""
     frame = read_table(path, encoding, sheet)
     given = list(frame.columns)
@@ -27,8 +34,8 @@ def read_tree_rows(
             raise InputError(f"there is no column {name!r}{did_you_mean(name, given)}", path)
     if not set(wanted) <= set(given):
         wanted = [name for name in given if name not in ignore]
-        if len(wanted) > ensemble.width and not ensemble.categories:
-            wanted = [name for name in wanted if looks_numeric(frame, name)]
+        if len(wanted) > ensemble.width and not (ensemble.categories or ensemble.find_categories):
+            wanted = [n for n in wanted if looks_numeric(frame, n) or _is_boolean(frame, n)]
         if len(wanted) > ensemble.width:
             wanted = [name for name in wanted if name.casefold() not in _LABELS]
         if len(wanted) != ensemble.width:
@@ -38,9 +45,22 @@ def read_tree_rows(
                 f"{len(wanted):,}{advice}",
                 path,
             )
-    return pd.DataFrame(
-        {
-            name: frame[name].to_numpy() if column in ensemble.categories else numbers(frame, name)
-            for column, name in enumerate(wanted)
-        }
-    )
+    with located(path):
+        ensemble = settled(ensemble, [frame[name] for name in wanted])
+    columns = {
+        name: frame[name].to_numpy() if column in ensemble.categories else _numbers(frame, name)
+        for column, name in enumerate(wanted)
+    }
+    return ensemble, pd.DataFrame(columns)
+
+
+def _numbers(frame: pd.DataFrame, name: str) -> NDArray[np.float64]:
+    """A column of numbers, or of `True` and `False`, which the libraries read as 1 and 0."""
+    if not _is_boolean(frame, name):
+        return numbers(frame, name)
+    return np.array([_BOOLEANS.get(cell.casefold(), np.nan) for cell in frame[name]])
+
+
+def _is_boolean(frame: pd.DataFrame, name: str) -> bool:
+    words = {cell.casefold() for cell in set(frame[name])}.difference(cells.MISSING)
+    return bool(words) and words <= _BOOLEANS.keys()

@@ -85,3 +85,13 @@ def run_onnx(model, rows):
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(model, options)
     return session.run(None, {session.get_inputs()[0].name: rows})
+
+
+def texts(labels):
+    return list(map(str, labels))
+
+
+def clear(probabilities):
+    """The rows that are no tie but for rounding."""
+    ranked = np.sort(probabilities)
+    return ranked[:, -1] - ranked[:, -2] > 1e-3

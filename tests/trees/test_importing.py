@@ -42,21 +42,29 @@ def agreement(original, path="m.sllp"):
     return (hwnet.read(path).decide(X).label == original.predict(X)).mean()
 
 
-def test_the_default_is_the_fewest_bits_that_keep_the_labels(saved, cli):
+def test_the_default_is_eight_bits_though_fewer_would_do_for_the_training_rows(saved, cli):
     command = "convert", "m.json", "m.sllp", "--table", "rows.csv", "--input", "s4"
     facts = json.loads(cli(*command, "--json").out)
     assert facts["agreement"] == agreement(saved) >= 0.995
-    assert (facts["rows"], facts["trees"]) == (300, 12)
+    assert (facts["rows"], facts["trees"], facts["leaf_bits"]) == (300, 12, 8)
     assert hwnet.read("m.sllp").features == ("a", "b", "c", "d")
-    assert facts["leaf_bits"] > 1
-    for bits in range(1, facts["leaf_bits"]):
+    for bits in (1, 2, 7):
         printed = cli(*command, "--leaf-bits", bits).out
-        assert agreement(saved) < 0.995
+        assert (agreement(saved) >= 0.995) == (bits == 7)
         assert f"{agreement(saved):.2%} on 300 rows" in printed
         votes = [
             vote for member in hwnet.read("m.sllp").network.members for _, vote in member.votes
         ]
         assert min(votes) > 0 and hwnet.read("m.sllp").decide(X).accepted.all()
+
+
+def test_a_table_of_close_calls_gets_more_bits():
+    original = xgboost.XGBClassifier(**XGBOOST | {"n_estimators": 30}).fit(X, Y[::-1] > 0)
+    rows, _ = table(2, "whole", rows=20_000, seed=1)
+    coarse = Classifier.from_trees(original).decide(rows).label
+    close = rows[coarse != original.predict(rows)]
+    imported = Importer(read_ensemble(original), None, close).imported(None)
+    assert imported.leaf_bits > 8 and imported.agreement >= 0.995
 
 
 def test_python_warns_of_a_low_agreement(saved):
@@ -107,7 +115,6 @@ def test_a_forest_of_like_trees_loses_nothing_by_pruning():
         (lightgbm.LGBMClassifier, "not fitted"),
         (lambda: DecisionTreeClassifier().fit(X, X > 0), "multi-label"),
         (lambda: xgboost.XGBClassifier(**XGBOOST).fit(X, X > 0), "multi-label"),
-        (lambda: xgboost.XGBClassifier(**XGBOOST, missing=0).fit(X, Y), "missing=0"),
         (lambda: xgboost.XGBClassifier(booster="gblinear", n_jobs=1).fit(X, Y), "gblinear"),
         (lambda: lightgbm.LGBMClassifier(**LIGHTGBM, linear_tree=True).fit(X, Y), "linear_tree"),
         (lambda: lightgbm.LGBMClassifier(**LIGHTGBM, zero_as_missing=True).fit(X, Y), "zero_as"),
@@ -124,6 +131,8 @@ def test_what_is_not_supported_is_refused_by_name(make, cause):
         ("m.pkl m.sllp", "m.pkl: a pickle"),
         ("pickle.model m.sllp", "a pickle"),
         ("cut.json m.sllp", "cut.json: cannot read the model"),
+        ("cut.ubj m.sllp", "cut.ubj: cannot read the model"),
+        ("m.json m.sllp --missing some", "takes a number, nan or none"),
         ("cut.txt m.sllp", "cut.txt: this is not what LightGBM"),
         ("cut.onnx m.sllp", "cut.onnx: this is not an ONNX file"),
         ("cut.onnx m.cxt", "ends in .sllp"),
@@ -140,6 +149,7 @@ def test_bad_input_gets_one_line_and_leaves_the_output(arguments, cause, saved, 
         "m.pkl": pickle.dumps(1, protocol=0),
         "pickle.model": pickle.dumps(1),
         "cut.json": (tmp_path / "m.json").read_bytes()[:500],
+        "cut.ubj": saved.get_booster().save_raw("ubj")[:500],
         "cut.txt": b"tree\nversion=v4\n",
         "cut.onnx": b"no model",
         "m.sllp": b"earlier",

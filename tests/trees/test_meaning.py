@@ -17,10 +17,12 @@ from tests.trees.models import (
     LIGHTGBM,
     MAKERS,
     XGBOOST,
+    clear,
     fitted,
     probes,
     run_onnx,
     table,
+    texts,
 )
 
 CASES = [
@@ -29,16 +31,6 @@ CASES = [
     for classes, kind in [(2, "real"), (3, "gaps"), (3, "whole"), (2, "gaps")]
     if (name, kind) != ("boosting", "gaps") and (name, classes) != ("one against all", 2)
 ]
-
-
-def texts(labels):
-    return list(map(str, labels))
-
-
-def clear(probabilities):
-    """The rows that are no tie but for rounding."""
-    ranked = np.sort(probabilities)
-    return ranked[:, -1] - ranked[:, -2] > 1e-3
 
 
 @pytest.mark.parametrize(("name", "classes", "kind"), CASES)

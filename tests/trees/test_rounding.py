@@ -26,7 +26,7 @@ def test_one_wide_tree_saturates_and_does_not_round_the_others_away():
 def test_with_enough_bits_nothing_saturates():
     usual = tree([0, 1, 2, 3.5])
     found, _ = votes(tree([0, 0, 500, 1000]), usual, usual, bits=16)
-    assert np.allclose(np.array(found[0]) / 65.535, [0, 0, 500, 1000], atol=0.02)
+    assert np.allclose(np.array(found[0]) / 65.52, [0, 0, 500, 1000], atol=0.02)
 
 
 def test_a_split_for_few_rows_is_dropped_unless_it_decides_them():

@@ -69,7 +69,8 @@ def _inputs(netlist: Netlist) -> Iterator[onnx.ValueInfoProto]:
             yield tensor(name, np.int64 if kind else np.bool_, ["N"])
     else:
         dtype = np.bool_ if netlist.vectors[INPUT].is_bits else np.int64
-        yield tensor(INPUT, np.float32 if netlist.quantiser else dtype, ["N", len(netlist.inputs)])
+        given = netlist.quantiser.input_dtype if netlist.quantiser else dtype
+        yield tensor(INPUT, given, ["N", len(netlist.inputs)])
 
 
 def _padded_input(graph: Graph, netlist: Netlist) -> Bits | Integers:

@@ -8,6 +8,7 @@ import typer
 import hwnet
 from hwnet.cli import display, options
 from hwnet.errors import InputError
+from hwnet.files import refuse_overwriting
 
 if TYPE_CHECKING:
     from hwnet.dendritic.trees.importing import Imported
@@ -63,8 +64,8 @@ def convert(
         typer.Option(
             min=1,
             max=16,
-            help="The width of a leaf. Without it, the fewest bits that keep 99.5% of the labels "
-            "on --table, or else at most 8.",
+            help="The width of a leaf. Without it 8: fewer if they lose nothing, and more if "
+            "that keeps 99.5% of the labels on --table.",
         ),
     ] = None,
     table: Annotated[
@@ -75,6 +76,14 @@ def convert(
         list[str] | None,
         typer.Option(
             metavar="COLUMN", help="A column that the trees do not read. May be repeated."
+        ),
+    ] = None,
+    missing: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NUMBER|nan|none",
+            help="The number that stood for a gap when the trees were trained, such as -999, or 0 "
+            "for a sparse matrix; nan if none did; none if no value is ever missing.",
         ),
     ] = None,
     max_luts: Annotated[
@@ -103,14 +112,16 @@ def convert(
     from hwnet.logic.function import LogicFunction
 
     formats.kinds_written(out)  # a wrong extension is refused before any long work
+    refuse_overwriting(out, source, table, *(scale or ()))
     settings, imported = (
-        TreeOptions(input_types, leaf_bits, table, ignore or (), max_luts, lut_size),
+        TreeOptions(input_types, leaf_bits, table, ignore or (), max_luts, lut_size, missing),
         None,
     )
     if takes_trees(source, out, settings):
-        if scale or pairs or drop_non_horn or part_of:
+        if scale or pairs or drop_non_horn or part_of or first_match:
             raise InputError(
-                "--scale, --pairs, --drop-non-horn and --part-of do not apply to trees"
+                "--scale, --pairs, --drop-non-horn, --part-of and --first-match "
+                "do not apply to trees"
             )
         imported = import_trees(source, settings, encoding, sheet)
         read: Any = Classifier(**vars(imported.model))
@@ -144,20 +155,29 @@ def convert(
 
 
 def _facts(imported: "Imported") -> dict[str, Any]:
-    _, trees, leaf_bits, rows, agreement, luts = imported
-    facts = {"trees": trees, "leaf_bits": leaf_bits, "rows": rows, "agreement": agreement}
-    return facts | {"estimated_luts": luts}
+    _, trees, leaf_bits, rows, agreement, luts, judge = imported
+    return {
+        "trees": trees,
+        "leaf_bits": leaf_bits,
+        "rows": rows,
+        "judge": judge,
+        "agreement": agreement if judge else None,
+        "agreement_with_own_reading": None if judge else agreement,
+        "estimated_luts": luts,
+    }
 
 
 def _print_cost(imported: "Imported", max_luts: int | None, lut_size: int) -> None:
-    _, trees, bits, rows, agreement, luts = imported
+    _, trees, bits, rows, agreement, luts, judge = imported
     if bits:
         print(f"{trees:,} tree{'s' * (trees > 1)} with leaves of {bits} bit{'s' * (bits > 1)}")
     else:
         print("one tree, exactly" if trees else "a committee, trained on the original's answers")
     if agreement is not None:
-        print(f"agreement with the original: {agreement:.2%} on {rows:,} rows")
-    elif bits:
+        print(f"agreement with {imported.compared_with}: {agreement:.2%} on {rows:,} rows")
+    if not judge:
+        print("the original was not asked: that needs its library, in a release as new as the file")
+    elif bits and agreement is None:
         print("agreement with the original: not measured; give rows with --table")
     if luts is not None:
         print(f"estimated size: {luts:,} LUT{lut_size} of at most {max_luts:,}")

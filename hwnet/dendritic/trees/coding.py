@@ -12,8 +12,8 @@ import numpy as np
 from hwnet.dendritic.columns import InputTypes, stated_types, unused
 from hwnet.dendritic.committee import Committee, Interval
 from hwnet.dendritic.model import Indicator, Model
-from hwnet.dendritic.quantiser import Quantiser, outside, span_of
-from hwnet.dendritic.trees.ensemble import Ensemble, Rows, Split
+from hwnet.dendritic.quantiser import Quantiser, outside, span_of, to_float32
+from hwnet.dendritic.trees.ensemble import Ensemble, Rows, Split, beyond
 from hwnet.errors import InputError
 
 Product = tuple[Interval, ...]
@@ -24,7 +24,7 @@ class Column:
 
     def __init__(self, feature: int, values: Iterable[float]) -> None:
         self.feature = feature
-        self.values = np.array(list(values), np.float32)
+        self.values = np.array(list(values), np.float64)
         self.every = (1 << len(self.values)) - 1
 
     def inside(self, split: Split) -> int:
@@ -74,9 +74,11 @@ class _Feature(NamedTuple):
 
 
 class Coding:
-    """A missing value gets a code of its own only where the rows do not show that none occurs."""
+    """A missing value keeps its way through the trees, unless it is known never to occur."""
 
-    def __init__(self, ensemble: Ensemble, option: InputTypes | None, rows: Rows | None) -> None:
+    def __init__(
+        self, ensemble: Ensemble, option: InputTypes | None, rows: Rows | None, complete: bool
+    ) -> None:
         self._ensemble = ensemble
         self._features: list[_Feature] = []
         self.indicators: list[Indicator] = []
@@ -85,9 +87,9 @@ class Coding:
         numeric = [name for column, name in enumerate(names) if column not in named]
         stated = stated_types(option, numeric, {names[column] for column in named})
         tests: list[set[Split]] = [set() for _ in names]
-        for tree in ensemble.trees:
-            for split in tree.splits.values():
-                tests[split.column].add(split._replace(outside=0, inside=0))
+        for split in ensemble.splits():
+            tests[split.column].add(split._replace(outside=0, inside=0))
+        self._double_input = False
         for column, name in enumerate(names):
             values = None if rows is None else rows[:, column]
             if column in named:
@@ -95,7 +97,10 @@ class Coding:
             elif type_name := stated.get(name, stated.get(None)):
                 self._add_raw(name, type_name, tests[column], values)
             else:
-                self._add_real(name, tests[column], values is None or np.isnan(values).any())
+                gaps = values is None or column not in ensemble.gapless or np.isnan(values).any()
+                self._add_real(name, tests[column], gaps and not complete)
+                if ensemble.dtype is np.float64:
+                    self._double_input |= _too_fine_for_float32(self._features[-1].edges, values)
 
     def _add_named(self, name: str, categories: Sequence[str]) -> None:
         self.columns.append(Named(len(self._features), [*range(len(categories)), np.nan]))
@@ -114,15 +119,40 @@ class Coding:
                 f"column {name!r} holds {values[faulty.argmax()]:.7g}, but {type_name} has only "
                 f"whole numbers from {low} to {high}"
             )
-        if values is not None and np.isnan(values).any():
-            if (cell := _like_missing(column, tests)) is None:
-                raise InputError(
-                    f"column {name!r} has missing values, which the trees treat like no number of "
-                    f"{type_name}; give it no type, so that they get a code of their own"
-                )
+        self._refuse_lost_splits(name, type_name, tests)
+        if (cell := _like_missing(column, tests)) is not None:
             missing = starts[cell]
+        elif values is not None and np.isnan(values).any():
+            raise InputError(
+                f"column {name!r} has missing values, which the trees treat like no number of "
+                f"{type_name}; give it no type, so that they get a code of their own"
+            )
         self.columns.append(column)
         self._features.append(_Feature(name, type_name, None, missing))
+
+    def _refuse_lost_splits(self, name: str, type_name: str, tests: set[Split]) -> None:
+        low, high = span_of(type_name)
+        for test in sorted(tests, reverse=True):
+            # Several edges enclose categories, or the number that stands for a missing value.
+            edges = [edge for edge in test.edges if not self._is_at_marker(edge)]
+            spare = len(test.edges) > 1 or test.column in self._ensemble.coded
+            for edge in edges:
+                if low - spare < math.ceil(edge) <= high + spare:
+                    continue
+                # XGBoost parts gaps from all numbers at up to twice the farthest one, and a little.
+                if self._ensemble.forgets_zeros and 2 * low - 1 < edge < 2 * high + 1:
+                    inside = test.sends_inside(np.array([low, high], float))
+                    is_beside_whole = 0 < abs(edge - round(edge)) < 1e-4 or edge == 2 * high > 256
+                    if (inside != test.missing_inside).any() and is_beside_whole:
+                        continue
+                raise InputError(
+                    f"the trees split column {name!r} at {edge:.7g}, but {type_name} has only "
+                    f"whole numbers from {low} to {high}; give --input a wider type, or none"
+                )
+
+    def _is_at_marker(self, edge: float) -> bool:
+        marker, dtype = self._ensemble.marker, self._ensemble.dtype
+        return marker is not None and edge in (marker, *beyond(marker, dtype))
 
     def _add_real(self, name: str, tests: set[Split], has_gaps: bool | np.bool_) -> None:
         edges = tuple(sorted({edge for test in tests for edge in test.edges}))
@@ -143,7 +173,9 @@ class Coding:
     @property
     def quantiser(self) -> Quantiser:
         _, types, edges, missing = zip(*self._features, strict=True)
-        return Quantiser(1, (0.0,) * len(types), (1.0,) * len(types), types, missing, edges)
+        offsets, scales = (0.0,) * len(types), (1.0,) * len(types)
+        double = self._ensemble.dtype is np.float64 and any(edges)
+        return Quantiser(1, offsets, scales, types, missing, edges, double, self._double_input)
 
     def model(self, committee: Committee) -> Model:
         classes = tuple(self._ensemble.classes)
@@ -157,7 +189,21 @@ class Coding:
             else rows[:, [index]]
             for index, column in enumerate(self.columns)
         )
-        return np.hstack(list(parts), dtype=np.float32)
+        return np.hstack(list(parts), dtype=self._ensemble.dtype)
+
+
+def _too_fine_for_float32(edges: Sequence[float] | None, values: Rows | None) -> bool:
+    """Whether rounding would take a likely value across an edge.
+
+    Likely are the rows' values, whole numbers, and a threshold that is a short decimal.
+    """
+    if not edges:
+        return False
+    thresholds = np.nextafter(edges, -np.inf).tolist()
+    likely = np.array([t for t in thresholds if float(f"{t:.7g}") == t], np.float64)
+    likely = likely if values is None else np.r_[likely, values]
+    cells = [np.searchsorted(edges, part, "right") for part in (likely, to_float32(likely))]
+    return max(map(abs, edges)) > 2**24 or not np.array_equal(cells[0], cells[1])
 
 
 def _like_missing(column: Column, tests: Iterable[Split]) -> int | None:

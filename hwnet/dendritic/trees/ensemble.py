@@ -1,27 +1,36 @@
 """A tree ensemble in one form, whichever library made it, and what it answers."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hwnet import limits
 from hwnet.bits import Integers
+from hwnet.dendritic.quantiser import rounded_up
 from hwnet.errors import InputError
 
 NODES = limits.Limit(500_000, "nodes of trees")
 
 Floats = NDArray[np.float64]
-Rows = NDArray[np.float32]
+Rows = NDArray[np.floating]
 """A column for each of the ensemble's. A named category is its index, and NaN is missing."""
+Precision = type[np.floating]
+Categories = Mapping[int, Sequence[Any]]
+"""For a column whose categories the library has numbered, the value behind each number."""
+Columns = Sequence[Any]
+"""A table's pandas Series, in the order of the ensemble's columns."""
 
-_LARGEST = float(np.finfo(np.float32).max)
+LARGEST_CATEGORY = 2**24 - 1
+_LARGEST: dict[Precision, float] = {np.float32: float(np.finfo(np.float32).max), np.float64: 1e300}
+"""LightGBM writes 1e300 for infinity."""
 
 
 class Split(NamedTuple):
-    """A row goes `inside` if an odd number of the edges are ≤ its value, as a float32."""
+    """A row goes `inside` if an odd number of the edges are ≤ its value."""
 
     column: int
     edges: tuple[float, ...]
@@ -34,21 +43,20 @@ class Split(NamedTuple):
         return np.where(np.isnan(values), self.missing_inside, odd)
 
 
-def from_on(threshold: float) -> tuple[float, ...]:
-    """The edges of `x >= threshold`: the least float32 for which it holds."""
-    if not threshold <= _LARGEST:
+def from_on(threshold: float, dtype: Precision = np.float32) -> tuple[float, ...]:
+    """The edges of `x >= threshold`: the least value of this type for which it holds."""
+    if not threshold <= (largest := _LARGEST[dtype]):
         return ()
-    nearest = np.float32(max(threshold, -_LARGEST))
-    return (float(nearest if float(nearest) >= threshold else np.nextafter(nearest, np.inf)),)
+    return (float(rounded_up(max(threshold, -largest), dtype)),)
 
 
-def beyond(threshold: float) -> tuple[float, ...]:
+def beyond(threshold: float, dtype: Precision = np.float32) -> tuple[float, ...]:
     """The edges of `x > threshold`.
 
-    >>> from_on(2.5), beyond(2.5), beyond(float("inf"))
-    ((2.5,), (2.500000238418579,), ())
+    >>> from_on(2.5), beyond(2.5), beyond(2.5, np.float64), beyond(float("inf"))
+    ((2.5,), (2.500000238418579,), (2.5000000000000004,), ())
     """
-    return from_on(float(np.nextafter(threshold, np.inf)))
+    return from_on(math.nextafter(threshold, math.inf), dtype)
 
 
 def among(categories: Iterable[int]) -> tuple[float, ...]:
@@ -58,7 +66,7 @@ def among(categories: Iterable[int]) -> tuple[float, ...]:
     (1.0, 3.0, 5.0, 6.0)
     """
     chosen = set(categories)
-    if max(map(abs, chosen), default=0) >= 2**24:
+    if max(map(abs, chosen), default=0) > LARGEST_CATEGORY:
         raise InputError("a category's number must lie within ±16,777,215, which float32 can hold")
     return tuple(map(float, sorted(chosen ^ {category + 1 for category in chosen})))
 
@@ -101,6 +109,23 @@ class Tree(NamedTuple):
         return leaves
 
 
+class Original(NamedTuple):
+    """The model in its own library."""
+
+    library: str
+    labels: Callable[[Any], Integers]
+    """The index of each row's class, for a DataFrame with the ensemble's columns in order."""
+    takes_gaps: bool = True
+    takes_codes: bool = False
+    """Whether it takes a category as its place in the list."""
+
+
+def winners(margins: Floats) -> Integers:
+    """A single margin is that of the second class against 0."""
+    table = np.reshape(margins, (len(margins), -1))
+    return np.asarray(table[:, 0] > 0 if table.shape[1] == 1 else table.argmax(axis=1), np.int64)
+
+
 @dataclass(frozen=True)
 class Ensemble:
     """A class's score is its base plus a leaf of each tree. The first highest score wins."""
@@ -113,6 +138,22 @@ class Ensemble:
     names: Sequence[str] | None = None
     categories: Mapping[int, Sequence[str]] = field(default_factory=dict)
     """For each column whose categories have names, those names."""
+    listed: Categories = field(default_factory=dict)
+    """The library's own lists, of named categories and of whole numbers."""
+    find_categories: Callable[[Columns | None], Categories] | None = None
+    """Where a file does not settle those lists, what takes them from a table."""
+    coded: frozenset[int] = frozenset()
+    """The columns that are split by category."""
+    dtype: Precision = np.float32
+    """What the library rounds a value to before it compares."""
+    marker: float | None = None
+    """The number that stands for a missing value: NaN if none does, and None if unknown."""
+    forgets_zeros: bool = False
+    """Whether the library reads a sparse matrix's zeros as missing, and keeps no record of it."""
+    gapless: frozenset[int] = frozenset()
+    """The columns whose splits show that training had no missing value there."""
+    original: Original | None = None
+    """None where the library is not at hand."""
 
     def __post_init__(self) -> None:
         limits.FEATURES.check(self.width)
@@ -123,10 +164,19 @@ class Ensemble:
             np.isfinite(part).all() for part in [self.base, *(t.values for t in self.trees)]
         ):
             raise InputError("the model has a leaf or a base score that is no finite number")
-        for tree in self.trees:
-            for split in tree.splits.values():
-                if not 0 <= split.column < self.width:
-                    raise InputError(f"a tree reads column {split.column} of {self.width}")
+        for split in self.splits():
+            if not 0 <= split.column < self.width:
+                raise InputError(f"a tree reads column {split.column} of {self.width}")
+
+    def splits(self) -> Iterator[Split]:
+        return (split for tree in self.trees for split in tree.splits.values())
+
+    def with_splits(self, change: Callable[[Split], Split]) -> Self:
+        trees = [
+            tree._replace(splits={node: change(split) for node, split in tree.splits.items()})
+            for tree in self.trees
+        ]
+        return replace(self, trees=trees)
 
     @property
     def columns(self) -> Sequence[str]:

@@ -93,6 +93,6 @@ class _Regions:
         if math.prod(map(len, choices)) > room:
             raise LimitError(
                 f"the trees need more than {MOST_BOXES:,} boxes; take fewer leaf bits or smaller "
-                "trees, or give rows that show which columns are never missing"
+                "trees, or add --missing none if no value is ever missing"
             )
         return [tuple(chain.from_iterable(parts)) for parts in product(*choices)]

@@ -1,19 +1,30 @@
 """ONNX-ML's TreeEnsembleClassifier, as onnxruntime runs it."""
 
 from collections import defaultdict
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import onnx
 import onnxruntime
 
-from hwnet.dendritic.trees.ensemble import NODES, Ensemble, Floats, Split, Tree, beyond, from_on
+from hwnet.bits import Integers
+from hwnet.dendritic.trees.ensemble import (
+    NODES,
+    Ensemble,
+    Floats,
+    Original,
+    Precision,
+    Split,
+    Tree,
+    beyond,
+    from_on,
+)
 from hwnet.errors import InputError
 
 _FLOATS = onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE
 _TIE = 1e-6
 """Sums of float32 weights that are this near count as equal."""
-_PROBES = 500
 
 
 def from_onnx_bytes(content: bytes) -> Ensemble:
@@ -25,7 +36,7 @@ def from_onnx_bytes(content: bytes) -> Ensemble:
 
 
 def from_onnx(model: onnx.ModelProto) -> Ensemble:
-    node, source = _ensemble_node(model.graph)
+    node, source, dtype = _ensemble_node(model.graph)
     fields: dict[str, Any] = {}
     for attribute in node.attribute:
         value = onnx.helper.get_attribute_value(attribute)
@@ -35,17 +46,16 @@ def from_onnx(model: onnx.ModelProto) -> Ensemble:
             value = onnx.numpy_helper.to_array(value).tolist()
         fields[attribute.name.removesuffix("_as_tensor")] = value
     try:
-        ensemble = _ensemble(fields, source)
+        ensemble = _ensemble(fields, source, dtype)
     except InputError:
         raise
     except (LookupError, ValueError, TypeError):
         raise InputError("the lists of the TreeEnsembleClassifier do not fit together") from None
-    _compare_with_runtime(ensemble, model, node, source.type.tensor_type.elem_type)
-    return ensemble
+    return replace(ensemble, original=_in_runtime(ensemble, model, node))
 
 
-def _ensemble_node(graph: onnx.GraphProto) -> tuple[onnx.NodeProto, onnx.ValueInfoProto]:
-    """The node and its input, if nothing else in the graph bears on the label."""
+def _ensemble_node(graph: onnx.GraphProto) -> tuple[onnx.NodeProto, onnx.ValueInfoProto, Precision]:
+    """The node, its input and its precision, if nothing else in the graph bears on the label."""
     found = [node for node in graph.node if node.op_type == "TreeEnsembleClassifier"]
     if len(found) != 1 or not found[0].input or not found[0].output:
         kinds = dict.fromkeys(node.op_type for node in graph.node)
@@ -56,11 +66,13 @@ def _ensemble_node(graph: onnx.GraphProto) -> tuple[onnx.NodeProto, onnx.ValueIn
             f"are {', '.join(list(kinds)[:8]) or 'none'}"
         )
     name, labels = found[0].input[0], {found[0].output[0]}
+    elements: set[int] = set()
     for node in reversed(graph.node):
         if name in node.output:
             casts = node.op_type == "Cast" and any(a.i in _FLOATS for a in node.attribute[-1:])
             if node.op_type != "Identity" and not casts:
                 raise InputError(f"{node.op_type} before the trees is not supported")
+            elements.update(attribute.i for attribute in node.attribute[-1:])
             name = node.input[0]
     for node in graph.node:
         if labels.intersection(node.input):
@@ -69,11 +81,12 @@ def _ensemble_node(graph: onnx.GraphProto) -> tuple[onnx.NodeProto, onnx.ValueIn
             labels.update(node.output)
     for source in graph.input:
         if source.name == name:
-            return found[0], source
+            double = elements | {source.type.tensor_type.elem_type} == {onnx.TensorProto.DOUBLE}
+            return found[0], source, np.float64 if double else np.float32
     raise InputError("the trees do not read an input of the graph")
 
 
-def _ensemble(fields: dict[str, Any], source: onnx.ValueInfoProto) -> Ensemble:
+def _ensemble(fields: dict[str, Any], source: onnx.ValueInfoProto, dtype: Precision) -> Ensemble:
     labels = fields.get("classlabels_strings") or fields["classlabels_int64s"]
     classes = [label.decode() if isinstance(label, bytes) else str(label) for label in labels]
     NODES.check(count := len(fields["nodes_nodeids"]))
@@ -88,7 +101,7 @@ def _ensemble(fields: dict[str, Any], source: onnx.ValueInfoProto) -> Ensemble:
         *(fields[f"nodes_{name}"] for name in names), tracks, strict=True
     ):
         if mode != b"LEAF":
-            edges, holds_inside = _test(mode.decode(), value)
+            edges, holds_inside = _test(mode.decode(), value, dtype)
             missing_yes = bool(missing_yes) or mode == b"BRANCH_NEQ"
             children = (no, yes) if holds_inside else (yes, no)
             outside, inside = (places[tree][child] for child in children)
@@ -117,35 +130,27 @@ def _ensemble(fields: dict[str, Any], source: onnx.ValueInfoProto) -> Ensemble:
         trees.append(Tree(splits[tree], table[:, used], tuple(used), np.ones(len(table))))
     shape = source.type.tensor_type.shape.dim
     width = (shape[-1].dim_value if shape else 0) or max(fields["nodes_featureids"]) + 1
-    return Ensemble(trees, base, classes, width)
+    return Ensemble(trees, base, classes, width, dtype=dtype)
 
 
-def _test(mode: str, value: float) -> tuple[tuple[float, ...], bool]:
+def _test(mode: str, value: float, dtype: Precision) -> tuple[tuple[float, ...], bool]:
     """The edges, and whether the test holds inside them."""
     if mode in ("BRANCH_GTE", "BRANCH_LT"):
-        return from_on(value), mode == "BRANCH_GTE"
+        return from_on(value, dtype), mode == "BRANCH_GTE"
     if mode in ("BRANCH_GT", "BRANCH_LEQ"):
-        return beyond(value), mode == "BRANCH_GT"
+        return beyond(value, dtype), mode == "BRANCH_GT"
     if mode in ("BRANCH_EQ", "BRANCH_NEQ"):
-        return tuple(sorted(set(from_on(value)) ^ set(beyond(value)))), mode == "BRANCH_EQ"
+        return tuple(
+            sorted(set(from_on(value, dtype)) ^ set(beyond(value, dtype)))
+        ), mode == "BRANCH_EQ"
     raise InputError(f"the test {mode!r} is not supported")
 
 
-def _compare_with_runtime(
-    ensemble: Ensemble, model: onnx.ModelProto, node: onnx.NodeProto, element: int
-) -> None:
-    """The standard leaves the meaning of two classes' scores open, so the runtime is asked."""
+def _in_runtime(ensemble: Ensemble, model: onnx.ModelProto, node: onnx.NodeProto) -> Original:
+    """The standard leaves the meaning of two classes' scores open, so the runtime decides."""
     for tree in ensemble.trees:
         tree.nodes()  # a circle would keep the runtime busy for ever
-    edges: dict[int, set[float]] = defaultdict(set)
-    for tree in ensemble.trees:
-        for split in tree.splits.values():
-            edges[split.column].update(split.edges)
-    random = np.random.default_rng(0)
-    rows = np.zeros((_PROBES, ensemble.width), np.float32)
-    for column, found in edges.items():
-        rows[:, column] = random.choice([min(found, default=0) - 1, *sorted(found)], _PROBES)
-    element = element if element in _FLOATS else onnx.TensorProto.FLOAT
+    element = onnx.helper.np_dtype_to_tensor_dtype(np.dtype(ensemble.dtype))
     inputs = [onnx.helper.make_tensor_value_info(node.input[0], element, None)]
     graph = onnx.helper.make_graph(
         [node], "trees", inputs, [onnx.ValueInfoProto(name=node.output[0])]
@@ -156,16 +161,13 @@ def _compare_with_runtime(
     options.log_severity_level, options.intra_op_num_threads = 4, 1
     try:
         session = onnxruntime.InferenceSession(alone.SerializeToString(), options)
-        feed = rows.astype(onnx.helper.tensor_dtype_to_np_dtype(element))
-        theirs = session.run(None, {node.input[0]: feed})[0].astype(str)
     except Exception as error:  # its exceptions have no common base
         cause = str(error).partition("\n")[0][-200:]
         raise InputError(f"onnxruntime cannot run the trees: {cause}") from None
-    scores = ensemble.scores(ensemble.reached(rows))
-    ranked = np.sort(scores, axis=1)
-    clear = ranked[:, -1] - ranked[:, -2] > 100 * _TIE * (1 + np.abs(ranked[:, -1]))
-    if (np.array(ensemble.classes)[scores.argmax(axis=1)] != theirs)[clear].any():
-        raise InputError(
-            "onnxruntime's label for these trees is not the class with the highest score, so "
-            "their meaning is in doubt; import the original model instead"
-        )
+    places = {name: place for place, name in enumerate(ensemble.classes)}
+
+    def labels(table: Any) -> Integers:
+        given = session.run(None, {node.input[0]: table.to_numpy(ensemble.dtype)})[0]
+        return np.array([places[str(label)] for label in given])
+
+    return Original("onnxruntime", labels)

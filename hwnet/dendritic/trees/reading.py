@@ -8,8 +8,9 @@ import numpy as np
 
 from hwnet import files
 from hwnet.dendritic.columns import category_texts, respelt
-from hwnet.dendritic.quantiser import to_float32
-from hwnet.dendritic.trees import boosters
+from hwnet.dendritic.quantiser import to_floats
+from hwnet.dendritic.trees import lightgbm_models, xgboost_models
+from hwnet.dendritic.trees.categories import places, settled
 from hwnet.dendritic.trees.ensemble import Ensemble, Rows
 from hwnet.errors import InputError, did_you_mean
 
@@ -34,9 +35,9 @@ def read_ensemble(model: Any) -> Ensemble:
     # By name, since importing a library just to rule it out takes seconds.
     libraries = {kind.__module__.partition(".")[0] for kind in type(model).__mro__}
     if "xgboost" in libraries and (hasattr(model, "get_booster") or hasattr(model, "save_raw")):
-        return boosters.from_xgboost(model)
+        return xgboost_models.from_xgboost(model)
     if "lightgbm" in libraries and (hasattr(model, "fit") or hasattr(model, "model_to_string")):
-        return boosters.from_lightgbm(model)
+        return lightgbm_models.from_lightgbm(model)
     if type(model).__name__ == "ModelProto":
         from hwnet.dendritic.trees.onnx_ml import from_onnx
 
@@ -58,13 +59,13 @@ def _from_file(given: files.PathLike) -> Ensemble:
         from hwnet.dendritic.trees.onnx_ml import from_onnx_bytes
 
         return from_onnx_bytes(content)
-    if content[:2] in (b"{L", b"{i", b"{U"):  # UBJSON, whose keys start with their length
-        return boosters.from_xgboost_binary(content)
+    if xgboost_models.is_binary(content):
+        return xgboost_models.from_xgboost_file(content)
     start = content.removeprefix(b"\xef\xbb\xbf").lstrip()
     if start.startswith(b"{"):
-        return boosters.from_xgboost_json(files.read_text(path))
+        return xgboost_models.from_xgboost_file(start)
     if start.startswith(b"tree"):
-        return boosters.from_lightgbm_text(files.read_text(path))
+        return lightgbm_models.from_lightgbm_text(files.read_text(path))
     raise InputError(
         "this is no saved tree ensemble: expected ONNX, XGBoost's .json or .ubj, or LightGBM's text"
     )
@@ -72,28 +73,49 @@ def _from_file(given: files.PathLike) -> Ensemble:
 
 def with_rows(ensemble: Ensemble, samples: Any) -> tuple[Ensemble, Rows]:
     """A DataFrame's columns are matched by name, or lend their names to a model that has none."""
-    given = list(getattr(samples, "columns", ()))
-    if given and all(isinstance(name, str) for name in given):
-        if ensemble.names is None and len(given) == ensemble.width:
-            ensemble = replace(ensemble, names=given)
-        spelling = {ours: theirs for theirs, ours in respelt(given, ensemble.columns).items()}
-        ensemble = replace(ensemble, names=[spelling.get(name, name) for name in ensemble.columns])
-        for name in ensemble.columns:
-            if name not in given:
-                raise InputError(f"there is no column {name!r}{did_you_mean(name, given)}")
-        samples = samples[ensemble.columns]
-    if len(given) >= ensemble.width:
-        samples = np.column_stack(
-            [_numbers(ensemble, index, column) for index, (_, column) in enumerate(samples.items())]
-        )
-    rows = to_float32(samples)
+    if not hasattr(samples, "columns"):
+        ensemble, rows = settled(ensemble, None), to_floats(samples, ensemble.dtype)
+    else:
+        ensemble = _named(ensemble, samples)
+        columns = [column for _, column in in_order(ensemble, samples).items()]
+        if len(columns) != ensemble.width:
+            raise InputError(f"expected rows of {ensemble.width} columns, not {len(columns)}")
+        ensemble = settled(ensemble, columns)
+        rows = np.column_stack([_numbers(ensemble, *pair) for pair in enumerate(columns)])
     if rows.ndim != 2 or rows.shape[1] != ensemble.width or not len(rows):
         raise InputError(f"expected rows of {ensemble.width} columns, not an array of {rows.shape}")
     return ensemble, rows
 
 
+def in_order(ensemble: Ensemble, frame: Any) -> Any:
+    return frame[ensemble.columns] if _has_names(frame) else frame
+
+
+def _has_names(frame: Any) -> bool:
+    return all(isinstance(name, str) for name in frame.columns)
+
+
+def _named(ensemble: Ensemble, frame: Any) -> Ensemble:
+    if not _has_names(frame):
+        return ensemble
+    given = list(frame.columns)
+    if ensemble.names is None and len(given) == ensemble.width:
+        return replace(ensemble, names=given)
+    spelling = {ours: theirs for theirs, ours in respelt(given, ensemble.columns).items()}
+    ensemble = replace(ensemble, names=[spelling.get(name, name) for name in ensemble.columns])
+    for name in ensemble.columns:
+        if name not in given:
+            raise InputError(f"there is no column {name!r}{did_you_mean(name, given)}")
+    return ensemble
+
+
 def _numbers(ensemble: Ensemble, index: int, column: Any) -> Rows:
     if index not in ensemble.categories:
-        return to_float32(column.to_numpy(object, na_value=np.nan))
-    places = {name: place for place, name in enumerate(ensemble.categories[index])}
-    return to_float32([places.get(text, np.nan) for text in category_texts(column)])
+        return to_floats(column.astype(object).to_numpy(object, na_value=np.nan), ensemble.dtype)
+    found = places(column, names := ensemble.categories[index])
+    if np.isnan(found).all() and (texts := set(category_texts(column)) - {""}):
+        raise InputError(
+            f"column {ensemble.columns[index]!r} holds {min(texts)[:40]!r}, and none of the "
+            f"model's categories, such as {names[0][:40]!r}; give the values that it was trained on"
+        )
+    return found.astype(ensemble.dtype)

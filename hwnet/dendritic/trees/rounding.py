@@ -11,6 +11,7 @@ from hwnet.dendritic.trees.ensemble import Ensemble, Floats, Tree
 
 _SHIFTS = np.array([0, 1, -1, 2, -2, 3, -3, 3.99, -3.99]) / 8
 """By less than half a step, so that the lowest leaf still rounds to 0 and the highest fits."""
+_FINE = 255
 _STEPS_OF_A_USUAL_TREE = 3.5
 _PRICE_OF_A_SPLIT = 0.014
 """In squared steps over all rows. Rounding adds 1/12 to each tree anyway."""
@@ -39,9 +40,11 @@ def rounded(ensemble: Ensemble, bits: int) -> tuple[Ensemble, bool]:
     trees = [_margins(tree) if binary else tree for tree in ensemble.trees]
     values = [tree.values[tree.leaves()] for tree in trees]
     spans = [np.ptp(table, axis=0).max() for table in values]
-    step = coarse = (max(spans) or 1.0) / top
+    # A forest's votes often tie, and do so still if halves, thirds and fifths of a vote are whole.
+    keeps_ties = not ensemble.base.any() and top >= _FINE
+    step = coarse = (max(spans) or 1.0) / (top - top % 60 if keeps_ties else top)
     every_step = np.concatenate([(table - table.min(axis=0)).ravel() / step for table in values])
-    exact = np.allclose(every_step, np.rint(every_step), rtol=0, atol=1e-6)
+    exact = _is_whole(every_step)
     if not exact:
         # A booster's first trees are far wider than the rest, which their step would round away.
         usual = float(np.median([span for span in spans if span]))
@@ -49,20 +52,30 @@ def rounded(ensemble: Ensemble, bits: int) -> tuple[Ensemble, bool]:
     # A part of what the finer step gains is spent on dropping splits that hardly matter.
     price = _PRICE_OF_A_SPLIT * (1 - (step / coarse) ** 2) * (top > 1)
     uses = Counter(split[:2] for tree in trees for split in tree.splits.values())
-    base, whole = ensemble.base / step, []
+    base, errors, whole = ensemble.base / step, np.zeros(len(ensemble.base)), []
     for tree, table in zip(trees, values, strict=True):
         lowest = table.min(axis=0)
         prices = np.zeros((len(tree.values), 1))
         for node, split in tree.splits.items() if price else ():
             prices[node] = price * (1 + _COMPARISON_IN_SPLITS / uses[split[:2]])
         votes, lost = _votes(tree, (table - lowest) / step, top, prices)
-        base[list(tree.classes)] += lowest / step + lost
+        base[list(tree.classes)] += lowest / step
+        errors[list(tree.classes)] += lost
         whole.append(tree._replace(values=votes))
+    if _is_whole(base - base[0]) and keeps_ties:
+        base = np.rint(base - base[0])
+    else:
+        base += errors
+        exact &= binary or _is_whole(base - base[0])
     # A whole number exceeds t if and only if it exceeds floor(t).
     base = np.array([math.floor(base[0] - base[1]), 0.0]) if binary else np.rint(base - base.max())
     # A class that trails by more than all votes together loses anyway.
     base = np.maximum(base - base.max(), -top * len(trees) - 1)
     return replace(ensemble, trees=whole, base=base - base.min()), exact
+
+
+def _is_whole(steps: Floats) -> bool:
+    return np.allclose(steps, np.rint(steps), rtol=0, atol=1e-6)
 
 
 def _margins(tree: Tree) -> Tree:

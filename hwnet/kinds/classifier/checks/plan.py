@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from hwnet.bits import Booleans
 from hwnet.dendritic.classifier import Classifier
 from hwnet.dendritic.committee import Committee
-from hwnet.dendritic.quantiser import to_float32
+from hwnet.dendritic.quantiser import to_floats
 from hwnet.kinds.classifier.checks.committee_stimuli import ROWS_FOR_A_BOX
 from hwnet.kinds.classifier.checks.packing import Packing
 from hwnet.kinds.classifier.checks.stimuli import (
@@ -40,13 +40,13 @@ class ClassifierPlan:
         self.source, self._outputs, self._seed = source, outputs, settings.seed
         self._packing = Packing(source.quantiser)
         self._width = self._packing.width
-        self._table = np.empty((0, len(source.features)), np.float32)
+        self._table: NDArray[np.floating] = np.empty((0, len(source.features)), np.float32)
         self.details: dict[str, Any] = {}
         if settings.table:
             from hwnet.formats.samples import read_samples  # pandas is slow to import
 
             rows = read_samples(settings.table, source, settings.encoding, settings.sheet)
-            self._table = to_float32(source.without_gaps(rows)[0])
+            self._table = source.quantiser.floats(source.without_gaps(rows)[0])
             self.details["table_rows"] = len(self._table)
         self._table_queries = list(
             dict.fromkeys(self._packing.queries(source.quantiser.codes(self._table)))
@@ -89,7 +89,8 @@ class ClassifierPlan:
     def check_onnx(self, path: Path) -> Findings:
         source = self.source
         middles = raw_values(source, self._packing.codes(self.queries))
-        raw = np.vstack([middles, self._table, awkward_values(source, self._seed)])
+        table = to_floats(self._table, source.quantiser.input_dtype)
+        raw = np.vstack([middles, table, awkward_values(source, self._seed)])
         codes = source.quantiser.codes(raw)
         # A counterexample names the first wrong output, so causes come before their effects.
         label, accepted, scores = source.decide_codes(codes)
@@ -118,11 +119,11 @@ class ClassifierPlan:
         counterexample = next((part.counterexample for part in found if part.counterexample), None)
         return Findings([check for part in found for check in part.checks], counterexample)
 
-    def _with_nans(self, raw: NDArray[np.float32], accepted: Booleans) -> NDArray[np.float32]:
+    def _with_nans(self, raw: NDArray[np.floating], accepted: Booleans) -> NDArray[np.floating]:
         """Accepted rows, where there are any, each with one value missing."""
         rows = np.resize(np.flatnonzero(accepted) if accepted.any() else [0], _MOST_NANS)
         features = np.random.default_rng(self._seed).permutation(raw.shape[1])
-        gaps: NDArray[np.float32] = raw[rows]
+        gaps: NDArray[np.floating] = raw[rows]
         gaps[np.arange(_MOST_NANS), np.resize(features, _MOST_NANS)] = np.nan
         return gaps
 
