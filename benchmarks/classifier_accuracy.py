@@ -39,12 +39,12 @@ def contenders(budgets, seeds):
     return {
         **{
             f"gradient {budget or 'default'}": [
-                SLLPClassifier(max_synapses=budget, random_state=seed) for seed in seeds
+                SLLPClassifier(max_synapses=budget, random_state=seed, holdout=0) for seed in seeds
             ]
             for budget in budgets
         },
-        "merge": [SLLPClassifier("merge")],
-        "eliminate": [SLLPClassifier("eliminate")],
+        "merge": [SLLPClassifier("merge", holdout=0)],
+        "eliminate": [SLLPClassifier("eliminate", holdout=0)],
         "tree": [DecisionTreeClassifier(random_state=seed) for seed in seeds],
         "forest": [RandomForestClassifier(random_state=seed) for seed in seeds],
         "MLP": [

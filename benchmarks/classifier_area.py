@@ -43,7 +43,9 @@ def run(bits, synapses, seed):
     X, held, y, truth = train_test_split(
         pixels, digits, test_size=0.3, stratify=digits, random_state=0
     )
-    estimator = SLLPClassifier(bits=bits, max_synapses=synapses, random_state=seed).fit(X, y)
+    estimator = SLLPClassifier(bits=bits, max_synapses=synapses, random_state=seed, holdout=0).fit(
+        X, y
+    )
     model = estimator.model_
     assert (model.quantiser.codes(pixels) == pixels >> PIXEL_BITS - bits).all()
     accuracy = 100 * estimator.score(held, truth)

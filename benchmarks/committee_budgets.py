@@ -29,7 +29,9 @@ def main():
     print("|---|--:|--:|--:|--:|--:|")
     for name, X, y, input_type, budgets in tables():
         for size, budget in zip((6, 4), budgets, strict=True):
-            estimator = hwnet.SLLPClassifier(max_luts=budget, lut_size=size, input_type=input_type)
+            estimator = hwnet.SLLPClassifier(
+                max_luts=budget, lut_size=size, input_type=input_type, holdout=0
+            )
             with scratch_folder() as folder:
                 built = hwnet.build(estimator.fit(X, y), folder / "out", verify=False)
                 luts = luts_of((built.path / "core.v").read_bytes(), size)

@@ -114,9 +114,17 @@ def values_of(table: pd.DataFrame, model: Model) -> NDArray[np.float64]:
         texts = category_texts(table[name])
         codes = Categories.of(texts).among(list(places))
         other = 0 if model.takes_any_category else np.nan
+        if model.takes_any_category and "path" in table.attrs:
+            _warn_of_other_values(table, name, (codes < 0) & (texts != ""))
         for code, feature in enumerate(places.values()):
             values[:, feature] = np.where(codes < 0, other, codes == code)
     return values
+
+
+def _warn_of_other_values(table: pd.DataFrame, name: str, rows: NDArray[np.bool_]) -> None:
+    if rows.any():
+        text = table[name].iloc[rows.argmax()][:40]
+        warn(str(fault(table, rows, f"column {name!r} holds {text!r}, none of the model's values")))
 
 
 def first_unlearned(table: pd.DataFrame, model: Model, values: NDArray[Any]) -> InputError | None:

@@ -18,7 +18,8 @@ _SERIAL = re.compile(r"(.* )?(no|nr|num|number|serial|key|seq)|(row|sample|recor
 _DATE = re.compile(r"(.* )?(timestamp|time stamp|datetime|date|unix|utc)( .*)?|.*ed (at|on)")
 _CLOCK = re.compile(
     r"((sample|log|event|start|end|wall|system|elapsed|record) )?"
-    r"(time|t|ts|clock|epoch|elapsed|uptime|ticks?|millis|seconds?|secs?|minute|hour|day|zeit)"
+    r"(time|t|ts|clock|epoch|elapsed|uptime|ticks?|millis|seconds?|secs?|minute|hour|day|zeit"
+    r"|stamp|when|recorded|logged|created)( since (start|boot|reset|epoch))?"
     r"( (in )?([mun]?s|secs?|seconds|min|minutes|h|hours|days))?"
 )
 _QUANTITY = re.compile(

@@ -127,6 +127,14 @@ def test_a_category_is_found_however_it_is_spelt(train, predict):
     assert (outcome.out, outcome.err) == ("b\na\n", "")
 
 
+def test_a_committee_with_a_branch_for_other_categories_names_them(cli, examples, tmp_path):
+    (tmp_path / "p.csv").write_text("tilt,load,heat,kind\n5,2.5,1,z\n")
+    model = examples.parent / "tests/fixtures/version-2-committee.sllp"
+    outcome = cli("predict", model, tmp_path / "p.csv", "--json")
+    assert json.loads(outcome.out)["scores"] == [[0, 0]]
+    assert "p.csv:2: column 'kind' holds 'z'" in outcome.err
+
+
 def test_nominal_numbers_of_arff_are_categories(cli, tmp_path):
     table, model = tmp_path / "t.arff", tmp_path / "m.sllp"
     head = "@relation r\n@attribute gear {1,2,3}\n@attribute y {NA,EU}\n@data\n"

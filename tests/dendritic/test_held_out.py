@@ -78,6 +78,7 @@ def test_a_truth_table_that_recurs_is_learned_whole(brief):
         ("ticket", RANDOM.integers(1, 4, ROWS).cumsum()),
         ("part", [f"P-{n:04}" for n in COUNT]),
         ("time", WAITS.round(2)),
+        ("seconds_since_start", WAITS),
         ("offset", COUNT * 0.25),
         ("when", 1_700_000_000 + WAITS.round()),
         ("day", pd.Timestamp("2024-01-01") + pd.to_timedelta(COUNT // 20, "D")),
