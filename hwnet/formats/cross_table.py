@@ -179,6 +179,7 @@ def _object_names(given: list[str], lines: Sequence[int], path: PathLike) -> Seq
 
 
 def _scaled(grid: Grid, scales: Scales) -> Context:
+    from hwnet.fca.numbers import looks_numeric, numbers
     from hwnet.formats import table
 
     frame, path = table.frame_of(grid), grid.path
@@ -189,7 +190,7 @@ def _scaled(grid: Grid, scales: Scales) -> Context:
     if Scale("names") not in scales.values():
         # Measurements are often distinct too, but they would have a scale.
         is_label = head.casefold() in (*_HEADERS_OF_NAMES, "id") or None not in scales
-        candidates = [head] if is_label or not table.looks_numeric(frame, head) else []
+        candidates = [head] if is_label or not looks_numeric(frame, head) else []
         if None not in scales:  # a scale for all columns makes attributes of any but the first
             candidates += (name for name in grid.columns if name.casefold() in _HEADERS_OF_NAMES)
         for name in candidates:
@@ -203,7 +204,7 @@ def _scaled(grid: Grid, scales: Scales) -> Context:
             warn(
                 f"{path}: column {name!r} is scaled like the others; --scale {option} leaves it out"
             )
-    scaled = scaling.scale_table(frame, scales, names.numbered_objects(len(frame)), table.numbers)
+    scaled = scaling.scale_table(frame, scales, names.numbered_objects(len(frame)), numbers)
     objects = _object_names(scaled.objects, frame.index.tolist(), path)
     return Context.from_rows(scaled.rows, objects, scaled.attributes)
 

@@ -53,7 +53,7 @@ def with_missing(quantiser: Quantiser, samples: NDArray[Any], labels: Integers) 
     A feature without gaps gets no such code, as nothing shows what a gap in it would mean.
     """
     missing: list[int | None] = [None] * samples.shape[1]
-    for feature in np.flatnonzero(np.isnan(samples).any(axis=0)):
+    for feature in np.flatnonzero(np.isnan(samples).any(axis=0)).tolist():
         column = samples[:, feature]
         if (gaps := np.isnan(column)).all():
             missing[feature] = 0

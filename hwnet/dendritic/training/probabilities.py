@@ -55,7 +55,7 @@ def _fitted(scores: NDArray[Any], judged: Labelled, log_prior: NDArray[np.float6
     def loss(log_temperature: float, prior_share: float = 0) -> float:
         logits = scores / np.exp(log_temperature) + prior_share * log_prior
         losses = -(wanted * log_softmax(logits, axis=1)).sum(axis=1)
-        return rows * float(np.average(losses, weights=judged.weights))
+        return float(rows * np.average(losses, weights=judged.weights))
 
     alone = minimize_scalar(loss, bounds=_LOG_TEMPERATURES)
     both = minimize(lambda pair: loss(*pair), [0, 0.5], bounds=[_LOG_TEMPERATURES, (0, 1)])
