@@ -7,7 +7,6 @@ import sys
 import tempfile
 import time
 import warnings
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
@@ -23,11 +22,9 @@ import hwnet
 from benchmarks.inputs import DATA, NO_DATA
 
 BATCH = 1000
-ROUNDS = 5
+ROUNDS = 3
 SOLVED_ROWS_OF_LARGE = 20
-COST_COLUMNS = (
-    "Labels | Clauses | Method | Nodes | Attach, s | kB | ONNX, ms | NumPy, ms | RC2, ms | Ratio"
-)
+COST_COLUMNS = "Labels | Clauses | Nodes | Attach, s | kB | ONNX, ms | NumPy, ms | RC2, ms | Ratio"
 QUALITY_COLUMNS = "Broken before | Broken after | F1 before | F1 after | RC2's F1 | Optimal rows"
 
 
@@ -38,21 +35,7 @@ def clauses_of(path: Path) -> list[list[int]]:
     return [[*(-a - 1 for a in left), *(b + 1 for b in right)] for left, right, _ in rules]
 
 
-def with_exclusions(path: Path, out: Path) -> Path:
-    """Under 100 parents, two children without a common descendant exclude each other."""
-    rules = hwnet.read(path)
-    children = defaultdict(list)
-    for (child,), (parent,), _ in rules.rules:
-        children[parent].append(rules.attributes[child])
-    closures = [set(rules.closure([name]).attributes) for name in rules.attributes]
-    pairs = [own[:2] for own in children.values() if len(own) > 1]
-    pairs = [pair for pair in pairs if not any(closure.issuperset(pair) for closure in closures)]
-    chosen = np.random.default_rng(0).permutation(pairs)[:100]
-    out.write_text(path.read_text() + "".join(f"\n{a}, {b} -> false" for a, b in chosen))
-    return out
-
-
-def sources(folder: Path) -> Iterator[tuple[str, Path]]:
+def sources(folder: Path) -> Iterator[tuple[str, Path] | tuple[str, Path, str]]:
     rules = DATA / "rules"
     yield "ROAD-R", rules / "road.cnf"
     yield "Berkeley DB", rules / "berkeleydb.dimacs"
@@ -63,10 +46,8 @@ def sources(folder: Path) -> Iterator[tuple[str, Path]]:
     yield "Random 3-SAT", folder / "random.cnf"
     yield "GO slim", rules / "goslim.obo"
     yield "FunCat", rules / "funcat.rules"
-    yield (
-        "Gene Ontology, 100 exclusions",
-        with_exclusions(rules / "gene-ontology.rules", folder / "go.rules"),
-    )
+    yield "Gene Ontology", rules / "gene-ontology.rules"
+    yield "Gene Ontology, greedily", rules / "gene-ontology.rules", "greedy"
 
 
 def synthetic(repairer: hwnet.Repairer) -> tuple[np.ndarray, np.ndarray]:
@@ -113,18 +94,18 @@ def milliseconds(call) -> float:
     return median(times)
 
 
-def measured(name: str, path: Path) -> tuple[list[object], list[object]]:
-    repairer = hwnet.Repairer(path)
+def measured(name: str, path: Path, method: str = "optimal") -> tuple[list[object], list[object]]:
+    repairer = hwnet.Repairer(path, repair_method=method)
     width = len(repairer.labels)
     host = onnx.parser.parse_model(
         '<ir_version: 7, opset_import: ["": 13]>'
         f"host (float[N, {width}] x) => (float[N, {width}] p) {{ p = Identity(x) }}"
     )
     start = time.process_time()
-    model = hwnet.attach(host, path, repairer.labels, repair=True)
+    model = hwnet.attach(host, path, repairer.labels, repair=True, repair_method=method)
     attaching = time.process_time() - start
 
-    truth, scores = synthetic(repairer)
+    truth, scores = synthetic(hwnet.Repairer(path))
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(model.SerializeToString(), options)
@@ -141,7 +122,7 @@ def measured(name: str, path: Path) -> tuple[list[object], list[object]]:
     theirs = 1000 * BATCH * seconds
 
     present = scores >= 0.5
-    cost = [name, f"{width:,}", f"{len(clauses):,}", repairer.method, f"{repairer.nodes:,}"]
+    cost = [name, f"{width:,}", f"{len(clauses):,}", f"{repairer.nodes:,}"]
     cost += [f"{attaching:.1f}", f"{(model.ByteSize() - host.ByteSize()) // 1000:,}"]
     cost += [f"{ours:,.1f}", f"{arrays:,.0f}", f"{theirs:,.0f}", f"{theirs / ours:.0f}"]
     quality = [name, *(f"{breaking(clauses, own):.0%}" for own in (present, repaired))]

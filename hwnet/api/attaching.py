@@ -47,6 +47,7 @@ def attach(
     logits: bool = False,
     max_nodes: int | None = None,
     repair_method: str = "optimal",
+    correct: str = "down",
 ) -> onnx.ModelProto:
     """Put a source's closure, and if asked a repair, behind the scores of an ONNX model.
 
@@ -88,6 +89,9 @@ def attach(
         has an optimal repair in ONNX, and other constraints are a `LimitError`.
     repair_method : {"optimal", "greedy"}
         As for `Repairer`.
+    correct : {"down", "up"}
+        How `corrected_scores` respect a hierarchy: a child is capped at its lowest ancestor, or a
+        parent is raised to its highest descendant.
 
     Returns
     -------
@@ -106,6 +110,8 @@ def attach(
     """
     if order not in ("source", "host"):
         raise InputError(f"--order must be source or host, not {order!r}")
+    if correct not in ("down", "up"):
+        raise InputError(f"--correct must be down or up, not {correct!r}")
     if not repair and (max_nodes is not None or repair_method != "optimal"):
         raise InputError("--max-nodes and --repair-method apply only to --repair")
     refuse_overwriting(out, host, source, labels)
@@ -135,7 +141,9 @@ def attach(
     with located(path):
         layer = Attachment(model, found, names.names, threshold)
         if netlist:
-            add_closure(layer, netlist, columns, _descendants(operator), order == "host")
+            add_closure(
+                layer, netlist, columns, _ancestors(operator), order == "host", correct == "down"
+            )
         if plan and costs:
             add_repair(layer, plan, columns, costs)
             _check_repair(layer, plan, columns, costs)
@@ -214,16 +222,12 @@ def _netlist(source: Context | Rules, network: str, budget: int | None) -> Netli
     return compile_source(source, network, budget=budget)[0]
 
 
-def _descendants(source: Context | Rules | None) -> list[list[int]] | None:
-    """For a hierarchy, each attribute and all that imply it. Exclusions leave scores alone."""
+def _ancestors(source: Context | Rules | None) -> list[list[int]] | None:
+    """For a hierarchy, each attribute and all that it implies. Exclusions leave scores alone."""
     if not isinstance(source, Rules):
         return None
     links = [rule for rule in source.rules if not rule.contradiction]
     if any(len(rule.premise) != 1 for rule in links):
         return None
     hierarchy = Rules.from_indices(links, source.attributes)
-    descendants: list[list[int]] = [[] for _ in source.attributes]
-    for attribute in range(len(source.attributes)):
-        for ancestor in bits.members(hierarchy.close(1 << attribute)[0]):
-            descendants[ancestor].append(attribute)
-    return descendants
+    return [list(bits.members(hierarchy.close(1 << x)[0])) for x in range(len(source.attributes))]

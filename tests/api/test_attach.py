@@ -28,7 +28,7 @@ def rules(tmp_path):
 @pytest.mark.parametrize("opset, ir", [(11, 6), (13, 7), (18, 8), (21, 10)])
 def test_scores_are_thresholded_and_then_closed(rules, network, opset, ir):
     host = passing_on(4, opset, ir)
-    model = hwnet.attach(host, rules, LABELS, network=network, order="source")
+    model = hwnet.attach(host, rules, LABELS, network=network, order="source", correct="up")
     onnx.checker.check_model(model, full_check=True)
     assert (model.ir_version, model.opset_import) == (ir, host.opset_import)
     scores = np.array([[0.1, 0.9, 0.2, 0.1], [0.3, 0.3, 0.3, 0.9], [0.6, 0.1, 0.8, 0.9]], "f")
@@ -75,13 +75,25 @@ def test_no_label_outscores_its_ancestors_in_a_large_taxonomy(opset):
     links = [(f"n{i}", f"n{(i - 1) // 30}") for i in range(1, 400)] + [("n399", "n7")]
     taxonomy = hwnet.Rules(links)
     scores = np.random.default_rng(0).normal(size=(5, 400)).astype("f")
-    outputs = run(hwnet.attach(passing_on(400, opset, 8), taxonomy, taxonomy.attributes), scores)
-    expected = scores.copy()
+    raised, capped = scores.copy(), scores.copy()
     for _ in range(8):
         for (child,), (parent,), _ in taxonomy.rules:
-            expected[:, parent] = np.maximum(expected[:, parent], expected[:, child])
-    assert np.array_equal(outputs["corrected_scores"], expected)
-    assert np.array_equal(outputs["closure"], expected >= 0.5)
+            raised[:, parent] = np.maximum(raised[:, parent], raised[:, child])
+            capped[:, child] = np.minimum(capped[:, parent], capped[:, child])
+    for options, expected in (({}, capped), ({"correct": "up"}, raised)):
+        model = hwnet.attach(passing_on(400, opset, 8), taxonomy, taxonomy.attributes, **options)
+        outputs = run(model, scores)
+        assert np.array_equal(outputs["corrected_scores"], expected)
+        assert np.array_equal(outputs["closure"], raised >= 0.5)
+
+
+def test_an_ancestor_without_a_score_caps_nothing():
+    chain = hwnet.Rules([("a", "b"), ("b", "c"), ("c", "d"), ("e", "d")])
+    model = hwnet.attach(passing_on(2), chain, ["c", "a"], order="source")
+    corrected = run(model, np.array([[0.25, 1], [1, 0.5]], "f"))["corrected_scores"]
+    assert corrected.tolist() == [[0.25] * 4 + [-np.inf], [0.5, 0.5, 1, 1, -np.inf]]
+    with pytest.raises(hwnet.InputError, match="down or up"):
+        hwnet.attach(passing_on(2), chain, ["c", "a"], correct="both")
 
 
 def test_only_hierarchies_get_corrected_scores():
@@ -170,7 +182,7 @@ def test_the_hosts_order_leaves_out_what_the_host_does_not_score():
     warnings.simplefilter("error")
     source = hwnet.Rules([("a", "b"), ("d", "c")])
     scores = np.array([[0.2, 0.9, 0.1], [0.7, 0.1, 0.4]], "f")
-    model = hwnet.attach(passing_on(3), source, ["c", "a", "b"])
+    model = hwnet.attach(passing_on(3), source, ["c", "a", "b"], correct="up")
     outputs = run(model, scores)
     assert np.array_equal(
         outputs["corrected_scores"], np.array([[0.2, 0.9, 0.9], [0.7, 0.1, 0.4]], "f")
@@ -185,7 +197,7 @@ def test_the_hosts_order_leaves_out_what_the_host_does_not_score():
 def test_the_advice_on_an_unknown_label_keeps_it(attach, tmp_path):
     labels = "car\nowl\nfrog\nbird"
     assert "--ignore-unknown allows" in attach(labels).err
-    assert attach(labels, "--ignore-unknown").err == ""
+    assert attach(labels, "--ignore-unknown", "--correct", "up").err == ""
     scores = np.array([[0.75, 1, 0, 0], [0.25, 1, 0, 0], [0, 1, 1, 0]], "f")
     outputs = run(onnx.load(tmp_path / "out.onnx"), scores)
     assert outputs["closure"].tolist() == [[1, 1, 0, 1], [0, 1, 0, 1], [1, 1, 1, 1]]

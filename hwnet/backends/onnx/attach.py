@@ -1,7 +1,7 @@
 """New outputs behind the scores of another model."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import count
 
 import numpy as np
@@ -78,12 +78,13 @@ def add_closure(
     layer: Attachment,
     netlist: Netlist,
     columns: Sequence[int | None],
-    descendants: Sequence[Sequence[int]] | None,
+    ancestors: Sequence[Sequence[int]] | None,
     host_order: bool,
+    downward: bool,
 ) -> None:
     """`columns` holds the attribute that each score column stands for, if any.
 
-    With `descendants`, the attributes that imply each attribute, the scores are corrected too.
+    With `ancestors`, each attribute and all that it implies, the scores are corrected too.
     """
     graph, width = layer.graph, len(netlist.inputs)
     # A last column of -∞ stands for the attributes that the host does not score.
@@ -102,13 +103,35 @@ def add_closure(
         closure = _in_host_order(graph, closure, width, unknown, columns)
     layer.publish("closure", closure, np.bool_, len(names))
     layer.publish("conflict", conflict, np.bool_)
-    if descendants:
-        highest = reduce_lists(graph, "ReduceMax", graph.op("Transpose", aligned), descendants)
-        corrected = graph.op("Transpose", graph.slice(highest, 1, 1))
+    if ancestors:
+        rows = _corrected(graph, graph.op("Transpose", aligned), ancestors, column_of, downward)
+        corrected = graph.op("Transpose", graph.slice(rows, 1, 1))
         if host_order:
             corrected = _in_host_order(graph, corrected, width, layer.scores, columns)
         layer.publish("corrected_scores", corrected, layer.dtype, len(names))
     layer.metadata["closure_attributes"] = json.dumps(names)
+
+
+def _corrected(
+    graph: Graph,
+    scores: str,
+    ancestors: Sequence[Sequence[int]],
+    scored: Container[int | None],
+    downward: bool,
+) -> str:
+    """An attribute without a score caps nothing, and has the highest score below it."""
+    descendants: list[list[int]] = [[] for _ in ancestors]
+    for attribute, implied in enumerate(ancestors):
+        for ancestor in implied:
+            descendants[ancestor].append(attribute)
+    if downward:
+        caps = [
+            [above for above in implied if above in scored] if own in scored else [own]
+            for own, implied in enumerate(ancestors)
+        ]
+        scores = reduce_lists(graph, "ReduceMin", scores, caps)
+        descendants = [[own] if own in scored else below for own, below in enumerate(descendants)]
+    return reduce_lists(graph, "ReduceMax", scores, descendants)
 
 
 def _in_host_order(

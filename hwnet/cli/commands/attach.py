@@ -47,6 +47,12 @@ def attach(
         str,
         typer.Option(metavar="host|source", help="The columns of closure and corrected_scores."),
     ] = "host",
+    correct: Annotated[
+        str,
+        typer.Option(
+            metavar="down|up", help="In corrected_scores, cap each child, or raise each parent."
+        ),
+    ] = "down",
     repair: Annotated[
         bool,
         typer.Option("--repair", help="Add the most probable labels that break no constraint."),
@@ -101,6 +107,7 @@ def attach(
         budget=budget,
         encoding=encoding,
         order=order,
+        correct=correct,
         repair=repair,
         logits=logits,
         max_nodes=max_nodes,
