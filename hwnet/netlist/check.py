@@ -1,6 +1,7 @@
 """The invariants of a netlist, which every consumer may rely on."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple, assert_never
 
 import numpy as np
@@ -13,13 +14,17 @@ from hwnet.netlist.layers import (
     Clip,
     Compare,
     Dendritic,
+    FirstMatch,
     Fixpoint,
     Join,
     Layer,
+    Lut,
+    Range,
     Sum,
     Threshold,
     Union,
     inputs_of,
+    outputs_of,
 )
 from hwnet.netlist.weights import BinaryMatrix
 from hwnet.signature import Type
@@ -95,6 +100,17 @@ def _results(layer: Layer, vectors: Mapping[str, Vector]) -> list[tuple[str, Vec
         case Compare():
             _check_terms(layer, layer.bounds, inputs[0])
             result = Vector(layer.neurons)
+        case Range():
+            _check_range(layer, inputs[0])
+            result = Vector(layer.neurons)
+        case Lut():
+            _check_lut(layer, inputs[0])
+            result = Vector(layer.neurons)
+        case FirstMatch():
+            _check_first_match(layer, inputs[0])
+            index = Vector((layer.output,), ((0, len(layer.rows) - 1),))
+            written = index, Vector((layer.matched,)), Vector(layer.neurons)
+            return list(zip(outputs_of(layer), written, strict=False))
         case Sum():
             result = _summed(layer, inputs[0])
         case Join():
@@ -122,11 +138,40 @@ def _results(layer: Layer, vectors: Mapping[str, Vector]) -> list[tuple[str, Vec
     return [(layer.output, result)]
 
 
-def _check_terms(layer: Compare | Sum, constants: Sequence[int], source: Vector) -> None:
+def _check_terms(layer: Compare | Range | Sum, constants: Sequence[object], source: Vector) -> None:
     _require(
         0 < len(layer.neurons) == len(layer.terms) == len(constants)
         and all(0 <= at < source.width and weight for terms in layer.terms for at, weight in terms),
         f"the terms of {layer.output!r} do not fit its input",
+    )
+
+
+def _check_range(layer: Range, source: Vector) -> None:
+    _check_terms(layer, layer.lows, source)
+    fits = len(layer.lows) == len(layer.highs) and all(
+        low != high if low is None or high is None else low <= high
+        for low, high in zip(layer.lows, layer.highs, strict=True)
+    )
+    _require(fits, f"a range of {layer.output!r} is empty, or has no end")
+
+
+def _check_lut(layer: Lut, source: Vector) -> None:
+    read = {element for cover in layer.covers for cube in cover for element, _ in cube}
+    fits = source.is_bits and source.width > 0 and 0 < len(layer.neurons) == len(layer.covers)
+    fits &= all(0 <= element < source.width for element in read)
+    _require(fits, f"the cubes of {layer.output!r} do not fit its input")
+
+
+def _check_first_match(layer: FirstMatch, source: Vector) -> None:
+    cells = {cell for row in layer.rows for cell in row}
+    _require(
+        source.width > 0
+        and 0 < len(layer.rows) == len(layer.words)
+        and all(word >> len(layer.neurons) == 0 for word in layer.words)
+        and all(0 <= element < source.width and ranges for element, ranges in cells)
+        and all(low <= high for _, ranges in cells for low, high in ranges)
+        and all(a[1] + 1 < b[0] for _, ranges in cells for a, b in pairwise(ranges)),
+        f"the rows of {layer.output!r} do not fit its input",
     )
 
 

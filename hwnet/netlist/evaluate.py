@@ -1,11 +1,11 @@
 """What each layer computes, for a batch of queries. Every vector is queries × width."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import reduce
+from functools import cache, reduce
 from typing import Any, assert_never
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from hwnet.bits import Booleans, Integers
 from hwnet.netlist.layers import (
@@ -13,9 +13,13 @@ from hwnet.netlist.layers import (
     Clip,
     Compare,
     Dendritic,
+    FirstMatch,
     Fixpoint,
     Join,
     Layer,
+    Lut,
+    Range,
+    Ranges,
     Sum,
     Terms,
     Threshold,
@@ -35,6 +39,14 @@ def evaluate(layers: Iterable[Layer], given: Mapping[str, Batch]) -> dict[str, B
                 result: Batch = _threshold(layer, vectors[layer.input])
             case Compare():
                 result = _sums(layer.terms, [-n for n in layer.bounds], vectors[layer.input]) >= 0
+            case Range():
+                result = _range(layer, vectors[layer.input])
+            case Lut():
+                result = _lut(layer, vectors[layer.input])
+            case FirstMatch():
+                result, vectors[layer.matched], word = _first_match(layer, vectors[layer.input])
+                if layer.neurons:
+                    vectors[layer.result] = word
             case Sum():
                 result = _sums(layer.terms, layer.biases, vectors[layer.input])
             case Join():
@@ -62,7 +74,7 @@ def evaluate(layers: Iterable[Layer], given: Mapping[str, Batch]) -> dict[str, B
 def _sums(terms: Terms, biases: Sequence[int], x: Batch) -> Batch:
     largest = max(1, -int(x.min(initial=0)), int(x.max(initial=0)))
     reach = max(sum(abs(weight) for _, weight in row) for row in terms) * largest
-    exact: Any = np.int64 if reach + largest + max(map(abs, biases)) < 2**63 else object
+    exact: DTypeLike = np.int64 if reach + largest + max(map(abs, biases)) < 2**63 else object
     columns = (x.astype(np.int64) if x.dtype == np.bool_ else x).T.astype(exact, order="C")
     sums = np.empty((len(terms), len(x)), exact)
     for neuron, (row, bias) in enumerate(zip(terms, biases, strict=True)):
@@ -70,9 +82,43 @@ def _sums(terms: Terms, biases: Sequence[int], x: Batch) -> Batch:
     return sums.T
 
 
+def _within(values: Batch, low: int | None, high: int | None) -> Booleans:
+    inside = np.ones(len(values), np.bool_) if low is None else values >= low
+    return inside if high is None else inside & (values <= high)
+
+
+def _range(layer: Range, x: Batch) -> Booleans:
+    sums = _sums(layer.terms, [0] * len(layer.terms), x)
+    return np.column_stack(list(map(_within, sums.T, layer.lows, layer.highs)))
+
+
+def _lut(layer: Lut, x: Booleans) -> Booleans:
+    columns, fires = np.ascontiguousarray(x.T), np.zeros((len(layer.covers), len(x)), np.bool_)
+    for neuron, cover in zip(fires, layer.covers, strict=True):
+        for cube in cover:
+            neuron |= np.all([columns[element] == value for element, value in cube], axis=0)
+    return fires.T
+
+
+def _first_match(layer: FirstMatch, x: Batch) -> tuple[Integers, Booleans, Booleans]:
+    columns = (x.astype(np.int64) if x.dtype == np.bool_ else x).T
+
+    @cache
+    def holds(element: int, ranges: Ranges) -> Batch:
+        return np.asarray(np.any([_within(columns[element], *ends) for ends in ranges], axis=0))
+
+    index, matched = np.zeros(len(x), np.int64), np.zeros(len(x), np.bool_)
+    for number, row in enumerate(layer.rows):
+        wins = ~matched & np.all([holds(*cell) for cell in row], axis=0)
+        index[wins], matched[wins] = number, True
+    places = range(len(layer.neurons))
+    words = np.array([[word >> place & 1 for place in places] for word in layer.words], np.bool_)
+    return index[:, None], matched[:, None], words[index] & matched[:, None]
+
+
 def _threshold(layer: Threshold, x: Booleans) -> Booleans:
     # Floats get the fast matrix product, and float32 holds every integer up to 2**24 exactly.
-    exact: Any = np.float32 if 128 * x.shape[1] <= 2**24 else np.float64
+    exact: DTypeLike = np.float32 if 128 * x.shape[1] <= 2**24 else np.float64
     inputs = x.astype(exact)
     fires = np.empty((len(x), len(layer.neurons)), np.bool_)
     for block in row_blocks(layer.incoming):

@@ -22,7 +22,7 @@ from hwnet.netlist.structure import Form, Structure
 from hwnet.netlist.weights import BinaryMatrix, IntegerMatrix, Matrix
 from hwnet.signature import Type
 
-FORMAT = 2
+FORMAT = 3
 
 _INDEX = "netlist.json"
 _KINDS = {kind.__name__.lower(): kind for kind in get_args(Layer)}
@@ -82,10 +82,10 @@ def read_netlist(path: PathLike, make: Callable[..., Loaded]) -> Loaded:
 class _Writer:
     def __init__(self) -> None:
         self.members: dict[str, bytes] = {}
-        self.matrices: dict[Matrix, tuple[int, dict[str, Any]]] = {}
+        self.matrices: dict[Matrix, tuple[int, dict[str, object]]] = {}
 
-    def layer(self, layer: Layer) -> dict[str, Any]:
-        entry: dict[str, Any] = {"kind": type(layer).__name__.lower()}
+    def layer(self, layer: Layer) -> dict[str, object]:
+        entry: dict[str, object] = {"kind": type(layer).__name__.lower()}
         for field in fields(layer):
             value = getattr(layer, field.name)
             if field.name == "body":
@@ -100,7 +100,7 @@ class _Writer:
 
     def matrix(self, matrix: Matrix) -> int:
         if matrix not in self.matrices:
-            entry: dict[str, Any] = {"rows": matrix.shape[0], "columns": matrix.shape[1]}
+            entry: dict[str, object] = {"rows": matrix.shape[0], "columns": matrix.shape[1]}
             if isinstance(matrix, BinaryMatrix):
                 entry |= {"gain": matrix.gain, "bits": self.array(matrix.words, "<u8")}
             else:
@@ -108,7 +108,7 @@ class _Writer:
             self.matrices[matrix] = len(self.matrices), entry
         return self.matrices[matrix][0]
 
-    def array(self, values: NDArray[Any], dtype: str) -> str:
+    def array(self, values: NDArray[np.generic], dtype: str) -> str:
         name = f"arrays/{len(self.members)}"
         self.members[name] = values.astype(dtype).tobytes()
         return name

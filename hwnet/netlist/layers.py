@@ -15,6 +15,12 @@ Notes = tuple[tuple[str, str], ...]
 
 No file holds them.
 """
+Cube = tuple[tuple[int, bool], ...]
+"""Elements of a vector of bits, each with the value that it must have."""
+Ranges = tuple[tuple[int, int], ...]
+"""With both ends included. They rise, and neither overlap nor touch."""
+Row = tuple[tuple[int, Ranges], ...]
+"""Elements of a vector, each with the values that it may have."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +55,55 @@ class Compare:
     output: str
     terms: Terms
     bounds: tuple[int, ...]
+    neurons: tuple[str, ...]
+    notes: Notes = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Range:
+    """Integers or bits to bits: neuron j is 1 exactly when `lows[j]` ≤ its sum ≤ `highs[j]`.
+
+    One of the two ends may be None, and open.
+    """
+
+    input: str
+    output: str
+    terms: Terms
+    lows: tuple[int | None, ...]
+    highs: tuple[int | None, ...]
+    neurons: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Lut:
+    """Bits to bits: neuron j is 1 exactly when a cube of `covers[j]` holds.
+
+    A cover lists a truth table as BLIF does, so it stays short for a function of many inputs.
+    """
+
+    input: str
+    output: str
+    covers: tuple[tuple[Cube, ...], ...]
+    neurons: tuple[str, ...]
+
+    def support(self, neuron: int) -> list[int]:
+        return sorted({element for cube in self.covers[neuron] for element, _ in cube})
+
+
+@dataclass(frozen=True, eq=False)
+class FirstMatch:
+    """`output` is the index of the first row that matches, and `matched` says that one does.
+
+    `result` has a bit for each of `neurons`: those of that row's word, the lowest first. Without
+    neurons it is not written. Where no row matches, all three are 0.
+    """
+
+    input: str
+    output: str
+    matched: str
+    result: str
+    rows: tuple[Row, ...]
+    words: tuple[int, ...]
     neurons: tuple[str, ...]
     notes: Notes = ()
 
@@ -153,7 +208,9 @@ class Argmax:
     accepted: str
 
 
-Layer = Threshold | Compare | Sum | Join | Union | Fixpoint | Clip | Dendritic | Argmax
+Coarse = Range | Lut | FirstMatch
+"""The layers that stand for several layers of threshold neurons."""
+Layer = Threshold | Compare | Sum | Join | Union | Fixpoint | Clip | Dendritic | Argmax | Coarse
 
 
 def walk(layers: Iterable[Layer]) -> Iterator[Layer]:
@@ -173,16 +230,9 @@ def inputs_of(layer: Layer) -> tuple[str, ...]:
 
 
 def outputs_of(layer: Layer) -> tuple[str, ...]:
+    if isinstance(layer, FirstMatch):
+        return (layer.output, layer.matched, layer.result)[: 3 if layer.neurons else 2]
     return (layer.output, layer.accepted) if isinstance(layer, Argmax) else (layer.output,)
-
-
-def wires_of(layer: Layer) -> int:
-    """Its weights that are not 0, without those of a body."""
-    if isinstance(layer, Compare | Sum):
-        return sum(map(len, layer.terms))
-    if isinstance(layer, Dendritic):
-        return len(layer.synapse_weights)
-    return layer.wires if isinstance(layer, Threshold) else 0
 
 
 def _ranges(sizes: Integers) -> list[range]:

@@ -1,19 +1,19 @@
 """The netlist as users hold it."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
 from hwnet.errors import InputError
 from hwnet.files import PathLike, write_file
 from hwnet.netlist.evaluate import Batch, evaluate
 from hwnet.netlist.file import netlist_bytes, read_netlist
-from hwnet.netlist.layers import Fixpoint, walk, wires_of
+from hwnet.netlist.layers import Fixpoint, walk
 from hwnet.netlist.printing import describe
 from hwnet.netlist.structure import INPUT as INPUT
 from hwnet.netlist.structure import Structure
+from hwnet.netlist.threshold_form import wires_of
 
 
 class Netlist(Structure):
@@ -41,7 +41,7 @@ class Netlist(Structure):
         """The most times that a query goes through the hidden layer."""
         return 1 + sum(layer.bound for layer in self.layers if isinstance(layer, Fixpoint))
 
-    def run(self, x: Any) -> dict[str, NDArray[Any]]:
+    def run(self, x: ArrayLike) -> dict[str, Batch]:
         """Evaluate the netlist.
 
         Parameters

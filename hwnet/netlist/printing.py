@@ -8,13 +8,18 @@ from hwnet.netlist.layers import (
     Argmax,
     Clip,
     Compare,
+    Cube,
     Dendritic,
+    FirstMatch,
     Fixpoint,
     Join,
     Layer,
+    Lut,
+    Range,
     Sum,
     Threshold,
     Union,
+    outputs_of,
 )
 
 _MOST_NEURONS = 40
@@ -25,10 +30,14 @@ def describe(layers: Iterable[Layer], vectors: Mapping[str, Vector]) -> Iterator
     """`vectors` holds all that the layers read."""
     for layer in layers:
         match layer:
-            case Threshold() | Compare() | Sum() | Dendritic():
-                tied = ", weights transposed" * (isinstance(layer, Threshold) and layer.transposed)
+            case Threshold() | Compare() | Range() | Lut() | Sum() | Dendritic():
+                is_tied = isinstance(layer, Threshold) and layer.transposed
+                tied = ", weights transposed" if is_tied else ""
                 yield f"{layer.output} = {type(layer).__name__.lower()}({layer.input}{tied})"
                 yield from _neurons(layer, vectors[layer.input].names)
+            case FirstMatch():
+                yield f"{', '.join(outputs_of(layer))} = first_match({layer.input})"
+                yield from _rows(layer, vectors[layer.input].names)
             case Join():
                 names = [name for vector in layer.inputs for name in vectors[vector].names]
                 picked = _cut([_quoted(names[pick]) for pick in layer.picks])
@@ -55,7 +64,9 @@ def describe(layers: Iterable[Layer], vectors: Mapping[str, Vector]) -> Iterator
                 assert_never(layer)
 
 
-def _neurons(layer: Threshold | Compare | Sum | Dendritic, inputs: Sequence[str]) -> Iterator[str]:
+def _neurons(
+    layer: Threshold | Compare | Range | Lut | Sum | Dendritic, inputs: Sequence[str]
+) -> Iterator[str]:
     for index, name in enumerate(layer.neurons[:_MOST_NEURONS]):
         match layer:
             case Threshold():
@@ -63,6 +74,12 @@ def _neurons(layer: Threshold | Compare | Sum | Dendritic, inputs: Sequence[str]
                 text = f"{_sum(enumerate(weights), inputs)} >= {layer.thresholds[index]}"
             case Compare():
                 text = f"{_sum(layer.terms[index], inputs)} >= {layer.bounds[index]}"
+            case Range():
+                parts = layer.lows[index], _sum(layer.terms[index], inputs), layer.highs[index]
+                text = " <= ".join(str(part) for part in parts if part is not None)
+            case Lut():
+                cubes = [_cube(cube, inputs) for cube in layer.covers[index]]
+                text = " | ".join(_cut(cubes)) or "0"
             case Sum():
                 bias = layer.biases[index]
                 text = f"{_sum(layer.terms[index], inputs)} {'-' if bias < 0 else '+'} {abs(bias)}"
@@ -71,6 +88,23 @@ def _neurons(layer: Threshold | Compare | Sum | Dendritic, inputs: Sequence[str]
         yield f"  {_quoted(name)}: {text}"
     if len(layer.neurons) > _MOST_NEURONS:
         yield f"  ... {len(layer.neurons) - _MOST_NEURONS} more"
+
+
+def _cube(cube: Cube, inputs: Sequence[str]) -> str:
+    literals = [f"{'' if value else '!'}{_quoted(inputs[element])}" for element, value in cube]
+    return " & ".join(_cut(literals)) or "1"
+
+
+def _rows(layer: FirstMatch, inputs: Sequence[str]) -> Iterator[str]:
+    for index, row in enumerate(layer.rows[:_MOST_NEURONS]):
+        cells = [
+            f"{_quoted(inputs[element])} in {', '.join(_cut([f'{a}..{b}' for a, b in ranges]))}"
+            for element, ranges in row
+        ]
+        word = f" -> {layer.words[index]:0{len(layer.neurons)}b}" if layer.neurons else ""
+        yield f"  {index}: {' & '.join(_cut(cells)) or '1'}{word}"
+    if len(layer.rows) > _MOST_NEURONS:
+        yield f"  ... {len(layer.rows) - _MOST_NEURONS} more"
 
 
 def _sum(terms: Iterable[tuple[int, int]], inputs: Sequence[str]) -> str:

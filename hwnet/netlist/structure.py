@@ -71,7 +71,8 @@ class Structure:
         if all(self.form(name) in ("flag", "software") for name in self.outputs):
             yield "no output carries data"
         tensors = [tensor for name in (INPUT, *self.outputs) for tensor in self.tensors(name)]
-        tensors += ["codes"] * bool(self.quantiser)
+        if self.quantiser:
+            tensors.append("codes")
         if len(set(tensors)) < len(tensors) or "" in tensors:
             yield "the inputs and outputs need distinct names"
 

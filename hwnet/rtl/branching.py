@@ -1,13 +1,14 @@
 """Finding the decision tree whose leaves some boxes are, and that tree as multiplexers."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from hwnet.netlist.layers import Compare
+from hwnet.netlist.layers import Compare, Cube
 from hwnet.rtl.cells import Cell
 from hwnet.rtl.circuit import Circuit
-from hwnet.rtl.tables import choice
+from hwnet.rtl.ir import Cut
+from hwnet.rtl.tables import mux
 
 _DEEPEST = 200
 
@@ -20,63 +21,48 @@ class _Leaf(NamedTuple):
     answer: int
 
 
-class _Cut(NamedTuple):
+class _Split(NamedTuple):
     comparison: int
-    below: "_Cut | int"
-    above: "_Cut | int"
+    below: "_Split | int"
+    above: "_Split | int"
 
 
-Tree = _Cut | int
+Tree = _Split | int
 
 
-class Unions:
-    """Three layers that may be comparisons with constants, boxes of those, and unions of boxes."""
-
-    def __init__(self, compare: Compare, boxes: Compare, members: Compare) -> None:
-        self._boxes, self._members = boxes, members
-        self._plain = all(len(terms) == 1 and terms[0][1] == 1 for terms in compare.terms)
-        pairs = zip(compare.terms, compare.bounds, strict=True)
-        self._cuts = [(terms[0][0], bound) for terms, bound in pairs] if self._plain else []
-        self._comparisons = {cut: index for index, cut in enumerate(self._cuts)}
-
-    def as_tree(self, answers: Mapping[int, int], otherwise: int) -> Tree | None:
-        """The tree that gives each of these members' answer on its boxes, if there is one."""
-        if not self._plain:
-            return None
-        boxes, leaves = self._boxes, []
-        for member, answer in answers.items():
-            terms = self._members.terms[member]
-            if self._members.bounds[member] != 1 or any(weight != 1 for _, weight in terms):
-                return None
-            for box, _ in terms:
-                if (spans := _spans(boxes.terms[box], boxes.bounds[box], self._cuts)) is None:
-                    return None
-                leaves.append(_Leaf(spans, answer))
-        return _grown(leaves, {}, otherwise, self._comparisons, _DEEPEST)
+def cuts_of(layer: Compare) -> list[Cut] | None:
+    """None unless each neuron compares a single element with a constant."""
+    if any(len(terms) != 1 or terms[0][1] != 1 for terms in layer.terms):
+        return None
+    return [(terms[0][0], bound) for terms, bound in zip(layer.terms, layer.bounds, strict=True)]
 
 
-def branched(circuit: Circuit, tree: Tree, holds: Sequence[Cell], width: int) -> list[Cell]:
+def decision_tree(
+    answers: Sequence[tuple[Cube, int]], otherwise: int, cuts: Sequence[Cut]
+) -> Tree | None:
+    """The tree that gives each cube's answer on it, if the cubes are the leaves of one."""
+    leaves = [_Leaf(_spans(cube, cuts), answer) for cube, answer in answers]
+    if any(low >= high for leaf in leaves for low, high in leaf.spans.values()):
+        return None
+    comparisons = {cuts[element]: element for cube, _ in answers for element, _ in cube}
+    return _grown(leaves, {}, otherwise, comparisons, _DEEPEST)
+
+
+def lower_tree(circuit: Circuit, tree: Tree, holds: Sequence[Cell], width: int) -> list[Cell]:
     """The bits of the tree's answer, from those of the comparisons."""
     if isinstance(tree, int):
         return [circuit.constant(tree >> place & 1) for place in range(width)]
-    above, below = (branched(circuit, side, holds, width) for side in (tree.above, tree.below))
-    return [
-        choice(circuit, holds[tree.comparison], *pair) for pair in zip(above, below, strict=True)
-    ]
+    above, below = (lower_tree(circuit, side, holds, width) for side in (tree.above, tree.below))
+    return [mux(circuit, holds[tree.comparison], *pair) for pair in zip(above, below, strict=True)]
 
 
-def _spans(
-    terms: Sequence[tuple[int, int]], bound: int, cuts: list[tuple[int, int]]
-) -> dict[int, Span] | None:
-    """None unless the neuron is an AND of comparisons and their opposites, which can all hold."""
-    if any(abs(weight) != 1 for _, weight in terms) or bound != sum(w > 0 for _, w in terms):
-        return None
+def _spans(cube: Cube, cuts: Sequence[Cut]) -> dict[int, Span]:
     spans: dict[int, Span] = {}
-    for comparison, weight in terms:
+    for comparison, holds in cube:
         feature, least = cuts[comparison]
         low, high = spans.get(feature, (-math.inf, math.inf))
-        spans[feature] = (max(low, least), high) if weight > 0 else (low, min(high, least))
-    return spans if all(low < high for low, high in spans.values()) else None
+        spans[feature] = (max(low, least), high) if holds else (low, min(high, least))
+    return spans
 
 
 def _grown(
@@ -118,4 +104,4 @@ def _grown(
     )
     if below is None or above is None:
         return None
-    return below if below == above else _Cut(comparisons[feature, least], below, above)
+    return below if below == above else _Split(comparisons[feature, least], below, above)

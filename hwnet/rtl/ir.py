@@ -1,13 +1,13 @@
 """The two forms on which passes work: steps before lowering, and logic after it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from hwnet.netlist.check import Vector
 from hwnet.netlist.layers import Layer, inputs_of
 from hwnet.netlist.printing import describe
-from hwnet.rtl.cells import Cell, Op, cone
+from hwnet.rtl.cells import RELATIONS, Cell, Op, cone
 from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.numbers import Number
 
@@ -18,6 +18,12 @@ class Goal(NamedTuple):
     optimize: bool = True
     pipelined: bool = False
     """Whether the logic will be cut into stages, which needs narrow gates."""
+    lut_size: int = 4
+    """The inputs of the LUTs that votes are counted with."""
+
+
+Cut = tuple[int, int]
+"""The comparison of a vector's element with the least value for which it holds."""
 
 
 @dataclass
@@ -30,9 +36,21 @@ class Values:
     integers: dict[str, list[Number]] = field(default_factory=dict)
     settled: set[Cell] = field(default_factory=set)
     """Gates that are as small as they get, and that later passes leave alone."""
+    cuts: dict[str, list[Cut]] = field(default_factory=dict)
+    """For each vector whose bits are such comparisons."""
+    wide: set[Cell] = field(default_factory=set)
+    """Neurons of a `Lut` that take more than one LUT."""
+    counted: set[str] = field(default_factory=set)
+    """The vectors that counters add up."""
 
     def numbers(self, vector: str) -> list[Number]:
         return [*map(Number, self.bits[vector])] if vector in self.bits else self.integers[vector]
+
+    def settle(self, roots: Iterable[Cell], inputs: Iterable[Cell]) -> None:
+        """Keep later passes off the gates from the inputs to the roots."""
+        boundary = set(inputs)
+        boundary |= {cell.operands[0] for cell in boundary if cell.op is Op.NOT}
+        self.settled.update(cone(roots, boundary))
 
     def write_bits(self, vector: str, cells: list[Cell]) -> None:
         for cell, element in zip(cells, self.vectors[vector].names, strict=True):
@@ -88,7 +106,10 @@ class Logic:
         numbers = {cell: f"%{number}" for number, cell in enumerate(cells)}
         for place, cell in enumerate(cells[:_MOST_CELLS_SHOWN]):
             parts = [cell.op.name.lower(), *(numbers.get(x, "?") for x in cell.operands)]
-            parts += [str(cell.value)] * (cell.op in (Op.CONSTANT, Op.SLICE))
+            if cell.op in (Op.CONSTANT, Op.SLICE):
+                parts.append(str(cell.value))
+            elif cell.op is Op.COMPARE:
+                parts.insert(2, RELATIONS[cell.value])
             text = "input" if place < len(self.inputs) else " ".join(parts)
             name = self.circuit.names.get(cell)
             yield f"{numbers[cell]}: u{cell.width} = {text}" + (f"  # {name!r}" if name else "")

@@ -14,6 +14,7 @@ from hwnet.netlist.netlist import INPUT, Netlist
 from hwnet.rtl import passes
 from hwnet.rtl.cells import Cell
 from hwnet.rtl.circuit import Circuit
+from hwnet.rtl.counters import lut_size_for
 from hwnet.rtl.ir import Goal, Logic, Steps, Values
 from hwnet.rtl.lowering import lower
 from hwnet.rtl.numbers import number_of, word_of
@@ -69,7 +70,9 @@ def logic_for(
     layers: Iterable[Layer], given: Values, wanted: Sequence[str], goal: Goal
 ) -> dict[str, list[Cell]]:
     """For each wanted vector, its elements as their types write them."""
-    steps = Steps(tuple(layers), given.vectors, tuple(wanted), goal)
+    layers = tuple(layers)
+    goal = goal._replace(lut_size=lut_size_for(layers, goal.pipelined))
+    steps = Steps(layers, given.vectors, tuple(wanted), goal)
     steps = _through(passes.BEFORE_LOWERING, steps, "the netlist")
 
     values = replace(given, bits=dict(given.bits), integers=dict(given.integers), settled=set())

@@ -4,24 +4,35 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import assert_never
 
-from hwnet.netlist.check import body_vectors
+from hwnet.netlist.check import body_vectors, vectors_of
 from hwnet.netlist.layers import (
     Argmax,
     Clip,
     Compare,
     Dendritic,
+    FirstMatch,
     Fixpoint,
     Join,
+    Lut,
+    Range,
     Sum,
     Threshold,
     Union,
+    outputs_of,
 )
+from hwnet.netlist.threshold_form import threshold_form
+from hwnet.rtl.branching import cuts_of
 from hwnet.rtl.cells import Cell
 from hwnet.rtl.classifier import binary
 from hwnet.rtl.classifier.terms import Model
+from hwnet.rtl.comparisons import lower_range
+from hwnet.rtl.counters import lower_counts
 from hwnet.rtl.ir import Fused, Goal, Step, Values
+from hwnet.rtl.luts import lower_lut
 from hwnet.rtl.neurons import lower_threshold
 from hwnet.rtl.numbers import Number, clipped, equally_wide, first_one, sum_reaches, weighted_sum
+from hwnet.rtl.priority.table import lower_first_match
+from hwnet.rtl.tournament import tournament
 
 
 def lower(steps: Iterable[Step], values: Values, goal: Goal) -> None:
@@ -38,6 +49,16 @@ def lower(steps: Iterable[Step], values: Values, goal: Goal) -> None:
                     _write_neurons(step, neurons, values)
                 case Compare():
                     _compare(step, values)
+                case Range():
+                    lower_range(step, values, goal.pipelined)
+                case Lut():
+                    lower_lut(step, values, goal.optimize)
+                case FirstMatch() if goal.optimize:
+                    lower_first_match(step, values, goal.pipelined)
+                case FirstMatch():
+                    _row_by_row(step, values, goal)
+                case Sum() if step.input in values.bits:
+                    lower_counts(step, values, goal.lut_size)
                 case Sum():
                     _sum(step, values)
                 case Join():
@@ -52,7 +73,7 @@ def lower(steps: Iterable[Step], values: Values, goal: Goal) -> None:
                     model, codes = dendritic_model(step, values)
                     values.integers[step.output] = binary.scores(values.circuit, model, codes)
                 case Argmax():
-                    _argmax(step, values)
+                    _argmax(step, values, goal)
                 case _:
                     assert_never(step)
 
@@ -75,6 +96,24 @@ def _compare(layer: Compare, values: Values) -> None:
             weighted = ((inputs[element], weight) for element, weight in terms)
             neurons.append(sum_reaches(values.circuit, weighted, bound))
     _write_neurons(layer, neurons, values)
+    if cuts := cuts_of(layer):
+        values.cuts[layer.output] = cuts
+
+
+def _row_by_row(layer: FirstMatch, values: Values, goal: Goal) -> None:
+    form, read = threshold_form(layer), layer.input
+    inner = Values(values.circuit, vectors_of(form, {read: values.vectors[read]}))
+    _copy(read, values, inner)
+    lower(form, inner, goal)
+    for name in outputs_of(layer):
+        _copy(name, inner, values)
+
+
+def _copy(vector: str, origin: Values, destination: Values) -> None:
+    if vector in origin.bits:
+        destination.bits[vector] = origin.bits[vector]
+    else:
+        destination.integers[vector] = origin.integers[vector]
 
 
 def _sum(layer: Sum, values: Values) -> None:
@@ -122,12 +161,15 @@ def _unroll(loop: Fixpoint, values: Values, goal: Goal) -> None:
     values.write_bits(loop.output, state)
 
 
-def _argmax(layer: Argmax, values: Values) -> None:
+def _argmax(layer: Argmax, values: Values, goal: Goal) -> None:
     circuit = values.circuit
     with circuit.scope(f"best_{layer.input}"):
         if layer.input in values.bits:
             accepted, index = first_one(circuit, values.bits[layer.input])
             label = circuit.concat(circuit.all([bit, accepted]) for bit in circuit.bits(index))
+        elif layer.input in values.counted:
+            with circuit.section("The class with the most votes"), circuit.scope("best"):
+                label, accepted = tournament(circuit, values.integers[layer.input], goal.lut_size)
         else:
             label, accepted = binary.argmax(circuit, values.integers[layer.input])
     values.integers[layer.output] = [Number(circuit.name(label, f"{layer.output}_index"))]

@@ -3,15 +3,23 @@
 from collections.abc import Sequence
 
 from hwnet.bits import full_mask
+from hwnet.netlist.layers import Ranges
 from hwnet.rtl.cells import Cell
 from hwnet.rtl.circuit import Circuit
+from hwnet.rtl.numbers import Number
 from hwnet.rtl.optimise.groups import LUT_INPUTS
-
-Ranges = tuple[tuple[int, int], ...]
-"""With both ends included. They rise, and neither overlap nor touch."""
 
 # The pass that shares inputs finds the best groups of bits for few tests, and poor ones for many.
 _MOST_UNGROUPED_TESTS = 200
+_MOST_IN_DECIMAL = 2**16 - 1
+
+
+def word_ranges(number: Number, low: int | None, high: int | None) -> Ranges:
+    """The values of the number's word for which it lies between the ends. None is an open end."""
+    top = full_mask(number.word.width)
+    low = 0 if low is None else max(0, low - number.offset)
+    high = top if high is None else min(top, high - number.offset)
+    return ((low, high),) if low <= high else ()
 
 
 class RangeTests:
@@ -30,7 +38,8 @@ class RangeTests:
     def within(self, ranges: Ranges) -> Cell:
         """The ranges must lie within the word's."""
         if ranges not in self._known:
-            with self.circuit.scope(f"{self.name}_range"):
+            # Named by value, so that one more test renumbers no other's gates.
+            with self.circuit.scope(f"{self.name}_{_range_name(ranges)}"):
                 self._known[ranges] = self.circuit.any(self._between(*ends) for ends in ranges)
         return self._known[ranges]
 
@@ -71,3 +80,9 @@ class RangeTests:
         for place, bit in enumerate(bits):
             reached = (circuit.all if bound >> place & 1 else circuit.any)([bit, reached])
         return reached
+
+
+def _range_name(ranges: Ranges) -> str:
+    ends = [ranges[0][0], ranges[-1][1]] if ranges else []
+    texts = [f"{end:x}h" if end > _MOST_IN_DECIMAL else str(end) for end in dict.fromkeys(ends)]
+    return "_to_".join(texts)

@@ -1,10 +1,11 @@
 """Refusing a design that is too large to write out, before any time goes into it."""
 
 from hwnet.errors import LimitError
-from hwnet.netlist.layers import Fixpoint, walk, wires_of
+from hwnet.netlist.layers import Fixpoint, walk
 from hwnet.netlist.netlist import Netlist
 from hwnet.netlist.patterns import as_implications, as_plane
 from hwnet.netlist.recurrence import unrolled_wires
+from hwnet.netlist.threshold_form import wires_of
 from hwnet.rtl.ir import Goal
 
 MOST_WIRES = 2_500_000

@@ -20,8 +20,9 @@ from hwnet.backends.hdl.myhdl_source import IMPORTS
 from hwnet.backends.onnx.model import onnx_model
 from hwnet.bundle.manifest import Manifest
 from hwnet.description import Description
-from hwnet.netlist.layers import Layer, Threshold, walk
+from hwnet.netlist.layers import Coarse, Layer, Threshold, outputs_of, walk
 from hwnet.netlist.netlist import Netlist
+from hwnet.netlist.threshold_form import threshold_form
 from hwnet.netlist.weights import IntegerMatrix
 from hwnet.rtl.architectures import ARCHITECTURES
 from hwnet.rtl.core import build_core
@@ -34,7 +35,7 @@ from tests.support.hardware import emit, lint, simulate_ports
 from tests.support.netlists import plain_values, random_netlist, random_rows
 from tests.support.tools import program
 
-SEEDS = range(120)
+SEEDS = range(5, 125)
 random_netlist = cache(random_netlist)
 
 
@@ -187,6 +188,22 @@ def test_the_c_gives_the_plain_values(tmp_path):
             getattr(library, f"n{seed}_run")(query, out)
             right = joined(signature.outputs, field_values(netlist, values))
             assert int.from_bytes(out.raw, "little") == right, seed
+
+
+def test_each_coarse_layer_equals_its_threshold_form():
+    tried = Counter()
+    for netlist in map(random_netlist, SEEDS):
+        queries = expected_values(netlist, random_rows(netlist, 20))
+        for layer in (layer for layer in netlist.layers if isinstance(layer, Coarse)):
+            form = threshold_form(layer)
+            assert not any(isinstance(part, Coarse) for part in form)
+            tried[type(layer)] += 1
+            for values in queries:
+                found = plain_values(
+                    form, {layer.input: values[layer.input], "bit vectors": ["fits"]}
+                )
+                assert all(found[name] == values[name] for name in outputs_of(layer))
+    assert len(tried) == 3 and min(tried.values()) > 20
 
 
 def test_the_seeds_hold_every_layer_before_and_behind_every_other():

@@ -1,4 +1,5 @@
 import json
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -57,8 +58,8 @@ def test_general_weights_survive(tmp_path):
 
 
 def test_a_newer_format_is_refused(saved):
-    with pytest.raises(hwnet.InputError, match=r"a\.hwnet: .*format 3.*upgrade"):
-        hwnet.load(rewritten(saved, lambda index: index.update(format=3)))
+    with pytest.raises(hwnet.InputError, match=r"a\.hwnet: .*format 4.*upgrade"):
+        hwnet.load(rewritten(saved, lambda index: index.update(format=4)))
 
 
 def test_an_oversized_archive_is_refused_before_it_is_unpacked(tmp_path, monkeypatch):
@@ -79,9 +80,12 @@ def places(node):
 @settings(max_examples=300)
 @given(st.data(), st.sampled_from([None, -1, 0, 1, 10**12, 1.5, "x", "arrays/0", [], {}, True]))
 def test_a_damaged_index_gives_our_error_or_a_netlist_that_runs(tmp_path, examples, data, value):
-    source = data.draw(st.sampled_from(["animals.rules", "shapes.cxt", "pumps.sllp"]))
+    source = data.draw(st.sampled_from(["animals.rules", "shapes.cxt", "pumps.sllp", "coarse"]))
     network = "rules" if source == "animals.rules" else "auto"
-    hwnet.compile(examples / source, network).save(tmp_path / "n.hwnet")
+    if source == "coarse":
+        shutil.copyfile(FIXTURES / "coarse-3.hwnet", tmp_path / "n.hwnet")
+    else:
+        hwnet.compile(examples / source, network).save(tmp_path / "n.hwnet")
 
     def damage(index):
         options = list(places(index))
@@ -93,7 +97,7 @@ def test_a_damaged_index_gives_our_error_or_a_netlist_that_runs(tmp_path, exampl
     except hwnet.InputError as error:
         assert error.path == tmp_path / "n.hwnet"
     else:
-        assert set(netlist.run(np.zeros((2, len(netlist.inputs))))) >= set(netlist.outputs)
+        assert set(netlist.run(np.zeros((2, len(netlist.inputs)), int))) >= set(netlist.outputs)
 
 
 def test_damaged_bytes_give_our_error(saved):
@@ -102,6 +106,37 @@ def test_damaged_bytes_give_our_error(saved):
         saved.write_bytes(content)
         with pytest.raises(hwnet.InputError, match="damaged"):
             hwnet.load(saved)
+
+
+def test_format_3_opens():
+    netlist = hwnet.load(FIXTURES / "coarse-3.hwnet")
+    assert str(netlist).splitlines()[1:] == [
+        "tests = range(x)",
+        "  above: 1 <= a - b",
+        "  small: -3 <= a <= 3",
+        "one = lut(tests)",
+        "  one: above & !small | !above & small",
+        "rule, matched, word = first_match(x)",
+        "  0: a in -8..-1, 5..5 & b in 0..3 -> 10",
+        "  1: b in 2..9 -> 01",
+    ]
+    outputs = netlist.run([[5, 2], [0, 9], [2, 0]])
+    assert {name: rows.tolist() for name, rows in outputs.items()} == {
+        "one": [True, True, False],
+        "rule": [0, 1, 0],
+        "matched": [True, True, False],
+        "word": [[False, True], [True, False], [False, False]],
+    }
+
+
+def test_a_committee_of_format_2_answers_as_its_source():
+    folder = FIXTURES / "build-eeffe64/committee"
+    old, new = (
+        hwnet.load(folder / "committee.hwnet"),
+        hwnet.compile(folder / "committee.source.sllp"),
+    )
+    x = np.random.default_rng(0).normal(0, 9, (200, len(old.inputs)))
+    assert old.wires == new.wires and np.array_equal(old.run(x)["scores"], new.run(x)["scores"])
 
 
 def test_format_2_opens():

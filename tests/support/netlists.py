@@ -17,8 +17,11 @@ from hwnet.netlist.layers import (
     Clip,
     Compare,
     Dendritic,
+    FirstMatch,
     Fixpoint,
     Join,
+    Lut,
+    Range,
     Sum,
     Threshold,
     Union,
@@ -143,6 +146,52 @@ def _compare(rng, vectors, output):
     return [Compare(source, output, terms, bounds, _names(output, count))]
 
 
+def _range(rng, vectors, output):
+    (source, vector), count = _source(rng, vectors), rng.randint(1, 4)
+    pair = tuple((rng.randrange(vector.width), weight) for weight in (1, -1))
+    terms, ends = (*_terms(rng, vector, count - 1), pair), []
+    for row in terms:
+        sums = [sum(w * _value(rng, *vector.spans[at]) for at, w in row) for _ in "ab"]
+        low, high = sorted(rng.choice([sums, sums, [0, 0], [-1, 1]]))
+        ends.append(rng.choice([(low, high), (low, low), (None, low), (high, None)]))
+    return [Range(source, output, terms, *zip(*ends, strict=True), _names(output, count))]
+
+
+def _lut(rng, vectors, output, source=None):
+    source, count = source or _source(rng, vectors, bits=True)[0], rng.randint(1, 4)
+
+    def cube():
+        width = vectors[source].width
+        return tuple((rng.randrange(width), rng.random() < 0.5) for _ in range(rng.randint(0, 4)))
+
+    covers = tuple(tuple(cube() for _ in range(rng.randint(0, 5))) for _ in range(count))
+    return [Lut(source, output, covers, _names(output, count))]
+
+
+def _committee(rng, vectors, output):
+    (source, vector), holds, members = _source(rng, vectors), f"{output}_c", f"{output}_m"
+    read = [rng.randrange(vector.width) for _ in range(9)]
+    bounds = tuple(rng.randint(*vector.spans[at]) for at in read)
+    layers = [Compare(source, holds, tuple(((at, 1),) for at in read), bounds, _names(holds, 9))]
+    layers += _lut(rng, vectors_of(layers, vectors), members, holds)
+    terms = _terms(rng, vectors_of(layers, vectors)[members], 3)
+    layers.append(Sum(members, f"{output}_s", terms, (0, -2, 1), _names(output, 3)))
+    return [*layers, Argmax(f"{output}_s", output, f"{output}_accepted")]
+
+
+def _first_match(rng, vectors, output):
+    (source, vector), count, width = _source(rng, vectors), rng.randint(1, 7), rng.randint(0, 3)
+
+    def cell():
+        at = rng.randrange(vector.width)
+        a, b, c, d = sorted(_value(rng, *vector.spans[at]) for _ in range(4))
+        return at, ((a, b), (c, d + 1)) if b + 1 < c else ((a, c),)
+
+    rows = tuple(tuple(cell() for _ in range(rng.choice([0, 1, 2, 2, 3]))) for _ in range(count))
+    words, names = tuple(rng.getrandbits(width) for _ in rows), _names(output, width)
+    return [FirstMatch(source, output, f"{output}_hit", f"{output}_word", rows, words, names)]
+
+
 def _sum(rng, vectors, output):
     (source, vector), count = _source(rng, vectors), rng.randint(1, 4)
     biases = tuple(rng.choice([0, 0, -5, 9, 2**40]) for _ in range(count))
@@ -216,7 +265,7 @@ def _argmax(rng, vectors, output):
 
 
 _MAKERS = [_threshold, _plane, _compare, _sum, _join, _union, _fixpoint, _dendritic]
-_MAKERS += [_clip, _argmax]
+_MAKERS += [_clip, _argmax, _range, _lut, _first_match, _committee]
 
 
 def _value(rng, low, high):
@@ -241,6 +290,24 @@ def plain_values(layers, given):
             case Compare():
                 rows = zip(layer.terms, layer.bounds, strict=True)
                 result = [int(sum(w * x[at] for at, w in row) >= least) for row, least in rows]
+            case Range():
+                sums = [sum(w * x[at] for at, w in row) for row in layer.terms]
+                rows = zip(layer.lows, sums, layer.highs, strict=True)
+                result = [int((a is None or a <= n) and (b is None or n <= b)) for a, n, b in rows]
+            case Lut():
+                result = [
+                    int(any(all(x[at] == value for at, value in cube) for cube in cover))
+                    for cover in layer.covers
+                ]
+            case FirstMatch():
+                found = [
+                    number
+                    for number, row in enumerate(layer.rows)
+                    if all(any(a <= x[at] <= b for a, b in ranges) for at, ranges in row)
+                ]
+                result, word = found[:1] or [0], layer.words[found[0]] if found else 0
+                values[layer.matched] = [int(bool(found))]
+                values[layer.result] = [word >> place & 1 for place in range(len(layer.neurons))]
             case Sum():
                 rows = zip(layer.terms, layer.biases, strict=True)
                 result = [sum(w * x[at] for at, w in row) + bias for row, bias in rows]

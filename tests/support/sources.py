@@ -1,9 +1,15 @@
 """Small sources for tests, and their closure by a brute force that uses nothing of hwnet."""
 
+import random
+
 import numpy as np
 from hypothesis import strategies as st
 
 import hwnet
+from hwnet.dendritic.classifier import Classifier
+from hwnet.dendritic.committee import Committee, Comparison, Member
+from hwnet.dendritic.quantiser import Quantiser
+from hwnet.dendritic.training.voting.tables import boxes_of
 from hwnet.fca.rules import Rule
 from tests.support.names import any_name
 
@@ -100,3 +106,30 @@ def meet(masks, width):
     for mask in masks:
         result &= mask
     return result
+
+
+def random_committee(classes, members, inputs=6, votes=(1,), features=12):
+    rng = random.Random(0)
+    comparisons = [Comparison(f, least) for f in range(features) for least in (-700, 0, 37, 1024)]
+    chosen = [
+        Member.of(
+            boxes_of(rng.sample(comparisons, inputs), rng.getrandbits(64)) or [{}],
+            {label: rng.choice(votes)},
+        )
+        for label in range(classes)
+        for _ in range(members)
+    ]
+    quantiser = Quantiser(6, (0,) * features, (1,) * features, ("s12",) * features)
+    names = [f"f{index}" for index in range(features)], [f"c{index}" for index in range(classes)]
+    return Classifier(Committee(chosen, [0] * classes), quantiser, *names)
+
+
+def one_tree():
+    """A committee whose members are the leaves of a decision tree."""
+    leaves = [
+        ({0: (None, -1)}, {1: 1}),
+        ({0: (0, 2), 1: (4, None)}, {2: 5, 0: 2}),
+        ({0: (5, None), 1: (2, 6)}, {0: -9, 1: -1, 2: -1}),
+    ]
+    committee = Committee([Member.of([box], votes) for box, votes in leaves], (0, 0, 0))
+    return Classifier(committee, Quantiser(3, (0, 0), (1, 1), ("s4", None)), "uv", "abc")

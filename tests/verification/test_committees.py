@@ -1,6 +1,5 @@
 """Committees, raw inputs and `--scores` through `build`, `verify` and `prove`."""
 
-import random
 import re
 from dataclasses import replace
 from importlib import import_module
@@ -11,33 +10,16 @@ import pytest
 from hypothesis import given, settings
 
 import hwnet
-from hwnet.dendritic.classifier import Classifier
-from hwnet.dendritic.committee import Committee, Comparison, Member
+from hwnet.dendritic.committee import Committee, Member
 from hwnet.dendritic.model import Window
 from hwnet.dendritic.quantiser import Quantiser
-from hwnet.dendritic.training.voting.tables import boxes_of
 from hwnet.kinds.classifier.checks import matching
 from hwnet.kinds.classifier.frontend import classifier_network
 from tests.dendritic.strategies import classifiers, committees, every_code, plain_scores, plain_tau
 from tests.support.hardware import emit, lint, simulate_ports
+from tests.support.sources import one_tree, random_committee
 
 FOLLOWED = "counters and argmax in turn"
-
-
-def random_committee(classes, members, inputs=6, votes=(1,), features=12):
-    rng = random.Random(0)
-    comparisons = [Comparison(f, least) for f in range(features) for least in (-700, 0, 37, 1024)]
-    chosen = [
-        Member.of(
-            boxes_of(rng.sample(comparisons, inputs), rng.getrandbits(64)) or [{}],
-            {label: rng.choice(votes)},
-        )
-        for label in range(classes)
-        for _ in range(members)
-    ]
-    quantiser = Quantiser(6, (0,) * features, (1,) * features, ("s12",) * features)
-    names = [f"f{index}" for index in range(features)], [f"c{index}" for index in range(classes)]
-    return Classifier(Committee(chosen, [0] * classes), quantiser, *names)
 
 
 def assert_verilog_scores(model, scores_of, folder, shown):
@@ -85,14 +67,8 @@ def test_any_window_in_icarus(tmp_path, window, model):
 
 
 def test_leaves_become_a_tree_of_multiplexers(tmp_path):
-    leaves = [
-        ({0: (None, -1)}, {1: 1}),
-        ({0: (0, 2), 1: (4, None)}, {2: 5, 0: 2}),
-        ({0: (5, None), 1: (2, 6)}, {0: -9, 1: -1, 2: -1}),
-    ]
-    committee = Committee([Member.of([box], votes) for box, votes in leaves], (0, 0, 0))
-    model = Classifier(committee, Quantiser(3, (0, 0), (1, 1), ("s4", None)), "uv", "abc")
-    assert_verilog_scores(model, lambda x: plain_scores(committee, x), tmp_path, shown=False)
+    model = one_tree()
+    assert_verilog_scores(model, lambda x: plain_scores(model.network, x), tmp_path, shown=False)
     assert "The decision tree" in (tmp_path / "core.v").read_text()
 
 
@@ -118,7 +94,7 @@ def test_onnx_has_the_codes_of_types_edges_and_missing_values(examples, tmp_path
     ],
 )
 def test_committees_are_proved_counter_by_counter(build, monkeypatch, model, options):
-    monkeypatch.setattr(import_module("hwnet.rtl.passes.count_votes"), "_FEWEST_KEPT", 100)
+    monkeypatch.setattr(import_module("hwnet.rtl.counters"), "_FEWEST_KEPT", 100)
     folder = build(model, **options)
     assert ("(* keep *) wire member1;" in (folder / "core.v").read_text()) == (not options)
     lint(folder / "core.v")
@@ -154,9 +130,9 @@ def test_a_perceptron_is_proved_from_its_raw_inputs(build, options, brief):
     folder = build(estimator.fit(X, (X[:, 0] > -300) * (1 + (X[:, 1] > 0))), **options)
     assert hwnet.verify(folder) and hwnet.prove(folder)
     text = (folder / "core.v").read_text()
-    ignoring, count = re.subn(r"\b(x|query)\[14\]", "1'b0", text)
-    (folder / "core.v").write_text(ignoring)
-    assert not count or hwnet.prove(folder).verdict == "refuted"
+    unsigned, count = re.subn(r"\b(x|query)\[15\]", "1'b0", text)
+    (folder / "core.v").write_text(unsigned)
+    assert count and hwnet.prove(folder).verdict == "refuted"
 
 
 def test_scores_are_fields_of_the_signature(cli, examples, tmp_path):

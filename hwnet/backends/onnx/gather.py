@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -16,7 +15,7 @@ def reduce_lists(
     operator: str,
     rows: str,
     lists: Sequence[Sequence[int] | Integers],
-    weights: Sequence[NDArray[Any]] | None = None,
+    weights: Sequence[NDArray[np.generic]] | None = None,
     dtype: DTypeLike = np.int32,
 ) -> str:
     """Row j of the result reduces the rows `lists[j]` of a matrix, first multiplied by `weights`.

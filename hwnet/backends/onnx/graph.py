@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import count
-from typing import Any
 
 import numpy as np
 import onnx
@@ -35,15 +34,15 @@ class Graph:
     def fresh(self, hint: str) -> str:
         return f"{self.prefix}{hint}_{next(self._numbers)}"
 
-    def constant(self, values: Any, dtype: DTypeLike, hint: str = "constant") -> str:
+    def constant(self, values: object, dtype: DTypeLike, hint: str = "constant") -> str:
         name = self.fresh(hint)
         self.initializers.append(numpy_helper.from_array(np.asarray(values, dtype), name))
         return name
 
-    def integers(self, values: Any) -> str:
+    def integers(self, values: object) -> str:
         return self.constant(values, np.int64)
 
-    def op(self, operator: str, *inputs: str, output: str = "", **attributes: Any) -> str:
+    def op(self, operator: str, *inputs: str, output: str = "", **attributes: object) -> str:
         name = self.fresh(operator.lower())
         self.nodes.append(helper.make_node(operator, inputs, [output or name], name, **attributes))
         return output or name

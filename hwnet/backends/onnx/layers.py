@@ -11,20 +11,25 @@ from hwnet.backends.onnx.classifier import clipped_levels, dendritic_scores
 from hwnet.backends.onnx.graph import Graph, tensor
 from hwnet.backends.onnx.sums import Integers, dtype_for, emit_compare, emit_sum
 from hwnet.backends.onnx.threshold import Bits, Thresholds
-from hwnet.netlist.check import Vector, body_vectors
+from hwnet.netlist.check import Vector, body_vectors, vectors_of
 from hwnet.netlist.layers import (
     Argmax,
     Clip,
     Compare,
     Dendritic,
+    FirstMatch,
     Fixpoint,
     Join,
     Layer,
+    Lut,
+    Range,
     Sum,
     Threshold,
     Union,
     inputs_of,
+    outputs_of,
 )
+from hwnet.netlist.threshold_form import threshold_form
 
 Tensors = dict[str, Bits | Integers]
 
@@ -50,6 +55,11 @@ def emit_layers(
                 x = as_integers(graph, tensors[layer.input])
                 fires = emit_compare(graph, layer, x, vectors[layer.input])
                 tensors[layer.output] = Bits(graph.cast(fires, np.uint8), len(layer.neurons))
+            case Range() | Lut() | FirstMatch():
+                form, read = threshold_form(layer), layer.input
+                inner = vectors_of(form, {read: vectors[read]})
+                written = emit_layers(graph, form, {read: tensors[read]}, inner)
+                tensors |= {name: written[name] for name in outputs_of(layer)}
             case Sum():
                 x, result = as_integers(graph, tensors[layer.input]), vectors[layer.output]
                 tensors[layer.output] = emit_sum(graph, layer, x, vectors[layer.input], result)

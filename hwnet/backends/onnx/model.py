@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterator
 from itertools import count
-from typing import Any
 
 import numpy as np
 import onnx
+from numpy.typing import DTypeLike
 from onnx import helper
 
 from hwnet.backends.onnx.classifier import quantised, unknown
@@ -98,7 +98,7 @@ def _outputs(graph: Graph, netlist: Netlist, tensors: Tensors) -> Iterator[onnx.
         vector = netlist.vectors[output]
         rows = graph.slice(as_integers(graph, tensors[output]).name, 0, 1)
         if netlist.is_scalar(output) or netlist.form(output) == "split":
-            dtype: Any = np.bool_ if vector.is_bits else np.int64
+            dtype: DTypeLike = np.bool_ if vector.is_bits else np.int64
             for place, name in enumerate(netlist.tensors(output)):
                 graph.cast(graph.op("Gather", rows, graph.integers(place), axis=1), dtype, name)
                 yield tensor(name, dtype, ["N"])

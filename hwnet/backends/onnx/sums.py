@@ -4,9 +4,10 @@ An int64 holds the bits of a u64, so a value from 2⁶³ up shows as negative.
 """
 
 from collections import defaultdict
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from hwnet.backends.onnx.gather import reduce_lists
 from hwnet.backends.onnx.graph import Graph
@@ -22,13 +23,13 @@ class Integers(NamedTuple):
     """A tensor, batch × width."""
 
     name: str
-    dtype: Any
+    dtype: DTypeLike
 
-    def cast(self, graph: Graph, dtype: Any) -> str:
+    def cast(self, graph: Graph, dtype: DTypeLike) -> str:
         return self.name if dtype == self.dtype else graph.cast(self.name, dtype)
 
 
-def dtype_for(magnitude: int) -> Any:
+def dtype_for(magnitude: int) -> DTypeLike:
     return np.int32 if magnitude < 2**31 else np.int64
 
 
@@ -69,7 +70,7 @@ def _rows(graph: Graph, x: Integers, reach: int) -> str:
     return graph.op("Transpose", x.cast(graph, dtype_for(reach)))
 
 
-def _sums(graph: Graph, terms: Terms, biases: tuple[int, ...], rows: str, dtype: Any) -> str:
+def _sums(graph: Graph, terms: Terms, biases: tuple[int, ...], rows: str, dtype: DTypeLike) -> str:
     """Neurons × batch, from elements × batch."""
     lists = [[element for element, _ in row] or [0] for row in terms]
     weights = [np.array([weight for _, weight in row], dtype) for row in terms]

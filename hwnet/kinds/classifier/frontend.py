@@ -8,7 +8,7 @@ from hwnet.bits import Integers
 from hwnet.dendritic.classifier import Classifier
 from hwnet.dendritic.committee import Committee, Comparison, Member
 from hwnet.dendritic.sllp import SLLP, Dendrite, Neuron, Synapse
-from hwnet.netlist.layers import Argmax, Clip, Compare, Dendritic, Layer, Sum
+from hwnet.netlist.layers import Argmax, Clip, Compare, Dendritic, Layer, Lut, Sum
 from hwnet.netlist.netlist import INPUT, Netlist
 
 
@@ -31,19 +31,14 @@ def classifier_network(classifier: Classifier, scores: bool = False) -> Netlist:
 
 
 def _voting(classifier: Classifier, committee: Committee) -> list[Layer]:
-    """A box is an AND of comparisons, and a member an OR of boxes. No layer may be empty."""
+    """A member is a LUT on comparisons, with a cube for each box. No layer may be empty."""
     members = committee.members or (Member(((),), ()),)
     comparisons = committee.comparisons or [Comparison(0, classifier.quantiser.spans[0][0])]
     places = {comparison: place for place, comparison in enumerate(comparisons)}
-    boxes: dict[tuple[tuple[int, int], ...], int] = {}
-    unions, votes = [], [list[tuple[int, int]]() for _ in committee.biases]
+    covers, votes = [], [list[tuple[int, int]]() for _ in committee.biases]
     for index, member in enumerate(members):
-        products = (
-            tuple((places[comparison], 1 if holds else -1) for comparison, holds in product)
-            for product in member.products
-        )
-        own = dict.fromkeys(boxes.setdefault(terms, len(boxes)) for terms in products)
-        unions.append(tuple((box, 1) for box in own))
+        cubes = (tuple((places[test], value) for test, value in box) for box in member.products)
+        covers.append(tuple(dict.fromkeys(cubes)))
         for label, vote in member.votes:
             votes[label].append((index, vote))
     return [
@@ -54,26 +49,13 @@ def _voting(classifier: Classifier, committee: Committee) -> list[Layer]:
             tuple(least for _, least in comparisons),
             tuple(_comparison_name(classifier, comparison) for comparison in comparisons),
         ),
-        Compare(
-            "holds",
-            "boxes",
-            tuple(boxes),
-            tuple(sum(weight > 0 for _, weight in terms) for terms in boxes),
-            tuple(f"box{number}" for number in range(1, len(boxes) + 1)),
-        ),
-        Compare(
-            "boxes",
-            "members",
-            tuple(unions),
-            (1,) * len(unions),
-            tuple(f"member{number}" for number in range(1, len(unions) + 1)),
-        ),
+        Lut("holds", "members", tuple(covers), tuple(f"member{n + 1}" for n in range(len(covers)))),
         Sum("members", "scores", tuple(map(tuple, votes)), committee.biases, classifier.classes),
     ]
 
 
 def _comparison_name(classifier: Classifier, comparison: Comparison) -> str:
-    sign = "minus_" * (comparison.least < 0)
+    sign = "minus_" if comparison.least < 0 else ""
     return f"{classifier.features[comparison.feature]}_ge_{sign}{abs(comparison.least)}"
 
 

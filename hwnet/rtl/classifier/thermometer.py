@@ -46,7 +46,7 @@ class Thermometer:
             level: [
                 self.circuit.name(
                     self._reaches(score, level),
-                    f"tau_{score.name}_ge_{'minus' * (level < 0)}{abs(level)}",
+                    f"tau_{score.name}_ge_{'minus' if level < 0 else ''}{abs(level)}",
                 )
                 for score in self.model.scores
             ]

@@ -8,21 +8,17 @@ from collections.abc import Callable
 from hwnet.rtl.ir import Logic, Steps
 from hwnet.rtl.passes.branch_on_cuts import branch_on_cuts
 from hwnet.rtl.passes.compare_levels import compare_levels
-from hwnet.rtl.passes.count_votes import count_votes
-from hwnet.rtl.passes.first_match import first_match
-from hwnet.rtl.passes.fuse_ranges import fuse_ranges
 from hwnet.rtl.passes.merge_planes import merge_planes
 from hwnet.rtl.passes.narrow_gates import narrow_gates
 from hwnet.rtl.passes.order_rules import order_rules
 from hwnet.rtl.passes.share_inputs import share_inputs
+from hwnet.rtl.passes.skip_copies import skip_copies
 
 BEFORE_LOWERING: list[Callable[[Steps], Steps]] = [
+    skip_copies,
     merge_planes,
     order_rules,
     compare_levels,
     branch_on_cuts,
-    count_votes,
-    fuse_ranges,
-    first_match,
 ]
 AFTER_LOWERING: list[Callable[[Logic], Logic]] = [share_inputs, narrow_gates]

@@ -6,35 +6,36 @@ Only one box then holds at a time, so nothing needs adding up or comparing.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from hwnet.netlist.layers import Compare
-from hwnet.rtl.branching import Tree, Unions, branched
-from hwnet.rtl.cells import cone
+from hwnet.netlist.layers import Argmax, Compare, Lut, Sum
+from hwnet.rtl.branching import Tree, cuts_of, decision_tree, lower_tree
 from hwnet.rtl.ir import Steps, Values
 from hwnet.rtl.numbers import Number
-from hwnet.rtl.passes.count_votes import Voting, voting_at
 
 
 def branch_on_cuts(ir: Steps) -> Steps:
-    for place in reversed(range(1, len(ir.steps))) if ir.goal.optimize else ():
-        compare, voting = ir.steps[place - 1], voting_at(ir, place)
-        if not (voting and isinstance(compare, Compare) and compare.output == voting.boxes.input):
-            continue
-        if voting.scores.output in ir.read_from(place + 4):
-            continue
-        if (tree := _as_tree(compare, voting)) is not None:
-            fused = Branches(voting, tree)
-            ir = replace(ir, steps=(*ir.steps[:place], fused, *ir.steps[place + 4 :]))
+    for place in reversed(range(len(ir.steps))) if ir.goal.optimize else ():
+        match ir.steps[place : place + 4]:
+            case Compare() as holds, Lut() as members, Sum() as scores, Argmax() as argmax:
+                written = holds.output, members.output, scores.output
+                is_chain = (members.input, scores.input, argmax.input) == written
+                if not is_chain or not ir.read_from(place + 4).isdisjoint(written[1:]):
+                    continue
+                if (tree := _as_tree(holds, members, scores)) is not None:
+                    before, after = ir.steps[: place + 1], ir.steps[place + 4 :]
+                    ir = replace(ir, steps=(*before, Branches(holds.output, tree, argmax), *after))
     return ir
 
 
-def _as_tree(compare: Compare, voting: Voting) -> Tree | None:
-    boxes, members, scores, _ = voting
-    totals = [list(scores.biases) for _ in members.terms]
+def _as_tree(holds: Compare, members: Lut, scores: Sum) -> Tree | None:
+    if not (cuts := cuts_of(holds)):
+        return None
+    totals = [list(scores.biases) for _ in members.covers]
     for label, terms in enumerate(scores.terms):
         for member, vote in terms:
             totals[member][label] += vote
-    answers = dict(enumerate(map(_answer, totals)))
-    return Unions(compare, boxes, members).as_tree(answers, _answer(scores.biases))
+    answers = zip(members.covers, map(_answer, totals), strict=True)
+    leaves = [(cube, answer) for cover, answer in answers for cube in cover]
+    return decision_tree(leaves, _answer(scores.biases), cuts)
 
 
 def _answer(scores: Sequence[int]) -> int:
@@ -44,25 +45,23 @@ def _answer(scores: Sequence[int]) -> int:
 
 @dataclass(frozen=True)
 class Branches:
-    voting: Voting
+    input: str
     tree: Tree
+    argmax: Argmax
 
     @property
     def reads(self) -> tuple[str, ...]:
-        return (self.voting.boxes.input,)
+        return (self.input,)
 
     def lower(self, values: Values) -> None:
-        circuit, argmax = values.circuit, self.voting.argmax
-        inputs = values.bits[self.voting.boxes.input]
+        circuit, argmax, inputs = values.circuit, self.argmax, values.bits[self.input]
         width = 1 + values.vectors[argmax.output].types[0].width
-
         with circuit.section("The decision tree"), circuit.scope("branch"):
-            accepted, *label = found = branched(circuit, self.tree, inputs, width)
+            accepted, *label = found = lower_tree(circuit, self.tree, inputs, width)
             word = circuit.name(circuit.concat(label), f"{argmax.output}_index")
-        values.settled.update(cone(found, set(inputs)))
+        values.settle(found, inputs)
         values.integers[argmax.output] = [Number(word)]
         values.write_bits(argmax.accepted, [accepted])
 
     def __str__(self) -> str:
-        argmax = self.voting.argmax
-        return f"{argmax.output}, {argmax.accepted} = tree({self.voting.boxes.input})"
+        return f"{self.argmax.output}, {self.argmax.accepted} = tree({self.input})"

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from hwnet import bits
+from hwnet.netlist.layers import Ranges
 from hwnet.rtl.cells import Cell, Op, is_gate, oldest_first
 from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.priority.boxes import Box, common, fixed_bits, outside
 from hwnet.rtl.priority.separation import Clue, separating
-from hwnet.rtl.ranges import Ranges, RangeTests
+from hwnet.rtl.ranges import RangeTests
 
 _MOST_PIECES = 64
 

@@ -1,11 +1,11 @@
 """Sets of whole numbers as ranges, and boxes of such sets."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
 
-from hwnet.rtl.ranges import Ranges
+from hwnet.netlist.layers import Ranges
 
 Box = tuple[Ranges, ...]
 """A set for each field. None is empty."""
@@ -48,16 +48,6 @@ def fixed_bits(ranges: Ranges) -> tuple[int, int]:
         fixed = -1 << (low ^ high).bit_length()
         ones, zeros = ones & fixed & low, zeros & fixed & ~low
     return ones, zeros
-
-
-def united(ranges: Iterable[tuple[int, int]]) -> Ranges:
-    found: list[tuple[int, int]] = []
-    for low, high in sorted(ranges):
-        if found and low <= found[-1][1] + 1:
-            found[-1] = found[-1][0], max(found[-1][1], high)
-        else:
-            found.append((low, high))
-    return tuple(found)
 
 
 def not_inside_earlier(boxes: Sequence[Box]) -> list[int]:

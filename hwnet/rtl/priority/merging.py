@@ -58,7 +58,7 @@ def _merged(circuit: Circuit, blocks: Sequence[Block], zero_on_a_miss: bool) -> 
         for start in range(0, len(blocks), LUT_INPUTS - 1):
             hits = [block.hit for block in blocks[start : start + LUT_INPUTS - 1]]
             for place, hit in enumerate(hits):
-                needed = [hit] * (zero_on_a_miss or start + place < len(blocks) - 1)
+                needed = [hit] if zero_on_a_miss or start + place < len(blocks) - 1 else []
                 firsts.append(circuit.all([*needed, *map(circuit.invert, [taken, *hits[:place]])]))
             taken = circuit.any([taken, *hits])
         for block, first in zip(blocks, firsts, strict=True):

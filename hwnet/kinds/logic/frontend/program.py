@@ -2,20 +2,27 @@
 
 from collections import defaultdict
 from math import gcd
-from typing import assert_never
+from typing import NamedTuple, assert_never
 
 from hwnet.kinds.logic.frontend.interface import input_types
 from hwnet.kinds.logic.frontend.levels import Element, Gate, Literal, Loop, Signal, in_levels
-from hwnet.kinds.logic.frontend.ranges import RangeLayers
 from hwnet.logic.conditions import Condition, Count, Name, Not, Within, names_in
 from hwnet.logic.function import FIRED
 from hwnet.logic.program import Logic
 from hwnet.logic.statements import Statement
 from hwnet.logic.strata import Stratum
+from hwnet.netlist.layers import Range
 from hwnet.netlist.netlist import INPUT, Netlist
 from hwnet.netlist.structure import Form
 
 _TESTS, _OUTPUTS = "test", "outputs"
+_RELATIONS: dict[tuple[int | None, int | None], str] = {
+    (0, 0): "_eq_",
+    (0, None): "_ge_",
+    (1, None): "_gt_",
+    (None, 0): "_le_",
+    (None, -1): "_lt_",
+}
 
 
 def program_network(program: Logic, fired: bool) -> Netlist:
@@ -29,7 +36,7 @@ def program_network(program: Logic, fired: bool) -> Netlist:
     if fired:
         wanted[FIRED] = [(rule.name, builder.rule(rule)) for rule in program.rules]
         forms[FIRED] = "word"
-    comparisons = builder.ranges.layers(INPUT, "bound", _TESTS)
+    comparisons = builder.comparisons()
     widths = {INPUT: len(program.inputs)} | {
         layer.output: len(layer.neurons) for layer in comparisons
     }
@@ -44,13 +51,45 @@ def program_network(program: Logic, fired: bool) -> Netlist:
     )
 
 
+class _Test(NamedTuple):
+    """`low ≤ Σ factor · input ≤ high`, with inputs by their places. None is an open end."""
+
+    terms: tuple[tuple[int, int], ...]
+    low: int | None
+    high: int | None
+
+    @property
+    def negated(self) -> "_Test":
+        """The same test, on the negative of the sum."""
+        low, high = (None if end is None else -end for end in (self.high, self.low))
+        return _Test(tuple((place, -factor) for place, factor in self.terms), low, high)
+
+    def name(self, inputs: list[str]) -> str:
+        terms, low, high = self
+        if [factor for _, factor in terms] == [1, -1] and (low, high) in _RELATIONS:
+            return _RELATIONS[low, high].join(inputs[place] for place, _ in terms)
+        if low is None or high is None:
+            ends = f"le_{high}" if low is None else f"ge_{low}"
+        else:
+            ends = f"is_{low}" if low == high else f"in_{low}_to_{high}"
+        return "_".join([*(inputs[place] for place, _ in terms[:3]), ends.replace("-", "minus")])
+
+
 class _Builder:
     def __init__(self, program: Logic) -> None:
-        self.program, self.ranges = program, RangeLayers()
+        self.program = program
+        self._tests: dict[_Test, tuple[_Test, Element]] = {}
         self.places = {variable.name: place for place, variable in enumerate(program.inputs)}
         self.signals: dict[str, Signal] = {n: Element(INPUT, p, n) for n, p in self.places.items()}
         self._rules: dict[int, Gate] = {}
         self._loops = 0
+
+    def comparisons(self) -> list[Range]:
+        if not self._tests:
+            return []
+        terms, lows, highs = zip(*(test for test, _ in self._tests.values()), strict=True)
+        names = tuple(element.name for _, element in self._tests.values())
+        return [Range(INPUT, _TESTS, terms, lows, highs, names)]
 
     def add(self, stratum: Stratum) -> None:
         """In a loop the rules read its state. A name that only reads itself finds that false."""
@@ -111,19 +150,18 @@ class _Builder:
     def _comparison(self, within: Within) -> Signal:
         """Scaled to the smallest factors, the first positive, so that equal sums are shared."""
         (low, high), (least, most) = within.bounds, within.reach
-        terms = sorted((self.places[variable.name], factor) for variable, factor in within.terms)
-        scale = gcd(*(factor for _, factor in terms)) or 1
-        if terms and terms[0][1] < 0:
-            terms = [(place, -factor) for place, factor in terms]
-            low, high, least, most = -high, -low, -most, -least
+        scale = gcd(*(factor for _, factor in within.terms)) or 1
         low, high, least, most = -(-low // scale), high // scale, least // scale, most // scale
         if low > high or (low, high) == (least, most):
             return Gate((), int(low > high), "false" if low > high else "true")
-        stem = "_".join(self.program.inputs[place].name for place, _ in terms[:3])
-        test = self.ranges.test(
-            tuple((place, factor // scale) for place, factor in terms),
-            stem,
-            None if low == least else low,
-            None if high == most else high,
-        )
-        return Element(_TESTS, test, self.ranges.name_of(test))
+        terms = tuple((self.places[v.name], factor // scale) for v, factor in within.terms)
+        written = _Test(terms, None if low == least else low, None if high == most else high)
+        normal = written._replace(terms=tuple(sorted(terms)))
+        normal = normal if normal.terms[0][1] > 0 else normal.negated
+        if normal not in self._tests:
+            # One input against another stays the way round that it was written.
+            is_pair = [factor for _, factor in terms] == [1, -1]
+            test = written if is_pair and (written.low, written.high) in _RELATIONS else normal
+            name = test.name(list(self.places))
+            self._tests[normal] = test, Element(_TESTS, len(self._tests), name)
+        return self._tests[normal][1]

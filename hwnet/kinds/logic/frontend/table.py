@@ -1,23 +1,25 @@
-"""A decision table as boxes and a priority: ranges, cells, rows, the first row, and its results."""
+"""A decision table as one layer that finds the first matching row, and its results as numbers."""
 
+from hwnet import bits
 from hwnet.kinds.logic.frontend.interface import input_types
-from hwnet.kinds.logic.frontend.ranges import RangeLayers
 from hwnet.logic.function import FIRED
-from hwnet.logic.table import MATCHED, RULE, Cell, DecisionTable
-from hwnet.netlist.layers import Argmax, Compare, Join, Layer, Sum, Terms
+from hwnet.logic.table import MATCHED, RULE, DecisionTable
+from hwnet.netlist.layers import FirstMatch, Layer, Sum
 from hwnet.netlist.netlist import INPUT, Netlist
 from hwnet.netlist.structure import Form
+from hwnet.netlist.threshold_form import winner_decoder
 
 _RESULTS = "results"
 
 
 def table_network(table: DecisionTable, fired: bool) -> Netlist:
-    layers = [*_rows(table), Argmax("fits", RULE, MATCHED)]
+    first_match = _first_match(table)
+    layers: list[Layer] = [first_match]
     forms: dict[str, Form] = {MATCHED: "scalar", RULE: "scalar"}
-    if table.results or fired:
-        layers += _winners(table)
+    if fired:
+        layers += winner_decoder(first_match, "winner", FIRED)
     if table.results:
-        layers += _results(table)
+        layers.append(_results(table, first_match.result))
         forms[_RESULTS] = "split"
     if fired:
         forms[FIRED] = "word"
@@ -32,62 +34,27 @@ def table_network(table: DecisionTable, fired: bool) -> Netlist:
     )
 
 
-def _rows(table: DecisionTable) -> list[Layer]:
-    cells: dict[tuple[int, Cell], int] = {}
-    rows = []
-    for row in table.rows:
-        tested = [
-            (place, cell)
-            for place, (variable, cell) in enumerate(zip(table.inputs, row.cells, strict=True))
-            if cell != ((variable.low, variable.high),)
-        ]
-        # A row of wildcards keeps one, so that no layer is empty.
-        rows.append(
-            tuple((cells.setdefault(key, len(cells)), 1) for key in tested or [(0, row.cells[0])])
-        )
-    ranges, unions, names = RangeLayers(), [], []
-    for place, cell in cells:
-        variable = table.inputs[place]
-        unions.append(tuple((ranges.test(((place, 1),), variable.name, *ends), 1) for ends in cell))
-        names.append(f"{variable.name}_{variable.text(cell[0][0])}_to_{variable.text(cell[-1][1])}")
-    notes = tuple((f"row {index}", row.text) for index, row in enumerate(table.rows))
-    return [
-        *ranges.layers(INPUT, "bound", "range"),
-        _any_of("range", "cell", tuple(unions), names),
-        Compare("cell", "fits", tuple(rows), tuple(map(len, rows)), _row_names(table), notes),
-    ]
-
-
-def _winners(table: DecisionTable) -> list[Layer]:
-    """`matched` counts as one more bit of `rule`, so that each row's win is a single value."""
-    matched, ranges = 1 << table.outputs[1].width, RangeLayers()
-    for row, name in enumerate(_row_names(table)):
-        ranges.test(((0, 1), (1, matched)), "winner", matched + row, matched + row, name)
-    winner = Join((RULE, MATCHED), "winner", (0, 1), (RULE, MATCHED))
-    return [winner, *ranges.layers("winner", "reached", FIRED)]
-
-
-def _results(table: DecisionTable) -> list[Layer]:
-    planes: list[tuple[tuple[int, int], ...]] = []
-    names, sums = [], []
+def _first_match(table: DecisionTable) -> FirstMatch:
+    everything = [((variable.low, variable.high),) for variable in table.inputs]
+    rows = tuple(
+        tuple((place, cell) for place, cell in enumerate(row.cells) if cell != everything[place])
+        for row in table.rows
+    )
+    words, names = [0] * len(rows), list[str]()
     for column, result in enumerate(table.results):
+        for index, row in enumerate(table.rows):
+            words[index] |= (row.results[column] & bits.full_mask(result.width)) << len(names)
+        names += (f"{result.name}_bit{place}" for place in range(result.width))
+    notes = tuple((f"row {index}", row.text) for index, row in enumerate(table.rows))
+    return FirstMatch(INPUT, RULE, MATCHED, "result", rows, tuple(words), tuple(names), notes)
+
+
+def _results(table: DecisionTable, word: str) -> Sum:
+    sums, start = [], 0
+    for result in table.results:
         weights = [1 << place for place in range(result.width)]
         weights[-1] *= -1 if result.signed else 1
-        sums.append(tuple(enumerate(weights, len(planes))))
-        for place in range(result.width):
-            rows = enumerate(row.results[column] for row in table.rows)
-            planes.append(tuple((index, 1) for index, value in rows if value >> place & 1))
-            names.append(f"{result.name}_bit{place}")
+        sums.append(tuple(enumerate(weights, start)))
+        start += result.width
     columns = tuple(result.name for result in table.results)
-    return [
-        _any_of(FIRED, "result", tuple(planes), names),
-        Sum("result", _RESULTS, tuple(sums), (0,) * len(sums), columns),
-    ]
-
-
-def _any_of(input: str, output: str, terms: Terms, names: list[str]) -> Compare:
-    return Compare(input, output, terms, (1,) * len(terms), tuple(names))
-
-
-def _row_names(table: DecisionTable) -> tuple[str, ...]:
-    return tuple(f"row_{index}" for index in range(len(table.rows)))
+    return Sum(word, _RESULTS, tuple(sums), (0,) * len(sums), columns)

@@ -1,0 +1,98 @@
+"""A core's logic follows what its source says, and not how the netlist happens to be written."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+import hwnet
+from hwnet.backends.hdl.converter import to_verilog
+from hwnet.dendritic.committee import Committee
+from hwnet.netlist.layers import Compare, Fixpoint, Join, Lut, Range, Sum, Union, outputs_of
+from hwnet.rtl.cells import cone
+from hwnet.rtl.core import build_core
+from hwnet.rtl.schedule import Schedule
+from tests.support.hardware import lowered
+from tests.support.sources import one_tree, random_committee
+
+
+def cells(netlist):
+    _, roots, _ = lowered(netlist)
+    return sorted((cell.op.name, cell.width, len(cell.operands)) for cell in cone(roots))
+
+
+def verilog(source):
+    return to_verilog(build_core(hwnet.compile(source), Schedule()).circuit, "core")
+
+
+def copies(name, vector):
+    """Each way to write a layer that changes nothing."""
+    count, names = vector.width, vector.names
+    each = tuple(((at, 1),) for at in range(count))
+    yield Join((name,), "copy", tuple(range(count)), names)
+    if vector.is_bits:
+        yield Union((name, name), "copy")
+        yield Compare(name, "copy", each, (1,) * count, names)
+        yield Range(name, "copy", each, (1,) * count, (1,) * count, names)
+        yield Lut(name, "copy", tuple((((at, True),),) for at in range(count)), names)
+    else:
+        yield Sum(name, "copy", each, (0,) * count, names)
+
+
+def reading_the_copy(layer, name):
+    if isinstance(layer, Join | Union):
+        return replace(layer, inputs=tuple("copy" if x == name else x for x in layer.inputs))
+    return replace(layer, input="copy") if layer.input == name else layer
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "firewall.csv",
+        "interlock.logic",
+        "shapes.cxt",
+        "animals.rules",
+        "pumps.sllp",
+        "vote",
+        "tree",
+    ],
+)
+def test_a_layer_that_changes_nothing_changes_no_cell(examples, source):
+    made = {"vote": random_committee(2, 4, inputs=5), "tree": one_tree()}
+    netlist = hwnet.compile(
+        made.get(source) or hwnet.read(examples / source, first_match="csv" in source)
+    )
+    layers, expected, rng = netlist.layers, cells(netlist), random.Random(0)
+    written = [(0, "x")] + [(n, x) for n, layer in enumerate(layers, 1) for x in outputs_of(layer)]
+    for place, name in written[:6]:
+        for copy in rng.sample(list(copies(name, netlist.vectors[name])), 2):
+            later = [reading_the_copy(layer, name) for layer in layers[place:]]
+            assert cells(replace(netlist, layers=(*layers[:place], copy, *later))) == expected
+
+
+def test_a_copy_inside_a_loop_changes_no_cell(examples):
+    netlist = hwnet.compile(examples / "animals.rules", "rules")
+    loop, *rest = netlist.layers
+    assert isinstance(loop, Fixpoint)
+    for place, name in enumerate(layer.output for layer in loop.body):
+        later = [reading_the_copy(layer, name) for layer in loop.body[place + 1 :]]
+        body = (*loop.body[: place + 1], Union((name,), "copy"), *later)
+        assert cells(replace(netlist, layers=(replace(loop, body=body), *rest))) == cells(netlist)
+
+
+def test_the_order_of_votes_and_members_leaves_the_area():
+    model = random_committee(3, 20)
+    netlist, members = hwnet.compile(model), model.network.members
+    *before, scores, argmax = netlist.layers
+    rotated = replace(scores, terms=tuple(terms[7:] + terms[:7] for terms in scores.terms))
+    expected = cells(netlist)
+    assert cells(replace(netlist, layers=(*before, rotated, argmax))) == expected
+    reordered = replace(model, network=Committee(members[7:] + members[:7], model.network.biases))
+    assert len(cells(hwnet.compile(reordered))) == pytest.approx(len(expected), rel=0.02)
+
+
+@pytest.mark.parametrize("relation", [">", ">=", "<", "<=", "=="])
+@pytest.mark.parametrize("inputs", ["p1: u12, limit: u12", "limit: u12, p1: u12"])
+def test_a_comparison_of_two_inputs_reads_as_it_was_written(inputs, relation):
+    program = hwnet.parse_logic(f"input {inputs}\noutput trip\np1 {relation} limit -> trip")
+    assert f"= (p1 {relation} limit);" in verilog(program)
