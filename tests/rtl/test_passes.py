@@ -1,15 +1,21 @@
 """Each pass alone, and the IR as `--dump-ir` prints it."""
 
+import io
 import json
 import re
+from dataclasses import replace
 
-import numpy as np
 import pytest
 
 import hwnet
+from hwnet.netlist.layers import Union
 from hwnet.rtl import passes
-from tests.support.hardware import gate_values, lowered
-from tests.support.sources import closure_of, every_input
+from hwnet.rtl.core import build_core
+from hwnet.rtl.logic import dumping_to
+from hwnet.rtl.schedule import Schedule
+from tests.backends.test_any_netlist import assert_simulated, expected_values
+from tests.support.netlists import random_rows
+from tests.support.sources import one_tree
 
 NAMES = [run.__name__ for run in (*passes.BEFORE_LOWERING, *passes.AFTER_LOWERING)]
 
@@ -41,13 +47,30 @@ def test_the_ir_stays_out_of_json(cli, examples, tmp_path, capsys):
     assert dumps(capsys.readouterr().out) == dumps(outcome.err)
 
 
+SOURCES = {
+    "skip_copies": "animals.rules",
+    "merge_planes": "shapes.cxt",
+    "order_rules": "animals.rules",
+    "compare_levels": "../tests/fixtures/version-1.sllp",
+    "branch_on_cuts": None,
+    "share_inputs": "interlock.logic",
+    "narrow_gates": "interlock.logic",
+}
+
+
 @pytest.mark.parametrize("name", NAMES)
-@pytest.mark.parametrize("example", ["shapes.cxt", "animals.rules"])
-def test_any_pass_can_run_without_the_others(monkeypatch, examples, example, name):
+def test_each_pass_alone_changes_the_form_and_not_the_function(monkeypatch, examples, name):
     for listed in ("BEFORE_LOWERING", "AFTER_LOWERING"):
         alone = [run for run in getattr(passes, listed) if run.__name__ == name]
         monkeypatch.setattr(passes, listed, alone)
-    source = hwnet.read(examples / example)
-    _, roots, inputs = lowered(hwnet.compile(source), pipelined=True)
-    x = every_input(len(inputs))
-    assert np.array_equal(gate_values(roots, inputs, x), np.column_stack(closure_of(source, x)))
+    netlist = hwnet.compile(examples / SOURCES[name] if SOURCES[name] else one_tree())
+    if name == "skip_copies":
+        first, *rest = netlist.layers
+        layers = Union(("x",), "copy"), replace(first, input="copy"), *rest
+        netlist = replace(netlist, layers=layers)
+    with dumping_to(text := io.StringIO()):
+        core = build_core(netlist, Schedule("pipelined"))
+    found = dumps(text.getvalue())
+    assert found[name] not in ("unchanged\n", found["the netlist"], found["lowering"])
+    rows = random_rows(netlist, 200)
+    assert_simulated(netlist, core, rows, expected_values(netlist, rows))
