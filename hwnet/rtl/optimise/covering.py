@@ -21,7 +21,7 @@ _WORK = 10**9
 _WORK_PER_GATE = 200_000
 _MOST_USERS_TO_REWIRE = 6
 # The share of gates that a round takes apart although they pay, to leave a local minimum.
-_SHAKE = 0.1
+_PERTURBATION = 0.1
 
 
 def fewest_luts(
@@ -41,7 +41,7 @@ def fewest_luts(
     rng = random.Random(0)
     best = network.cost, network.as_grouped()
     for remaining in reversed(range(rounds)):
-        network.cover_anew(rng, _SHAKE if remaining > 1 else 0)
+        network.cover_anew(rng, _PERTURBATION if remaining > 1 else 0)
         if network.cost <= best[0]:
             best = network.cost, network.as_grouped()
         if remaining:
@@ -95,7 +95,7 @@ class _Network:
                 self._connect(gate, parts)
         self._sweep()
 
-    def cover_anew(self, rng: random.Random, shake: float) -> None:
+    def cover_anew(self, rng: random.Random, perturbation: float) -> None:
         """Make each gate from the largest that fit, and drop gates whose users can do without."""
         nodes = list(self.reach)
         rng.shuffle(nodes)
@@ -114,7 +114,7 @@ class _Network:
                 for user in sorted(self.users[gate])
             }
             before = sum(_weight(self.parts[node]) for node in (gate, *rewired))
-            if sum(map(_weight, rewired.values())) <= before or rng.random() < shake:
+            if sum(map(_weight, rewired.values())) <= before or rng.random() < perturbation:
                 for user, parts in rewired.items():
                     self._connect(user, parts)
                 self._dissolve(gate)

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Sequence
 
 from hwnet.rtl.cells import Cell, Op, cone, is_gate
 from hwnet.rtl.circuit import Circuit
+from hwnet.rtl.naming import BitPatterns
 from hwnet.rtl.optimise.covering import fewest_luts, luts_for
 
 
@@ -21,6 +22,7 @@ def share_gates(
 
     rebuilt: dict[Cell, Cell] = {}
     groups: dict[int, Cell] = {}
+    patterns = BitPatterns(circuit)
 
     def value(member: int) -> Cell:
         if member >= len(literals):
@@ -30,7 +32,11 @@ def share_gates(
             return circuit.invert(rebuilt[literal.operands[0]])
         return rebuilt.get(literal, literal)
 
-    def either(members: list[int]) -> Cell:
+    def gate(members: list[int]) -> Cell:
+        reads = [*map(value, members)]
+        return patterns.clause(reads, lambda: _or(circuit, reads))
+
+    def with_its_groups(members: list[int]) -> Cell:
         missing = set()
         pending = list(members)
         while pending:
@@ -39,13 +45,13 @@ def share_gates(
                 missing.add(member)
                 pending += grouped.groups[member - len(literals)]
         for member in sorted(missing):
-            groups[member] = _or(circuit, [*map(value, grouped.groups[member - len(literals)])])
-        return _or(circuit, [*map(value, members)])
+            groups[member] = gate(grouped.groups[member - len(literals)])
+        return gate(members)
 
     for cell in logic:
         if cell in members_of:
             with circuit.in_place_of(cell):
-                rebuilt[cell] = circuit.invert(either(members_of[cell]), cell.op is Op.AND)
+                rebuilt[cell] = circuit.invert(with_its_groups(members_of[cell]), cell.op is Op.AND)
         elif (cell in settled or not is_gate(cell)) and any(x in rebuilt for x in cell.operands):
             with circuit.in_place_of(cell):
                 rebuilt[cell] = circuit.like(cell, [rebuilt.get(x, x) for x in cell.operands])
