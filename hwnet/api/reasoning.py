@@ -2,24 +2,30 @@
 
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hwnet.errors import InputError
 from hwnet.fca.scales import ScaleOption
+from hwnet.files import PathLike
 from hwnet.formats.names import located
-from hwnet.formats.records import Sheet
+from hwnet.formats.records import WORKBOOKS, Sheet, format_of
 from hwnet.kinds import as_source, subject_of
 from hwnet.reasoning.difference import compare
-from hwnet.reasoning.results import Answer, Comparison, Findings
+from hwnet.reasoning.results import Answer, Answers, Comparison, Findings
+from hwnet.reasoning.words import query_of
 from hwnet.verification.proof.limits import Deadline
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 def run(
     source: Any,
-    inputs: Mapping[str, Any] | None = None,
+    inputs: Mapping[str, object] | Iterable[str] | None = None,
     *,
+    table: "PathLike | DataFrame | None" = None,
     explain: bool = False,
     first_match: bool = False,
     encoding: str = "utf-8",
@@ -28,14 +34,16 @@ def run(
     sheet: Sheet = None,
     pairs: bool = False,
     part_of: bool = False,
-) -> Answer:
-    """Answer one query in software, by the source's own definition.
+) -> Answer | Answers:
+    """Answer one query, or a table of them, in software, by the source's own definition.
 
     Parameters
     ----------
     source : path or source of any kind
-    inputs : mapping, optional
-        Values by name, as numbers or as the command line spells them. One left out is 0.
+    inputs : mapping, list of str or str, optional
+        Values by name, or the words that the command takes. An input that is left out is 0.
+    table : path or DataFrame, optional
+        In place of `inputs`, a query in each row and an input in each column.
     explain : bool
         Also say why each output has its value.
     first_match, encoding, scale, drop_non_horn, sheet, pairs, part_of
@@ -43,8 +51,9 @@ def run(
 
     Returns
     -------
-    Answer
-        With `outputs`, `fired`, `words` and `explanation`.
+    Answer or Answers
+        With `outputs`, `fired`, `words` and `explanation`. For a table, `trace` stands in place of
+        `outputs`, and each has lists.
 
     Examples
     --------
@@ -52,9 +61,19 @@ def run(
     >>> answer = hwnet.run("examples/firewall.csv", {"dport": 23, "proto": 6}, first_match=True)
     >>> answer.words, answer.fired
     ({'action': 'deny'}, ['line 4'])
+    >>> hwnet.run("examples/animals.rules", ["owl"]).outputs["bird"]
+    1
+    >>> hwnet.run("examples/pumps.sllp", table="examples/pumps.csv").words["label"][:2]
+    ['cavitation', 'healthy']
     """
-    if not isinstance(inputs, Mapping | None):
-        raise InputError(f"the inputs are a dictionary of names and values, not {inputs!r:.40}")
+    if not isinstance(inputs, Mapping | str | list | tuple | Set | None):
+        raise InputError(f"the inputs are a dictionary or a list of words, not {inputs!r:.40}")
+    if inputs and table is not None:
+        raise InputError("give one query or --table, not both")
+    # The sheet is the table's, unless the source is a workbook.
+    table_sheet = None
+    if _is_workbook(table) and not _is_workbook(source):
+        sheet, table_sheet = None, sheet
     read = as_source(
         source,
         first_match=first_match,
@@ -66,7 +85,23 @@ def run(
         part_of=part_of,
     )
     with _located(source):
-        return subject_of(read).run(inputs or {}, explain)
+        subject = subject_of(read)
+        if table is None:
+            given = inputs if isinstance(inputs, Mapping) else query_of(inputs or (), subject)
+            return subject.run(subject.checked(given), explain)
+
+    from pandas import DataFrame  # slow to import
+
+    from hwnet.formats.table import read_table
+    from hwnet.reasoning.batch import answers_to
+
+    rows = table if isinstance(table, DataFrame) else read_table(table, encoding, table_sheet)
+    with _located(table):
+        return answers_to(rows, subject, explain)
+
+
+def _is_workbook(given: object) -> bool:
+    return isinstance(given, str | os.PathLike) and format_of(given) in WORKBOOKS
 
 
 def check(

@@ -1,26 +1,9 @@
-"""Queries on the command line: reading `NAME=VALUE`, and spelling a `hwnet run` to paste."""
+"""Queries on the command line: spelling a `hwnet run` to paste, and showing outputs."""
 
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
-
-from hwnet.errors import InputError
-
-
-def assignments(arguments: Iterable[str]) -> dict[str, str]:
-    """A name may hold `=`, as `legs=4` does, but a value never."""
-    given: dict[str, str] = {}
-    for argument in arguments:
-        name, equals, value = argument.rpartition("=")
-        if not equals:
-            raise InputError(
-                f"{argument!r} is not NAME=VALUE, such as {shlex.quote(argument + '=1')}"
-            )
-        if name in given:
-            raise InputError(f"{name!r} is given twice")
-        given[name] = value
-    return given
 
 
 def reading_flags(**options: Any) -> list[str]:

@@ -17,10 +17,10 @@ from numpy.typing import NDArray
 from hwnet import limits
 from hwnet.dendritic import row_ids
 from hwnet.dendritic.categories import Categories
-from hwnet.dendritic.columns import category_texts, respelt, unused
+from hwnet.dendritic.columns import category_texts, not_of_type, respelt, unused
 from hwnet.dendritic.labelled import equal_rows
 from hwnet.dendritic.model import Indicator, Model
-from hwnet.dendritic.quantiser import to_float32
+from hwnet.dendritic.quantiser import outside, to_float32
 from hwnet.errors import InputError, did_you_mean, warn
 from hwnet.fca import numbers
 
@@ -125,6 +125,16 @@ def _warn_of_other_values(table: pd.DataFrame, name: str, rows: NDArray[np.bool_
     if rows.any():
         text = table[name].iloc[rows.argmax()][:40]
         warn(str(fault(table, rows, f"column {name!r} holds {text!r}, none of the model's values")))
+
+
+def check_raw_types(table: pd.DataFrame, model: Model, values: NDArray[np.floating]) -> None:
+    """Refuses `values_of` the table that a core's raw input cannot carry."""
+    for feature in filter(model.quantiser.is_raw, range(values.shape[1])):
+        name, type_name = model.features[feature], str(model.quantiser.type_of(feature))
+        if (faulty := outside(values[:, feature], type_name)).any():
+            raise fault(
+                table, faulty, not_of_type(name, values[faulty.argmax(), feature], type_name)
+            )
 
 
 def first_unlearned(table: pd.DataFrame, model: Model, values: NDArray[Any]) -> InputError | None:

@@ -11,10 +11,15 @@ from numpy.typing import NDArray
 from hwnet.bits import Booleans
 from hwnet.dendritic.categories import Categories
 from hwnet.dendritic.classifier import Classifier
-from hwnet.dendritic.columns import not_of_type
-from hwnet.dendritic.features import fault, features_of, first_unlearned, values_of, with_columns
+from hwnet.dendritic.features import (
+    check_raw_types,
+    fault,
+    features_of,
+    first_unlearned,
+    values_of,
+    with_columns,
+)
 from hwnet.dendritic.labelled import Labelled
-from hwnet.dendritic.quantiser import outside
 from hwnet.dendritic.row_ids import FEW_VALUES
 from hwnet.dendritic.sllp import Decision
 from hwnet.errors import InputError, warn
@@ -108,12 +113,7 @@ def read_samples(
     """
     table = read_table(path, encoding, sheet)
     values = values_of(table, classifier)
-    for feature in filter(classifier.quantiser.is_raw, range(values.shape[1])):
-        name, type_name = classifier.features[feature], str(classifier.quantiser.type_of(feature))
-        if (faulty := outside(values[:, feature], type_name)).any():
-            raise fault(
-                table, faulty, not_of_type(name, values[faulty.argmax(), feature], type_name)
-            )
+    check_raw_types(table, classifier, values)
     if unlearned := first_unlearned(table, classifier, values):
         if labels_only:
             advice = "correct it, or give --json or -o FILE.csv, where such rows are not accepted"

@@ -1,9 +1,11 @@
 """Running and comparing contexts and rule sets."""
 
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from typing import Self
 
 from hwnet import bits
+from hwnet.fca import cells
 from hwnet.fca.context import Context
 from hwnet.fca.rules import Rules
 from hwnet.formats.rule_syntax import rule_text, spell, spell_all
@@ -26,28 +28,33 @@ class ClosureSubject(Subject):
         while self.flag in self.inputs:
             self.flag += "_"
         self.outputs = [*self.inputs, self.flag]
+        self.bits = frozenset(self.inputs)
+
+    def checked(self, given: Query) -> Query:
+        return {name: Variable(name).value(value) for name, value in self.named(given).items()}
+
+    def typed_as(self, cell: str) -> str:
+        return _digit_for(cell)
 
     def run(self, given: Query, explain: bool = False) -> Answer:
         source = self.source
-        held = (name for name, value in self.named(given).items() if Variable(name).value(value))
-        query = source.mask_of(held)
+        query = source.mask_of(name for name, value in given.items() if value)
         closed, conflict = source.close(query)
         outputs = {name: closed >> place & 1 for place, name in enumerate(self.inputs)}
         outputs[self.flag] = int(conflict)
         if isinstance(source, Context):
-            objects = [source.objects[index] for index in bits.members(source.extent(query))]
-            shown = spell_all(objects[:_OBJECTS_SHOWN]) + ", …" * (len(objects) > _OBJECTS_SHOWN)
-            fired, why = [], [f"the objects that fit ({len(objects):,}): {shown}".rstrip(": ")]
-        else:
-            firing, spellings = (
-                set(source.firings(set(bits.members(query)))),
-                list(map(spell, self.inputs)),
+            return Answer(
+                outputs, explanation=[_objects_that_fit(source, query)] if explain else None
             )
-            places = [index for index, rule in enumerate(source.rules) if rule in firing]
-            fired = [f"line {source.lines[i]}" if source.lines else f"rule {i + 1}" for i in places]
-            texts = (rule_text(source.rules[index], spellings) for index in places)
-            why = [f"{name}: {text}" for name, text in zip(fired, texts, strict=True)]
-        return Answer(outputs, fired, explanation=why if explain else None)
+        firing = set(source.firings(set(bits.members(query))))
+        places = [index for index, rule in enumerate(source.rules) if rule in firing]
+        fired = [f"line {source.lines[i]}" if source.lines else f"rule {i + 1}" for i in places]
+        if not explain:
+            return Answer(outputs, fired)
+        spellings = list(map(spell, self.inputs))
+        texts = (rule_text(source.rules[index], spellings) for index in places)
+        why = [f"{name}: {text}" for name, text in zip(fired, texts, strict=True)]
+        return Answer(outputs, fired, explanation=why)
 
     def arguments(self, query: Query) -> list[str]:
         return [f"{name}=1" for name in self.inputs if query[name]]
@@ -92,6 +99,18 @@ class ClosureSubject(Subject):
             premise, conclusion = (frozenset(self.inputs[i] for i in side) for side in rule[:2])
             found[premise, conclusion] = premise
         return found
+
+
+def _objects_that_fit(context: Context, query: int) -> str:
+    objects = [context.objects[index] for index in bits.members(context.extent(query))]
+    shown = spell_all(objects[:_OBJECTS_SHOWN]) + (", …" if objects[_OBJECTS_SHOWN:] else "")
+    return f"the objects that fit ({len(objects):,}): {shown}".rstrip(": ")
+
+
+@lru_cache
+def _digit_for(cell: str) -> str:
+    """Queries may be a cross table."""
+    return str(int(cells.Marks()[cell])) if cells.is_mark(cell) else cell
 
 
 def _model_that_is_no_intent(

@@ -1,6 +1,6 @@
 """Running and comparing programs and tables."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Self
 
 import numpy as np
@@ -25,15 +25,25 @@ class _FunctionSubject(Subject):
         self.source = source
         self.inputs = [variable.name for variable in source.inputs]
         self.outputs = [variable.name for variable in source.outputs]
+        self.bits = frozenset(v.name for v in source.inputs if v.notation == "bit")
+
+    def checked(self, given: Query) -> Query:
+        named = self.named(given)
+        return {v.name: v.value(named.get(v.name, 0)) for v in self.source.inputs}
 
     def run(self, given: Query, explain: bool = False) -> Answer:
-        source, named = self.source, self.named(given)
-        query = {v.name: v.value(named.get(v.name, 0)) for v in source.inputs}
-        outputs = source.answer(query)
-        fired = np.array(source.rule_names, object)[source.fired(source.columns([query]))[0]]
-        # Where no row fits, 0 stands for no word.
-        words = {v.name: v.words[outputs[v.name]] for v in source.outputs if v.words and len(fired)}
-        return Answer(outputs, fired.tolist(), words, source.explain(query) if explain else None)
+        return next(self.run_all([self.checked(given)], explain))
+
+    def run_all(self, queries: Sequence[Query], explain: bool = False) -> Iterator[Answer]:
+        source = self.source
+        columns, rule_names = source.columns(queries), np.array(source.rule_names, object)
+        results = source.evaluate(columns)
+        for row, (query, firing) in enumerate(zip(queries, source.fired(columns), strict=True)):
+            outputs = {name: int(column[row]) for name, column in results.items()}
+            fired = rule_names[firing].tolist()
+            # Where no row fits, 0 stands for no word.
+            words = {v.name: v.words[outputs[v.name]] for v in source.outputs if v.words and fired}
+            yield Answer(outputs, fired, words, source.explain(query) if explain else None)
 
     def layout(self, ignored: Collection[str]) -> dict[str, str]:
         """A stream or a bus packs the fields in order."""

@@ -36,6 +36,26 @@ class Answer(_Result):
 
 
 @dataclass(frozen=True)
+class Answers(_Result):
+    """A source's answers to a table of queries. Every list has an entry for each row.
+
+    Attributes
+    ----------
+    trace : dict
+        The numbers of each output, by name.
+    fired : list of list of str
+    words : dict
+        The words of each output that has some, with None where no row of a decision table fits.
+    explanation : list of list of str, or None
+    """
+
+    trace: dict[str, list[int]]
+    fired: list[list[str]]
+    words: dict[str, list[str | None]]
+    explanation: list[list[str]] | None = None
+
+
+@dataclass(frozen=True)
 class Findings(_Result):
     """The result of `check`. It is true only if the verdict is "proved".
 

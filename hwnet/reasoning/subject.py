@@ -2,12 +2,16 @@
 
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any, ClassVar, Self
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from hwnet.errors import InputError, did_you_mean
 from hwnet.reasoning.results import Answer, Findings
 from hwnet.verification.proof.limits import Deadline
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 Query = Mapping[str, Any]
 
@@ -22,9 +26,30 @@ class Subject(ABC):
     inputs: Sequence[str]
     outputs: Sequence[str]
 
+    bits: frozenset[str] = frozenset()
+    """The inputs whose name alone sets them to 1."""
+
+    categories: Mapping[str, Collection[str]] = {}
+    """Further names that a query may set, with their known values."""
+
     @abstractmethod
     def run(self, given: Query, explain: bool = False) -> Answer:
-        """Values may be text, and an input that is left out is 0."""
+        """The answer to a query from `checked` or `distinguish`. An input left out is 0."""
+
+    def run_all(self, queries: Sequence[Query], explain: bool = False) -> Iterator[Answer]:
+        return (self.run(query, explain) for query in queries)
+
+    def checked(self, given: Query) -> Query:
+        """A user's query, whose values may be text, as `run` takes it."""
+        return self.named(given)
+
+    def queries_in(self, table: "DataFrame") -> Iterator[Query] | None:
+        """None if each row is read as if it were typed."""
+        return None
+
+    def typed_as(self, cell: str) -> str:
+        """What one would type for a table's cell."""
+        return cell
 
     @abstractmethod
     def distinguish(
@@ -54,13 +79,21 @@ class Subject(ABC):
         """The query as `hwnet run` takes it."""
         return [f"{name}={query[name]}" for name in self.inputs]
 
+    @cached_property
+    def names(self) -> Collection[str]:
+        """All that a query may set."""
+        return dict.fromkeys([*self.inputs, *self.categories])
+
+    def name_for(self, spelling: str) -> str | None:
+        spellings = spelling, unicodedata.normalize("NFC", str(spelling))
+        return next((name for name in spellings if name in self.names), None)
+
     def named(self, given: Query) -> dict[str, Any]:
         """The query with every name checked."""
-        known = set(self.inputs)
         query = {}
         for spelling, value in given.items():
-            name = spelling if spelling in known else unicodedata.normalize("NFC", str(spelling))
-            if name not in known:
-                raise InputError(f"there is no input {name!r}{did_you_mean(name, self.inputs)}")
+            if (name := self.name_for(spelling)) is None:
+                hint = did_you_mean(str(spelling), self.names)
+                raise InputError(f"there is no input {spelling!r}{hint}")
             query[name] = value
         return query

@@ -138,7 +138,7 @@ def test_run_explains_what_fired_and_what_did_not():
         ("presure=1", "did you mean 'pressure'?"),
         ("pressure=4096", "0 to 4095"),
         ("pressure=1.5", "whole number"),
-        ("estop", "estop=1"),
+        ("pressure", "pressure=VALUE"),
     ],
 )
 def test_run_refuses_a_bad_input(cli, examples, argument, words):

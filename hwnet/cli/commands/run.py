@@ -1,4 +1,7 @@
-from typing import Annotated
+import csv
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -6,12 +9,22 @@ import hwnet
 from hwnet.cli import options, queries
 from hwnet.cli.display import print_json
 
+if TYPE_CHECKING:
+    from hwnet.reasoning.results import Answers
+
 
 def run(
     source: options.Source,
     inputs: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[NAME=VALUE]...", help="An input that is left out is 0."),
+        typer.Argument(
+            metavar="[NAME=VALUE]...",
+            help="A bit or an attribute needs only its name. An input that is left out is 0.",
+        ),
+    ] = None,
+    table: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Answer a query for each row of this table, as CSV."),
     ] = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Say why each output has its value.")
@@ -25,15 +38,19 @@ def run(
     pairs: options.Pairs = False,
     part_of: options.PartOf = False,
 ) -> None:
-    """Print a source's outputs for one query, and the rules that fire.
+    """Print a source's outputs for a query, and the rules that fire.
 
     \b
     Example:
-      hwnet run examples/interlock.logic door_open=1 pressure=3100 --explain
+      hwnet run examples/interlock.logic door_open pressure=3100 --explain
+      hwnet run examples/pumps.sllp --table examples/pumps.csv
     """
+    from hwnet.reasoning.results import Answers
+
     answer = hwnet.run(
         source,
-        queries.assignments(inputs or ()),
+        inputs,
+        table=table,
         explain=explain,
         first_match=first_match,
         encoding=encoding,
@@ -45,6 +62,8 @@ def run(
     )
     if as_json:
         return print_json(answer.as_json())
+    if isinstance(answer, Answers):
+        return _print_table(answer)
     for name in answer.outputs:
         print(f"{queries.printable(name)} = {queries.shown(name, answer.outputs, answer.words)}")
     if answer.fired:
@@ -52,3 +71,19 @@ def run(
     if answer.explanation:
         print("", *answer.explanation, sep="\n")
     return None
+
+
+def _print_table(answers: "Answers") -> None:
+    """An output's word stands in place of its number."""
+    from hwnet.fca.spreadsheet import guarded, listed
+
+    columns: list[tuple[str, list[str]]] = []
+    for name, numbers in answers.trace.items():
+        pairs = zip(numbers, answers.words.get(name) or [None] * len(numbers), strict=True)
+        columns.append((name, [str(number) if word is None else word for number, word in pairs]))
+    if any(answers.fired):
+        columns.append(("fired", list(map(listed, answers.fired))))
+    if answers.explanation is not None:
+        columns.append(("explanation", list(map("\n".join, answers.explanation))))
+    rows = zip(*([name, *cells] for name, cells in columns), strict=True)
+    csv.writer(sys.stdout, lineterminator="\n").writerows(map(guarded, row) for row in rows)

@@ -1,8 +1,8 @@
 """Running and comparing classifiers, on raw features."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import reduce
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from hwnet.bits import Integers
 from hwnet.dendritic.classifier import Classifier
 from hwnet.dendritic.committee import Committee
 from hwnet.dendritic.model import through
-from hwnet.dendritic.quantiser import to_float32
+from hwnet.dendritic.quantiser import to_floats
 from hwnet.dendritic.sllp import Dendrite, Neuron, Synapse
 from hwnet.errors import InputError
 from hwnet.kinds.classifier.checks.votes import Scores
@@ -22,7 +22,10 @@ from hwnet.reasoning.subject import Query, Subject
 from hwnet.verification.proof.graph import FALSE, TRUE, Graph, Word, constant
 from hwnet.verification.proof.limits import Deadline
 
-Floats = NDArray[np.float32]
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Floats = NDArray[np.floating]
 
 _RANDOM_TRIES = 20_000
 _MISSING = "NA"
@@ -34,23 +37,51 @@ class ClassifierSubject(Subject):
 
     def __init__(self, source: Classifier) -> None:
         self.source, self.inputs = source, source.features
+        categories: dict[str, dict[str, str]] = {}
+        for feature, column, value in source.indicators:
+            categories.setdefault(column, {})[value] = source.features[feature]
+        self.categories = self._indicators = categories
+        self.bits = frozenset(source.features[one.feature] for one in source.indicators)
+
+    def checked(self, given: Query) -> Query:
+        """A query is a table of one row, so that it is read as `predict` reads it."""
+        from pandas import DataFrame  # slow to import
+
+        named = self.named(given)
+        row = dict.fromkeys(self.inputs, 0) | named
+        for column in self._indicators.keys() & named.keys():
+            for feature in self._indicators[column].values():
+                if feature in named:
+                    raise InputError(f"{column!r} is given twice, also as {feature!r}")
+                del row[feature]
+        for name, value in named.items():
+            if value is not None and not np.isscalar(value):
+                raise InputError(f"{name} takes one value, not {value!r:.40}")
+        try:
+            return next(self.queries_in(DataFrame([row], dtype=object)))
+        except InputError as error:
+            raise InputError(error.cause.removeprefix("row 0: ")) from None
+
+    def queries_in(self, table: "DataFrame") -> Iterator[Query]:
+        from hwnet.dendritic.features import check_raw_types, values_of  # they import pandas
+
+        values = values_of(table, self.source)
+        check_raw_types(table, self.source, values)
+        return (dict(zip(self.inputs, row.tolist(), strict=True)) for row in values)
 
     def run(self, given: Query, explain: bool = False) -> Answer:
-        named, classes = self.named(given), self.source.classes
-        row = [
-            np.nan
-            if named.get(name) == _MISSING and _has_a_stand_in(name, [self.source])
-            else _number(name, named.get(name, 0))
-            for name in self.inputs
-        ]
-        decision = self.source.decide([row])
-        label = int(decision.label[0])
-        scores = [
-            f"{name} scores {score}"
-            for name, score in zip(classes, decision.scores[0], strict=True)
-        ]
-        outputs = {"label": label, "accepted": int(decision.accepted[0])}
-        return Answer(outputs, [], {"label": classes[label]}, scores if explain else None)
+        return next(self.run_all([given], explain))
+
+    def run_all(self, queries: Sequence[Query], explain: bool = False) -> Iterator[Answer]:
+        source = self.source
+        rows = ([query.get(name, 0) for name in self.inputs] for query in queries)
+        values = np.array([[np.nan if x == _MISSING else x for x in row] for row in rows], float)
+        labels, accepted, _ = source.decide_despite_gaps(values)
+        reasons = source.explain(source.without_gaps(values)[0]) if explain else None
+        for row, label in enumerate(labels.tolist()):
+            outputs = {"label": label, "accepted": int(accepted[row])}
+            explanation = reasons[row].splitlines() if reasons else None
+            yield Answer(outputs, [], {"label": source.classes[label]}, explanation)
 
     def layout(self, ignored: Collection[str]) -> dict[str, str]:
         classes = () if "label" in ignored else self.source.classes
@@ -116,17 +147,7 @@ class ClassifierSubject(Subject):
         return query
 
 
-def _number(name: str, value: Any) -> float:
-    try:
-        number = float(value)
-    except (TypeError, ValueError, OverflowError):
-        number = np.nan
-    if np.isnan(number):
-        raise InputError(f"{name} takes a number, not {str(value)[:40]!r}")
-    return number
-
-
-def _written(value: np.float32) -> float | str:
+def _written(value: np.floating) -> float | str:
     return _MISSING if np.isnan(value) else float(str(value))
 
 
@@ -162,23 +183,25 @@ def _steps(model: Classifier, feature: int) -> Integers:
 def _one_of_each_step(name: str, models: Sequence[Classifier]) -> Floats:
     """A raw value for each pair of steps that the feature can have, from mid-step if possible."""
     places = [(model, model.features.index(name)) for model in models if name in model.features]
+    is_double = any(model.quantiser.double for model, _ in places)
+    dtype: type[np.floating] = np.float64 if is_double else np.float32
     middles, edges = [], []
     for model, feature in places:
         codes = _steps(model, feature)
         middles.append(
-            to_float32([model.quantiser.value(feature, code) for code in codes.tolist()])
+            to_floats([model.quantiser.value(feature, code) for code in codes.tolist()], dtype)
         )
-        # Bisection over all finite float32 values, whose order is that of their sign and bits.
-        largest = int(np.finfo(np.float32).max.view(np.int32))
+        # Bisection over all finite values, whose order is that of their sign and bits.
+        largest = int(np.finfo(dtype).max.view(f"i{dtype().itemsize}"))
         low, high = np.full(len(codes), -largest), np.full(len(codes), largest)
-        for _ in range(32):
-            middle = (low + high) // 2
-            reached = _codes(model, feature, _float_at(middle)) >= codes
+        for _ in range(np.finfo(dtype).bits):
+            middle = (low & high) + ((low ^ high) >> 1)  # the sum could overflow
+            reached = _codes(model, feature, _float_at(middle, dtype)) >= codes
             low, high = (
                 np.where(reached, low, np.minimum(middle + 1, high)),
                 np.where(reached, middle, high),
             )
-        edges.append(_float_at(high))
+        edges.append(_float_at(high, dtype))
     raw = np.concatenate([*middles, *edges])
     raw = raw[np.isfinite(raw)]
     # Both rise with the raw value, so their sum tells the pairs apart.
@@ -187,8 +210,8 @@ def _one_of_each_step(name: str, models: Sequence[Classifier]) -> Floats:
     return samples
 
 
-def _float_at(ranks: Integers) -> Floats:
-    sizes: Floats = np.abs(ranks).astype(np.int32).view(np.float32)
+def _float_at(ranks: Integers, dtype: type[np.floating]) -> Floats:
+    sizes: Floats = np.abs(ranks).astype(f"i{dtype().itemsize}").view(dtype)
     sizes[ranks < 0] *= -1
     return sizes
 

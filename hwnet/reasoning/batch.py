@@ -1,0 +1,71 @@
+"""A table of queries, and a source's answers to all of them."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import pandas as pd
+
+from hwnet import limits, progress
+from hwnet.dendritic.columns import category_texts, respelt
+from hwnet.errors import InputError, did_you_mean
+from hwnet.reasoning.results import Answers
+from hwnet.reasoning.subject import Query, Subject
+
+_ROWS_AT_ONCE = 2000
+
+
+def answers_to(table: pd.DataFrame, subject: Subject, explain: bool) -> Answers:
+    limits.TABLE_CELLS.check(len(table) * len(subject.outputs), table.attrs.get("path"))
+    trace: dict[str, list[int]] = {name: [] for name in subject.outputs}
+    words: dict[str, list[str | None]] = {}
+    fired, explanations = [], []
+    table = table.rename(columns=str)
+    queries = subject.queries_in(table) or _queries_by_row(table, subject)
+    with progress.task("answering queries", len(table)) as update:
+        while block := list(islice(queries, _ROWS_AT_ONCE)):
+            for answer in subject.run_all(block, explain):
+                for name, value in answer.outputs.items():
+                    trace[name].append(value)
+                for name, word in answer.words.items():
+                    if name not in words:
+                        words[name] = [None] * len(table)
+                    words[name][len(fired)] = word
+                fired.append(answer.fired)
+                explanations.append(answer.explanation or [])
+            update(len(fired))
+    return Answers(trace, fired, words, explanations if explain else None)
+
+
+def _queries_by_row(table: pd.DataFrame, subject: Subject) -> Iterator[Query]:
+    """Each row's cells, read as if they were typed. An input without a column is 0."""
+    path = table.attrs.get("path")
+    columns = _input_columns(table, subject)
+    texts = [category_texts(table[column]) for column in columns]
+    for line, *cells in zip(table.index, *texts, strict=True):
+        try:
+            yield subject.checked(
+                dict(zip(columns.values(), map(subject.typed_as, cells), strict=True))
+            )
+        except InputError as error:
+            if path:
+                raise InputError(error.cause, path, int(line)) from None
+            raise InputError(f"row {line}: {error.cause}") from None
+
+
+def _input_columns(table: pd.DataFrame, subject: Subject) -> dict[str, str]:
+    """The input that each column sets. Others are ignored, unless one may be a misspelt input."""
+    path = table.attrs.get("path")
+    if table.columns.has_duplicates:
+        raise InputError("each column needs a name of its own", path)
+    spellings = respelt(table.columns, subject.inputs)
+    names = {column: subject.name_for(spellings.get(column, column)) for column in table.columns}
+    columns = {column: name for column, name in names.items() if name is not None}
+    found = set(columns.values())
+    absent = [name for name in subject.inputs if name not in found]
+    others = [name for name in names if name not in columns and name not in ("", *subject.outputs)]
+    if absent and (others or not columns):
+        other = (others or [*names])[0]
+        hint = did_you_mean(other, absent) or "; delete it, or give every input a column"
+        cause = f"column {other!r} is no input, and the input {absent[0]!r} has no column{hint}"
+        raise InputError(cause, path)
+    return columns
