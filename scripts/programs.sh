@@ -13,6 +13,7 @@ packages() {
     dot:*) echo graphviz ;;
     pdflatex:apt) echo texlive-latex-base texlive-pictures ;;
     pdflatex:brew) echo texlive ;;
+    firefox:apt) echo firefox-esr ;;
     chromium:conda | ghdl:conda | pdflatex:conda) ;;
     *) echo "$1" ;;
     esac
@@ -22,6 +23,7 @@ packages() {
 locate() {
     case $1 in
     chromium) command -v chromium || command -v chromium-browser || command -v google-chrome ;;
+    firefox) command -v firefox || command -v firefox-esr ;;
     *) command -v "$1" ;;
     esac
 }

@@ -1,7 +1,7 @@
 """A kind of source's own part of the page, and the templates that it is made with."""
 
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 from markupsafe import Markup
@@ -16,7 +16,7 @@ class Part(NamedTuple):
     """They end the page, and may use what `page.js` defines."""
 
 
-def rendered(package: str, template: str, **facts: Any) -> Markup:
+def rendered(package: str, template: str, **facts: object) -> Markup:
     """A template of the package, which may include those of the page. Every fact is escaped."""
     return Markup(_environment(package).get_template(template).render(facts))
 

@@ -17,6 +17,7 @@ def render(folder: BuildFolder, description: Description, part: Part) -> str:
         ports=explained(manifest.ports, manifest.signature, description),
         registers=explained_registers(manifest.register_map) if manifest.bus else [],
         part=part,
+        folder=folder,
         hashes=folder.hashes(),
         verify=folder.read_report("verify", Verification),
         prove=folder.read_report("prove", Proof),

@@ -1,4 +1,4 @@
-"""The page's own interpreter, in headless Chromium."""
+"""The page's own interpreter."""
 
 import pytest
 
@@ -6,7 +6,6 @@ import hwnet
 from tests.support.logic import random_program, random_table
 
 TRY_EACH = """
-const texts = (selector) => [...document.querySelectorAll(selector)].map((x) => x.textContent);
 return data.map((query) => {
   for (const field of document.querySelectorAll("[data-input]")) {
     field.value = query[field.dataset.input];
@@ -14,7 +13,7 @@ return data.map((query) => {
   }
   document.getElementById("query").dispatchEvent(new Event("input"));
   const lit = [...document.querySelectorAll("#rules .on")].map((row) => row.rowIndex);
-  return [texts("#outputs b").map((text) => text.split(" ")[0]), lit, texts("#fired li").join()];
+  return [texts("#outputs b").map((text) => text.split(" ")[0]), lit, texts("#firing li").join()];
 });
 """
 MARKUP = '"</script><img src=x>"'

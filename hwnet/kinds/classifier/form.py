@@ -1,8 +1,9 @@
 """A classifier as the data from which the page's script decides a sample, and says why."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hwnet.dendritic.classifier import Classifier
+from hwnet.dendritic.columns import unused
 from hwnet.dendritic.committee import Committee
 from hwnet.dendritic.intervals import Wording, box_region, in_codes, on_one_line, region_of
 from hwnet.dendritic.sllp import SLLP
@@ -11,26 +12,29 @@ MOST_SYNAPSES = 150_000
 """Each brings a condition's text, so that the page then has a few megabytes."""
 
 
-class Field(NamedTuple):
+class Column(NamedTuple):
     """A column of the table: a number, or one of some categories."""
 
     name: str
     features: list[int]
     categories: list[str]
     start: str = ""
+    unit: str | None = None
+    """Empty for bare numbers, and None where the model does not say."""
 
 
-def fields_of(classifier: Classifier) -> list[Field]:
+def columns_of(classifier: Classifier) -> list[Column]:
     indicators = {indicator.feature: indicator for indicator in classifier.indicators}
-    fields: dict[object, Field] = {}
+    columns: dict[int | str, Column] = {}
     for feature, name in enumerate(classifier.features):
         if indicator := indicators.get(feature):
-            field = fields.setdefault(indicator.column, Field(indicator.column, [], []))
-            field.features.append(feature)
-            field.categories.append(indicator.value)
+            column = columns.setdefault(indicator.column, Column(indicator.column, [], []))
+            column.features.append(feature)
+            column.categories.append(indicator.value)
         else:
-            fields[feature] = Field(name, [feature], [], _middle(classifier, feature))
-    return list(fields.values())
+            unit = classifier.units[feature] if classifier.units else None
+            columns[feature] = Column(name, [feature], [], _middle(classifier, feature), unit)
+    return list(columns.values())
 
 
 def _middle(classifier: Classifier, feature: int) -> str:
@@ -45,12 +49,21 @@ def _middle(classifier: Classifier, feature: int) -> str:
     return Wording(classifier).raw(feature, max(0, (low + high) // 2))
 
 
-def form_data(classifier: Classifier) -> dict[str, Any] | None:
+def form_data(classifier: Classifier) -> dict[str, object] | None:
     if classifier.synapses > MOST_SYNAPSES:
         return None
     wording, network = Wording(classifier), classifier.network
     return {
-        "fields": [field.features for field in fields_of(classifier)],
+        "columns": [
+            {
+                **column._asdict(),
+                "another": unused("(another value)", set(column.categories)),
+                "isRaw": classifier.quantiser.is_raw(column.features[0]),
+            }
+            for column in columns_of(classifier)
+        ],
+        "takesAnyCategory": classifier.takes_any_category,
+        "double": classifier.quantiser.double,
         "features": _features(wording),
         "classes": [*map(on_one_line, classifier.classes)],
         "top": classifier.quantiser.top,
@@ -58,11 +71,11 @@ def form_data(classifier: Classifier) -> dict[str, Any] | None:
     }
 
 
-def _features(wording: Wording) -> list[dict[str, Any]]:
+def _features(wording: Wording) -> list[dict[str, object]]:
     classifier, quantiser = wording.classifier, wording.quantiser
     features = []
     for feature, name in enumerate(classifier.features):
-        entry: dict[str, Any] = {
+        entry: dict[str, object] = {
             "name": on_one_line(name),
             "offset": quantiser.offsets[feature],
             "scale": quantiser.scales[feature],
@@ -78,7 +91,7 @@ def _features(wording: Wording) -> list[dict[str, Any]]:
     return features
 
 
-def _sllp(wording: Wording, sllp: SLLP) -> dict[str, Any]:
+def _sllp(wording: Wording, sllp: SLLP) -> dict[str, object]:
     classifier, top = wording.classifier, wording.quantiser.top
     neurons = []
     for neuron in sllp.neurons:
@@ -98,7 +111,7 @@ def _sllp(wording: Wording, sllp: SLLP) -> dict[str, Any]:
     return {"neurons": neurons}
 
 
-def _committee(wording: Wording, committee: Committee) -> dict[str, Any]:
+def _committee(wording: Wording, committee: Committee) -> dict[str, object]:
     members = []
     for member in committee.members:
         regions = (box_region(wording.classifier, box) for box in member.boxes)

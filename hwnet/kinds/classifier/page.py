@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hwnet.dendritic.classifier import Classifier
-from hwnet.kinds.classifier.form import fields_of, form_data
+from hwnet.kinds.classifier.form import columns_of, form_data
 from hwnet.netlist.layers import Dendritic
 from hwnet.netlist.netlist import INPUT, Netlist
 from hwnet.page import network
@@ -18,7 +18,7 @@ def classifier_part(source: Classifier, netlist: Netlist) -> Part:
     sections = rendered(
         __package__,
         "classifier.html.j2",
-        fields=fields_of(source) if model else None,
+        columns=columns_of(source) if model else None,
         has_dendrites=isinstance(netlist.layers[0], Dendritic),
         drawing=drawing,
         lines=lines[:MOST_LINES],

@@ -1,7 +1,6 @@
 """A closure netlist as the data that the page's script evaluates."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from hwnet.netlist.weights import BinaryMatrix, row_blocks
 MOST_ENTRIES = 400_000
 
 
-def explorer_data(netlist: Netlist) -> dict[str, Any] | None:
+def explorer_data(netlist: Netlist) -> dict[str, object] | None:
     """None where the page would grow past a few megabytes."""
     thresholds = [layer for layer in walk(netlist.layers) if isinstance(layer, Threshold)]
     distinct = list(dict.fromkeys(layer.weights for layer in thresholds))
@@ -35,7 +34,7 @@ def _ones_and_zeros(matrix: BinaryMatrix) -> tuple[int, int]:
     return ones, matrix.shape[0] * matrix.columns - ones
 
 
-def _matrix(matrix: BinaryMatrix) -> dict[str, Any]:
+def _matrix(matrix: BinaryMatrix) -> dict[str, object]:
     """Each row lists its weights or, if they are fewer, its zeros."""
     ones, zeros = _ones_and_zeros(matrix)
     rows = (row for block in row_blocks(matrix) for row in matrix.dense(block))
@@ -43,10 +42,10 @@ def _matrix(matrix: BinaryMatrix) -> dict[str, Any]:
     return {"gain": matrix.gain, "listsZeros": zeros < ones, "rows": lists}
 
 
-def _layers(layers: Sequence[Layer], matrices: Sequence[object]) -> list[dict[str, Any]]:
+def _layers(layers: Sequence[Layer], matrices: Sequence[object]) -> list[dict[str, object]]:
     entries = []
     for layer in layers:
-        entry: dict[str, Any] = {"kind": type(layer).__name__, "output": layer.output}
+        entry: dict[str, object] = {"kind": type(layer).__name__, "output": layer.output}
         match layer:
             case Threshold():
                 entry |= {"input": layer.input, "thresholds": layer.thresholds.tolist()}

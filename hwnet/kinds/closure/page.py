@@ -1,7 +1,5 @@
 """A closure core's part of the page: a form to try, the lattice, the source and the network."""
 
-from typing import Any
-
 from hwnet import bits
 from hwnet.bundle.manifest import Manifest
 from hwnet.errors import LimitError
@@ -23,7 +21,7 @@ _MOST_OBJECTS, _MOST_CELLS, _MOST_ATTRIBUTES_FOR_NEIGHBOURS = 50_000, 5_000_000,
 
 def context_part(context: Context, netlist: Netlist, manifest: Manifest) -> Part:
     height, width = len(context.objects), len(context.attributes)
-    knowledge: dict[str, Any] = {}
+    knowledge: dict[str, object] = {}
     if height <= _MOST_OBJECTS and height * width <= _MOST_CELLS:
         knowledge = {"objects": context.objects, "rows": _digits(context.rows)}
     diagram = diagram_of(context, manifest.names_for("source")[0])
@@ -31,7 +29,7 @@ def context_part(context: Context, netlist: Netlist, manifest: Manifest) -> Part
 
 
 def rules_part(rules: Rules, netlist: Netlist, manifest: Manifest) -> Part:
-    knowledge: dict[str, Any] = {}
+    knowledge: dict[str, object] = {}
     if sum(len(rule.premise) + len(rule.conclusion) + 8 for rule in rules.rules) <= MOST_ENTRIES:
         knowledge["rules"] = [
             {"premise": premise, "conclusion": None if contradiction else conclusion}
@@ -52,7 +50,11 @@ def rules_part(rules: Rules, netlist: Netlist, manifest: Manifest) -> Part:
 
 
 def _part(
-    netlist: Netlist, manifest: Manifest, knowledge: dict[str, Any], diagram: Diagram, **facts: Any
+    netlist: Netlist,
+    manifest: Manifest,
+    knowledge: dict[str, object],
+    diagram: Diagram,
+    **facts: object,
 ) -> Part:
     explorer = explorer_data(netlist)
     facts |= {"core": manifest, "drawing": drawing_of(netlist), "diagram": diagram}
@@ -74,7 +76,7 @@ def _digits(rows: bits.Words) -> list[str]:
     return [f"{mask:x}"[::-1] for mask in bits.to_masks(rows)]
 
 
-def _table(context: Context) -> dict[str, Any]:
+def _table(context: Context) -> dict[str, object]:
     attributes = context.attributes[:_MOST_COLUMNS]
     cells = bits.unpack(context.rows[:_MOST_ROWS], len(attributes)).tolist()
     return {

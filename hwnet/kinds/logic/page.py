@@ -1,6 +1,6 @@
 """The part of the page where one sets a program's or a table's inputs, and sees what fires."""
 
-from typing import Any, assert_never
+from typing import assert_never
 
 from hwnet.logic.conditions import Condition, Count, Name, Not, Within
 from hwnet.logic.function import LogicFunction
@@ -17,7 +17,7 @@ def program_part(program: Logic) -> Part:
         for place, name in enumerate([*(v.name for v in program.inputs), *program.rules_for])
     }
     claims = (*program.assumptions, *program.properties)
-    data = {
+    data: dict[str, object] = {
         "names": len(places),
         "results": [places[output.name] for output in program.outputs],
         "strata": [[[places[name] for name in names], rules] for names, rules in program.strata],
@@ -48,9 +48,12 @@ def _part(
     title: str,
     rules: list[tuple[str, str]],
     claims: list[tuple[str, str]],
-    data: dict[str, Any],
+    data: dict[str, object],
 ) -> Part:
-    inputs = [[str(v.low), str(v.high), v.notation == "ipv4"] for v in source.inputs]
+    inputs = [
+        {"name": v.name, "low": str(v.low), "high": str(v.high), "isAddress": v.notation == "ipv4"}
+        for v in source.inputs
+    ]
     data |= {"inputs": inputs, "words": [output.words for output in source.outputs], "texts": rules}
     sections = rendered(
         __package__,
@@ -64,7 +67,7 @@ def _part(
     return Part(sections, rendered(__package__, "scripts.html.j2", data=data))
 
 
-def _encoded(condition: Condition, places: dict[str, int]) -> list[Any]:
+def _encoded(condition: Condition, places: dict[str, int]) -> list[object]:
     match condition:
         case Name(name):
             return ["name", places[name]]

@@ -23,14 +23,38 @@ function light(vectors) {
   }
 }
 
+// An input that has no answer. Its message takes the answer's place.
+class Refusal extends Error {}
+
+function refuse(message, field) {
+  field?.setAttribute("aria-invalid", true);
+  throw new Refusal(message);
+}
+
 // Keeps the answer in step with a form, also when the browser restores the form after Back.
-function follow(form, update) {
-  form.addEventListener("input", update);
+// The function that it returns does the same for a change that a script makes.
+function follow(form, fields, showAnswer) {
+  const words = byId("words");
+  function update(change) {
+    form.querySelectorAll("[aria-invalid]").forEach((field) => field.removeAttribute("aria-invalid"));
+    byId("problem").textContent = "";
+    try {
+      change?.();
+      if (change !== readWords) words.value = wordsOf(fields);
+      showAnswer();
+    } catch (error) {
+      document.querySelectorAll(".result").forEach((result) => (result.textContent = "?"));
+      document.querySelectorAll(".on, .marked").forEach((shown) => shown.classList.remove("on", "marked"));
+      byId("problem").textContent = error.message;
+      if (!(error instanceof Refusal)) throw error;
+    }
+  }
+  const readWords = () => fillFromWords(fields, words.value);
+  form.addEventListener("input", (event) => update(event.target === words ? readWords : null));
   form.addEventListener("submit", (event) => event.preventDefault());
   // The event comes before the form is cleared.
   form.addEventListener("reset", () => setTimeout(update));
-  window.addEventListener("pageshow", () => {
-    update();
-    setTimeout(update);
-  });
+  window.addEventListener("pageshow", () => setTimeout(update));
+  update();
+  return update;
 }

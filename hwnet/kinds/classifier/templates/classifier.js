@@ -10,7 +10,7 @@ function roundHalfToEven(value) {
 // Each step is rounded to float32, as in the ONNX file.
 function codeOf({ offset, scale, span, missing, edges }, raw) {
   if (Number.isNaN(raw)) return missing ?? span[0];
-  const value = Math.fround(raw);
+  const value = model.double && edges ? raw : Math.fround(raw);
   const position = edges ? edges.filter((edge) => edge <= value).length : Math.fround(Math.fround(value - offset) * scale);
   return roundHalfToEven(clip(position, ...span));
 }
@@ -59,21 +59,39 @@ function scoresOfMembers(codes) {
 }
 
 const form = byId("sample");
-const inputs = [...form.querySelectorAll(".fields input, .fields select")];
+const inputs = form.querySelectorAll(".fields input, .fields select");
+const columns = model.columns.map((column, place) => ({ ...column, input: inputs[place] }));
+const fields = new Map(columns.map(({ name, input }) => [name, input]));
+for (const column of columns.filter(({ categories }) => categories.length)) {
+  // HTML would change a carriage return in a value.
+  [...column.categories, column.another].forEach((value, choice) => (column.input.options[choice].value = value));
+  column.input.valueFor = (text) => categoryOf(column, text);
+}
 
-function update() {
-  const values = [];
-  model.fields.forEach((features, place) => {
-    const input = inputs[place];
-    if (input.options) features.forEach((feature, choice) => (values[feature] = Number(choice === input.selectedIndex)));
-    else values[features[0]] = input.valueAsNumber;
-  });
-  const codes = model.features.map((feature, index) => codeOf(feature, values[index]));
-  model.fields.forEach(([feature], place) => {
-    const gap = Number.isNaN(values[feature]) ? "missing, " : "";
-    if (!inputs[place].options) inputs[place].nextElementSibling.textContent = `${gap}code ${codes[feature]}`;
-  });
+// The codes of the form's features, and why the answer is not accepted whatever the scores are.
+function readForm() {
+  const codes = [];
+  let doubt;
+  for (const column of columns) {
+    const { name, features, input, categories, isRaw } = column;
+    const [choice, text] = [input.selectedIndex, input.value.trim()];
+    const isUnknown = choice === categories.length && !model.takesAnyCategory;
+    const values = categories.length ? features.map((_, at) => (isUnknown ? NaN : Number(at === choice))) : [numberOf(column, text)];
+    const [[value], { span }] = [values, model.features[features[0]]];
+    if (isRaw && (value % 1 || value < span[0] || value > span[1])) refuse(`${name} takes a whole number from ${span.join(" to ")}.`, input);
+    features.forEach((feature, at) => (codes[feature] = codeOf(model.features[feature], values[at])));
+    const isMissing = Number.isNaN(value);
+    if (isMissing && features.some((feature) => model.features[feature].missing === null)) {
+      doubt ??= `${name} has ${categories.length ? "another" : "no"} value, and training never saw that`;
+    }
+    const reading = isMissing ? "missing, " : Number(text) === value ? "" : `${value}, `;
+    if (!categories.length) input.nextElementSibling.textContent = `${reading}code ${codes[features[0]]}`;
+  }
+  return { codes, doubt };
+}
 
+function showAnswer() {
+  const { codes, doubt } = readForm();
   const firing = [];
   const tallies = model.neurons ? scoresOfNeurons(codes, firing) : scoresOfMembers(codes);
   const order = [...tallies.keys()].sort((a, b) => tallies[b].score - tallies[a].score);
@@ -84,28 +102,38 @@ function update() {
     lines.push(`  ${model.classes[label]} scores ${tallies[label].score}`);
     tallies[label].reasons.forEach((reason) => lines.push(`    ${reason}`));
   }
-  const gap = model.features.find(({ missing }, feature) => missing === null && Number.isNaN(values[feature]));
-  const refusal = gap ? `${gap.name} has no value, and training never saw that` : tallies[winner].score < 0 && "every score is below 0";
+  const refusal = doubt ?? (tallies[winner].score < 0 && "every score is below 0");
   byId("label").textContent = model.classes[winner];
   byId("accepted").textContent = refusal ? `no: ${refusal}` : "yes";
   byId("reasons").textContent = lines.join("\n");
   light({ dendrite: firing, [model.output]: { [winner]: true } });
 }
 
-// A row copied from a spreadsheet fills the fields from here on.
-form.addEventListener("paste", (event) => {
-  const text = event.clipboardData.getData("text").replace(/[\r\n]+$/, "");
-  const cells = text.split(["\t", ";"].find((separator) => text.includes(separator)) ?? ",");
-  const start = inputs.indexOf(event.target);
-  // One comma may be a decimal comma, which is the browser's to read.
-  if (start < 0 || cells.length < 2 || /^[^,\t;]*,\d+$/.test(text)) return;
-  event.preventDefault();
-  cells.slice(0, inputs.length - start).forEach((cell, at) => {
-    const input = inputs[start + at];
-    if (!input.options) input.value = cell.trim().replace(",", ".");
-    else input.selectedIndex = [...input.options].findIndex((option, choice) => option.value === cell.trim() || choice === input.length - 1);
-  });
-  update();
-});
+const update = follow(form, fields, showAnswer);
 
-follow(form, update);
+// A row that is pasted into any field fills them all. One cell is left to the browser.
+form.addEventListener("paste", (event) => {
+  const text = event.clipboardData.getData("text").replace(/\r\n?/g, "\n").replace(/^[\n\ufeff]+|\n+$/g, "");
+  const isWords = columns.some(({ name }) => text.includes(`${name}=`)) && !/[\t\n]/.test(text);
+  const isNumber = marksOf(text.trim()).length > 0 && !text.includes("\t");
+  const mayBeRow = isNumber && columns.length > 1 && text.split(",").length === columns.length;
+  const isCell = (isNumber && !mayBeRow) || !/[\t;,"\n]/.test(text);
+  if (event.target.id === "words" ? isWords || isCell : isCell && !isWords) return;
+  event.preventDefault();
+  update(() => {
+    if (isWords) return fillFromWords(fields, text);
+    if (mayBeRow) refuse(`${text} may be one number or a row. Type the number, or put a space after each comma of the row.`);
+    const separator = ["\t", ";"].find((sign) => text.replace(/"[^"]*"/g, "").includes(sign)) ?? ",";
+    const rows = rowsOf(text, separator);
+    const isOne = rows.flat().length === 1;
+    const chosen = isOne ? columns.filter(({ input }) => input === event.target) : columns;
+    const cells = cellsOf(rows, chosen, model.classes);
+    // All are read before any is shown, and then have a decimal point, which leaves no doubt.
+    const texts = chosen.map((column, place) => {
+      if (column.categories.length) return categoryOf(column, cells[place]);
+      const value = numberOf(column, cells[place], rows.at(-1), separator === ";" ? "," : ".");
+      return Number.isNaN(value) ? "" : String(value);
+    });
+    chosen.forEach(({ input }, place) => (input.value = texts[place]));
+  });
+});

@@ -11,14 +11,15 @@ function tick(attributes) {
   update();
 }
 
-function update() {
+function showAnswer() {
   const folded = (text) => text.normalize("NFKC").toLowerCase();
   const wanted = folded(byId("filter")?.value ?? "").trim();
   boxes.forEach((box, attribute) => {
     box.parentElement.hidden = !box.checked && !folded(netlist.attributes[attribute]).includes(wanted);
   });
   const ticked = everything.filter((attribute) => boxes[attribute].checked);
-  if (String(ticked) !== shownQuery) answer(ticked);
+  // A key in the search leaves the answer alone, which may take long to work out.
+  if (String(ticked) !== shownQuery || byId("conflict").textContent === "?") answer(ticked);
   shownQuery = String(ticked);
 }
 
@@ -88,4 +89,4 @@ function showCovers(list, covers, word, differenceOf) {
   list.replaceChildren(...items);
 }
 
-follow(form, update);
+const update = follow(form, new Map(boxes.map((box, attribute) => [netlist.attributes[attribute], box])), showAnswer);

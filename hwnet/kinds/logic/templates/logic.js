@@ -1,6 +1,6 @@
-"use strict";
 const source = dataOf("source");
 const form = byId("query");
+const fields = new Map(source.inputs.map(({ name }, place) => [name, form.querySelector(`[data-input="${place}"]`)]));
 const MOST_FIRED = 50;
 
 function holds([kind, operand, low, high], values) {
@@ -42,56 +42,46 @@ function runTable(inputs) {
   return { outputs: [1, row, ...source.rows[row][1]].map(BigInt), fired: [row], claims: [] };
 }
 
-// Null unless the text is a value of the input.
-function typedValue(field) {
-  if (field.type === "checkbox") return BigInt(field.checked);
-  const [low, high, isAddress] = source.inputs[field.dataset.input];
+function addressOf(text) {
+  const bytes = text.split(".");
+  if (bytes.length !== 4 || !bytes.every((byte) => /^(0|[1-9]\d*)$/.test(byte) && byte < 256)) return null;
+  return bytes.reduce((sum, byte) => sum * 256n + BigInt(byte), 0n);
+}
+
+// Spreadsheets may write 22 as 22.0, but 22.000 could be thousands.
+function wholeNumberOf(text) {
+  const [, sign, prefixed, decimal] = text.match(/^([+−-]?)(?:(0x[\da-f]+|0b[01]+)|(\d+)(?:\.00?)?)$/i) ?? [];
+  return sign === undefined ? null : BigInt(prefixed ?? decimal) * (sign && sign !== "+" ? -1n : 1n);
+}
+
+function typedValue({ name, low, high, isAddress }) {
+  const field = fields.get(name);
+  if (isBit(field)) return BigInt(field.checked);
   const text = field.value.trim() || "0";
-  if (isAddress && /^(\d{1,3}\.){3}\d{1,3}$/.test(text)) {
-    const bytes = text.split(".").map(BigInt);
-    return bytes.every((byte) => byte < 256n) ? bytes.reduce((sum, byte) => sum * 256n + byte) : null;
-  }
-  const [, sign, digits] = text.match(/^([+-]?)(\d+|0x[\da-f]+|0b[01]+)$/i) ?? [];
-  const value = digits === undefined ? null : BigInt(digits) * (sign === "-" ? -1n : 1n);
-  return value !== null && BigInt(low) <= value && value <= BigInt(high) ? value : null;
+  const truth = BigInt(high) - BigInt(low) === 1n && /^[a-z]+$/i.test(text) && bitOf(text) !== undefined ? BigInt(bitOf(text)) : null;
+  const value = truth ?? (isAddress ? addressOf(text) : null) ?? wholeNumberOf(text);
+  if (value !== null && BigInt(low) <= value && value <= BigInt(high)) return value;
+  refuse(`${name} takes ${isAddress ? "an address such as 10.0.0.1" : `a whole number from ${low} to ${high}`}.`, field);
 }
 
-function complaint(field) {
-  const [low, high, isAddress] = source.inputs[field.dataset.input];
-  const wanted = isAddress ? "an address such as 10.0.0.1" : `a whole number from ${low} to ${high}`;
-  return `${field.parentElement.firstChild.textContent.trim()} takes ${wanted}.`;
-}
-
-function update() {
-  const inputs = [];
-  const problems = [];
-  for (const field of form.querySelectorAll("[data-input]")) {
-    const value = (inputs[field.dataset.input] = typedValue(field));
-    field.setAttribute("aria-invalid", value === null);
-    field.parentElement.classList.toggle("on", field.checked);
-    if (value === null) problems.push(complaint(field));
-  }
-  const problem = byId("problem");
-  [problem.hidden, problem.textContent] = [!problems.length, problems.join(" ")];
-  // With a bad input, no earlier answer may stay in view.
-  const run = source.rows ? runTable : runProgram;
-  const { outputs, fired, claims } = problems.length ? { outputs: [], fired: [], claims: [] } : run(inputs);
-
+function showAnswer() {
+  for (const field of fields.values()) field.parentElement.classList.toggle("on", field.checked);
+  const { outputs, fired, claims } = (source.rows ? runTable : runProgram)(source.inputs.map(typedValue));
   document.querySelectorAll("#outputs li").forEach((entry, place) => {
     const word = fired.length ? source.words[place][outputs[place]] : undefined;
-    entry.querySelector("b").textContent = `${outputs[place] ?? "?"}${word ? ` (${word})` : ""}`;
+    entry.querySelector("b").textContent = `${outputs[place]}${word ? ` (${word})` : ""}`;
     entry.classList.toggle("on", Boolean(outputs[place]));
   });
   const lines = fired.slice(0, MOST_FIRED).map((index) => source.texts[index].join(": "));
   if (fired.length > MOST_FIRED) lines.push(`and ${fired.length - MOST_FIRED} more`);
-  if (!fired.length && !problems.length) lines.push(source.rows ? "No row fits." : "No rule fires.");
-  byId("fired").replaceChildren(...lines.map((line) => element("li", line)));
+  if (!fired.length) lines.push(source.rows ? "No row fits." : "No rule fires.");
+  byId("firing").replaceChildren(...lines.map((line) => element("li", line)));
   const lit = new Set(fired);
   document.querySelectorAll("#rules tr").forEach((row, index) => row.classList.toggle("on", lit.has(index)));
   document.querySelectorAll("#claims td:last-child").forEach((cell, index) => {
-    cell.textContent = problems.length ? "?" : claims[index] ? "holds" : "broken";
-    cell.className = problems.length ? "" : claims[index] ? "pass" : "fail";
+    cell.textContent = claims[index] ? "holds" : "broken";
+    cell.className = `result ${claims[index] ? "pass" : "fail"}`;
   });
 }
 
-follow(form, update);
+follow(form, fields, showAnswer);
