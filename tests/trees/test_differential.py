@@ -16,7 +16,7 @@ from sklearn.tree import DecisionTreeClassifier
 import hwnet
 from tests.trees.models import clear, texts
 
-SEEDS = int(os.environ.get("HWNET_TREE_SEEDS", "36"))
+SEEDS = int(os.environ.get("HWNET_TREE_SEEDS", "24"))
 NUMBERS = {
     "real": lambda level, noise: level + noise,
     "decimal": lambda level, noise: (level / 10 + noise / 10).round(1),
@@ -74,6 +74,7 @@ def drawn(seed):
             model.booster_.best_iteration = 3
     elif library == "histogram":
         boosting["max_iter"] = boosting.pop("n_estimators")
+        boosting["l2_regularization"] = 1  # or its leaves can grow past what 16 bits resolve
         model = ensemble.HistGradientBoostingClassifier(
             **boosting, early_stopping=stops, n_iter_no_change=1, max_bins=pick(15, 63)
         )

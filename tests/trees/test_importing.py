@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 import xgboost
 from skl2onnx import to_onnx
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
@@ -21,7 +21,7 @@ from hwnet.dendritic.trees import members
 from hwnet.dendritic.trees.importing import Importer
 from hwnet.dendritic.trees.reading import read_ensemble
 from hwnet.errors import HwnetWarning, LimitError, ToolError
-from tests.trees.models import LIGHTGBM, XGBOOST, fitted, table
+from tests.trees.models import HISTOGRAM, LIGHTGBM, XGBOOST, fitted, table
 
 X, Y = table(3, "whole")
 
@@ -65,6 +65,18 @@ def test_a_table_of_close_calls_gets_more_bits():
     close = rows[coarse != original.predict(rows)]
     imported = Importer(read_ensemble(original), None, close).imported(None)
     assert imported.leaf_bits > 8 and imported.agreement >= 0.995
+
+
+def test_huge_leaves_do_not_swamp_the_others_without_a_table():
+    original = HistGradientBoostingClassifier(**HISTOGRAM).fit(X, Y > 0)
+    for (tree,) in original._predictors[1:]:
+        tree.nodes["value"][np.flatnonzero(tree.nodes["is_leaf"])[0]] *= 2000
+
+    def kept(bits):
+        labels = Classifier.from_trees(original, leaf_bits=bits).decide(X).label
+        return (labels == original.predict(X)).mean()
+
+    assert kept(8) < 0.9 and kept(None) > 0.97
 
 
 def test_python_warns_of_a_low_agreement(saved):

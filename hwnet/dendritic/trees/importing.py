@@ -24,6 +24,8 @@ from hwnet.errors import InputError, warn
 AGREEMENT = 0.995
 MOST_LEAF_BITS = 16
 _USUAL_BITS = 8
+_AGREEMENT_AT_THRESHOLDS = 0.97
+"""Made-up rows have more close calls than real ones. They show where huge leaves swamp the rest."""
 
 _log = logging.getLogger(__name__)
 
@@ -120,10 +122,15 @@ class Importer:
             whole, exact = rounded(self.ensemble, bits)
             if exact:
                 return whole, bits
-        best, most = (whole, bits), self._agreement(whole)
-        while most is not None and most < AGREEMENT and bits < MOST_LEAF_BITS:
+        if self.rows is None:
+            reached = self.ensemble.reached(judging.probes(self.ensemble, with_gaps=False))
+            right, enough = self.ensemble.labels(reached), _AGREEMENT_AT_THRESHOLDS
+        else:
+            reached, right, enough = self._reached, self.answers, AGREEMENT
+        best, most = (whole, bits), (whole.labels(reached) == right).mean()
+        while most < enough and bits < MOST_LEAF_BITS:
             whole, _ = rounded(self.ensemble, bits := bits + 1)
-            if (agreement := self._agreement(whole) or 0) > most:
+            if (agreement := (whole.labels(reached) == right).mean()) > most:
                 best, most = (whole, bits), agreement
         return best
 

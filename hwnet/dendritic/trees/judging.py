@@ -17,8 +17,7 @@ _NEAR_TIE = 1e-4
 
 
 def check_reading(ensemble: Ensemble, original: Original) -> None:
-    """On rows that lie on and just below every threshold, and with gaps."""
-    rows = _probes(ensemble, original.takes_gaps)
+    rows = probes(ensemble, original.takes_gaps)
     theirs = answers(ensemble, original, rows)
     refuse_misreading(ensemble, original, ensemble.reached(rows), theirs, "rows at its thresholds")
 
@@ -66,7 +65,8 @@ def answers_as_given(original: Original, samples: Any) -> Integers | None:
         return None
 
 
-def _probes(ensemble: Ensemble, with_gaps: bool) -> Rows:
+def probes(ensemble: Ensemble, with_gaps: bool) -> Rows:
+    """Rows that lie on and just below the thresholds."""
     edges: dict[int, set[float]] = defaultdict(set)
     for split in ensemble.splits():
         edges[split.column].update(split.edges)
