@@ -113,6 +113,8 @@ def values_of(table: pd.DataFrame, model: Model) -> NDArray[np.float64]:
     for name, places in known.items():
         texts = category_texts(table[name])
         codes = Categories.of(texts).among(list(places))
+        if model.takes_any_category and "" not in places:
+            codes[texts == ""] = -1  # to a library, a gap is not the category `NA`
         other = 0 if model.takes_any_category else np.nan
         if model.takes_any_category and "path" in table.attrs:
             _warn_of_other_values(table, name, (codes < 0) & (texts != ""))

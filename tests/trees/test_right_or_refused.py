@@ -122,6 +122,12 @@ def test_lightgbm_on_an_ordered_categorical(values, declared, converted):
     assert converted(original, rows) == labels
 
 
+def test_ordered_words_need_no_table_where_one_column_has_all_their_codes():
+    rows, y = by_category(["low", "fair", "mid", "high"], ordered=True)
+    original = lightgbm.LGBMClassifier(**LIGHTGBM).fit(rows, y)
+    assert Classifier.from_trees(original).predict(rows) == texts(original.predict(rows))
+
+
 def test_lightgbm_does_not_guess_whose_categories_it_lists():
     rows, y = by_category([30, 20, 10], ordered=True)
     original = lightgbm.LGBMClassifier(**LIGHTGBM).fit(rows, y, categorical_feature=["spare"])
@@ -144,6 +150,12 @@ def test_categories_that_no_table_tells_apart_or_that_the_table_lacks_are_refuse
     original = ensemble.HistGradientBoostingClassifier(**HISTOGRAM).fit(rows, y)
     with pytest.raises(hwnet.InputError, match="none of the model's categories"):
         Classifier.from_trees(original, X=rows.assign(kind=rows["kind"].cat.codes))
+
+
+def test_a_category_called_na_is_no_gap(converted):
+    rows, y = by_category(["NA", "EU", "SA"], ordered=False)
+    original = lightgbm.LGBMClassifier(**LIGHTGBM).fit(rows, y)
+    assert converted(original, rows) == texts(original.predict(rows))
 
 
 @pytest.mark.parametrize("gaps", [False, True])
@@ -235,6 +247,14 @@ def test_float64_thresholds_hold_in_python_and_in_onnx(name, kind):
         assert hwnet.verify(built.path, table="rows.csv")
 
 
+def test_lightgbm_reads_an_array_of_integers_as_float32():
+    X, y = table(3)
+    X = (1.7e9 + 100 * X.astype(float)).astype(np.int64)
+    original = lightgbm.LGBMClassifier(**LIGHTGBM).fit(X, y)
+    assert (original.predict(X) != original.predict(X.astype(float))).any()
+    assert Classifier.from_trees(original, None, 16, X).predict(X) == texts(original.predict(X))
+
+
 def test_a_stored_classifier_with_float64_edges_opens():
     model = hwnet.read(FIXTURES / "version-3-double.sllp")
     assert model.predict([[1_700_000_009], [1_700_000_010]]) == ["early", "late"]
@@ -305,7 +325,7 @@ def test_objectives_that_give_a_probability(original):
 @pytest.mark.parametrize("classes", [2, 3])
 def test_a_forest_keeps_its_ties_though_some_leaves_are_mixed(classes):
     X, y = table(classes, "whole")
-    original = ensemble.RandomForestClassifier(2, random_state=0).fit(X[:, :3], y)
+    original = ensemble.RandomForestClassifier(4, random_state=0).fit(X[:, :3], y)
     rows = table(classes, "whole", seed=1)[0][:, :3]
     model = Classifier.from_trees(original, "s4")
     assert model.predict(rows) == texts(original.predict(rows))

@@ -88,6 +88,8 @@ def placed(
     """
     typed = [c for c, column in enumerate(columns or ()) if column.dtype.name == "category"]
     unordered = [c for c, text in enumerate(seen) if text[0] not in "[n"]
+    # Words in a column that is taken for numbers are an error, so the likeliest place is safe.
+    are_words = all(any(isinstance(v, str) and cells.number(v) is None for v in x) for x in lists)
 
     def fits(place: int, column: int, fully: bool) -> bool:
         values, text = lists[place], seen[column]
@@ -96,6 +98,8 @@ def placed(
             least = 0 if text[0] == "[" else -1
             if (codes % 1).any() or codes.min() < least or codes.max() >= len(values):
                 return False
+            if fully and are_words and columns is None and least == 0:
+                return bool(codes.max() == len(values) - 1)
         if columns is None:
             return True
         cells_given = columns[column].drop_duplicates()
@@ -108,8 +112,7 @@ def placed(
 
     if all_fit(typed):
         return dict(zip(typed, lists, strict=True))
-    # Text in a column that is taken for numbers is an error later, so this cannot go wrong quietly.
-    if all_fit(unordered) and all(isinstance(value, str) for v in lists for value in v):
+    if are_words and all_fit(unordered):
         return dict(zip(unordered, lists, strict=True))
     for fully in True, False:
         # For each number of lists, up to two ways to place them that differ in their effect.

@@ -16,7 +16,7 @@ import numpy as np
 from hwnet.bits import Integers
 from hwnet.dendritic.trees import boosters
 from hwnet.dendritic.trees.categories import placed
-from hwnet.dendritic.trees.ensemble import Ensemble, Original, Split, beyond, winners
+from hwnet.dendritic.trees.ensemble import Ensemble, Original, Split, beyond, from_on, winners
 from hwnet.errors import InputError
 
 _OBJECTIVES = "binary", "cross_entropy", "multiclass", "multiclassova"
@@ -60,6 +60,15 @@ def from_lightgbm_text(text: str, booster: Any = None) -> Ensemble:
         find_categories=partial(placed, lists, entries("feature_infos")) if lists else None,
         original=None if booster is None else Original("LightGBM", partial(_labels, booster)),
     )
+
+
+def as_it_reads(ensemble: Ensemble, samples: Any) -> Ensemble:
+    """LightGBM rounds an array of integers to float32, though not a DataFrame of them."""
+    ours = ensemble.original and ensemble.original.library == "LightGBM"
+    if not (ours and isinstance(samples, np.ndarray) and samples.dtype.kind in "iu"):
+        return ensemble
+    single = ensemble.with_splits(lambda s: s._replace(edges=sum(map(from_on, s.edges), ())))
+    return replace(single, dtype=np.float32)
 
 
 def _around_zero(split: Split) -> Split:

@@ -74,7 +74,8 @@ def _from_file(given: files.PathLike) -> Ensemble:
 def with_rows(ensemble: Ensemble, samples: Any) -> tuple[Ensemble, Rows]:
     """A DataFrame's columns are matched by name, or lend their names to a model that has none."""
     if not hasattr(samples, "columns"):
-        ensemble, rows = settled(ensemble, None), to_floats(samples, ensemble.dtype)
+        ensemble = settled(lightgbm_models.as_it_reads(ensemble, samples), None)
+        rows = to_floats(samples, ensemble.dtype)
     else:
         ensemble = _named(ensemble, samples)
         columns = [column for _, column in in_order(ensemble, samples).items()]
