@@ -1,6 +1,6 @@
 """Compiling the emitted C, and running it on queries."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from hwnet.bundle.folder import BuildFolder
 from hwnet.errors import ToolError
@@ -33,21 +33,17 @@ def c_answers(folder: BuildFolder, queries: Sequence[int]) -> list[int | None]:
     main = _MAIN.format(top=manifest.top, query=query, answer=answer)
     spare = (1 << 8 * query) - (1 << manifest.input_width)
     padded = b"".join((word | spare).to_bytes(query, "little") for word in queries)
-    content = run_c(folder.contents("c"), main, padded, "the C model")
+    own = {"hwnet-main.c": main.encode(), "queries": padded}
+    command = [programs.CC.require(), "-std=c99", "-o", "program"]
+    with scratch_folder() as scratch:
+        files = write_sources(folder.contents("c") | own, scratch)
+        command += [file for file in files if file.endswith(".c")]
+        programs.run(command, seconds=_SECONDS, folder=scratch)
+        programs.run([scratch / "program"], seconds=_SECONDS, folder=scratch, name="the C model")
+        content = (scratch / "answers").read_bytes()
     if len(content) != answer * len(queries):
         raise ToolError("the C model stopped before its last query")
     words = (
         int.from_bytes(content[at : at + answer], "little") for at in range(0, len(content), answer)
     )
     return [None if word >> manifest.output_width else word for word in words]
-
-
-def run_c(texts: Mapping[str, bytes], main: str, queries: bytes, name: str, *flags: str) -> bytes:
-    """`main` reads the file `queries`, and writes the file `answers`, which is returned."""
-    command = [programs.CC.require(), "-std=c99", "-o", "program", *flags]
-    with scratch_folder() as scratch:
-        files = write_sources({**texts, "hwnet-main.c": main.encode(), "queries": queries}, scratch)
-        command += [file for file in files if file.endswith(".c")]
-        programs.run(command, seconds=_SECONDS, folder=scratch)
-        programs.run([scratch / "program"], seconds=_SECONDS, folder=scratch, name=name)
-        return (scratch / "answers").read_bytes()

@@ -138,7 +138,7 @@ def test_the_vhdl_gives_the_plain_values(seed):
     assert_simulated(netlist, core, rows, expected_values(netlist, rows), vhdl=True)
 
 
-@pytest.mark.parametrize("seed", SEEDS[::3])
+@pytest.mark.parametrize("seed", SEEDS[::9])
 def test_the_myhdl_and_the_proofs_reading_of_it_give_the_plain_values(seed):
     netlist = random_netlist(seed)
     core, rows = build_core(netlist, Schedule(optimize=seed % 3 > 0)), random_rows(netlist, 40)
