@@ -212,7 +212,7 @@ def are_probabilities(scores: ArrayLike) -> bool:
 class Reading(TypedDict, total=False):
     """The options of `read` that only the command passes on."""
 
-    scale: str | None
+    scale: list[str] | None
     drop_non_horn: bool
     part_of: bool
     sheet: str | None

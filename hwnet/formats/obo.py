@@ -35,7 +35,8 @@ class _Statement(NamedTuple):
 
 def parse_obo(text: str, path: PathLike, part_of: bool) -> Rules:
     terms: dict[str, None] = {}
-    obsolete, aliases = set(), {}
+    aliases: dict[str, str] = {}
+    obsolete = set()
     stated: list[_Statement] = []
     for start, tags in _terms(text, path):
         ids = [(line, _words(value)) for line, tag, value in tags if tag == "id"]
@@ -105,7 +106,8 @@ def _without_parts(stated: list[_Statement], path: PathLike) -> list[_Statement]
 
 def _with_parts(stated: list[_Statement], path: PathLike) -> list[_Statement]:
     """Disjoint terms can share a part, and then they do not exclude each other as labels."""
-    below, kinds_of = defaultdict(list), defaultdict(list)
+    below: dict[str, list[str]] = defaultdict(list)
+    kinds_of: dict[str, list[str]] = defaultdict(list)
     for own in stated:
         if len(own.premise) == len(own.conclusion) == 1:
             below[own.conclusion[0]] += own.premise

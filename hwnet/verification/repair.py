@@ -60,7 +60,8 @@ def check_samples(
             gains, offered = margins[row, known], present[row, known] & is_greedy
             ranked = scored[offered][np.argsort(-gains[offered], kind="stable")]
             _check_greedy(solver, ranked + 1, scored[labels & is_greedy] + 1)
-            objective = np.bincount(scored, gains * ~is_greedy, len(constraints.variables))
+            objective = np.zeros(len(constraints.variables))
+            objective[scored] = gains * ~is_greedy
             best = by_integer_program(optimised, objective, _SECONDS_PER_ROW)
             if best is not None:
                 loss = objective[scored] @ (best[scored].astype(int) - labels)
@@ -83,7 +84,8 @@ def _samples(
     extreme = random.random(drawn.shape) < (np.arange(_SAMPLES)[:, None] % 8 == 7) / 4
     drawn[extreme] = random.choice([-np.inf, np.inf, np.nan], extreme.sum())
     with np.errstate(divide="ignore"):
-        scores = (drawn if logits else 1 / (1 + np.exp(-drawn))).astype(threshold.dtype)
+        scaled = drawn if logits else 1 / (1 + np.exp(-drawn))
+        scores = scaled.astype(np.float32) if isinstance(threshold, np.float32) else scaled
         exact = scores.astype(np.float64)
         margins = (exact if logits else np.log(exact / (1 - exact))) - neutral
     return scores, np.nan_to_num(margins.clip(-_CERTAIN, _CERTAIN))
