@@ -18,7 +18,8 @@ def answers_to(table: pd.DataFrame, subject: Subject, explain: bool) -> Answers:
     limits.TABLE_CELLS.check(len(table) * len(subject.outputs), table.attrs.get("path"))
     trace: dict[str, list[int]] = {name: [] for name in subject.outputs}
     words: dict[str, list[str | None]] = {}
-    fired, explanations = [], []
+    fired: list[list[str]] = []
+    explanations: list[list[str]] = []
     table = table.rename(columns=str)
     queries = subject.queries_in(table) or _queries_by_row(table, subject)
     with progress.task("answering queries", len(table)) as update:

@@ -40,7 +40,8 @@ def test_a_category_is_given_by_its_name_or_as_a_bit(cli, examples):
     for word in ("kind=piston", "kind=Piston", "kind=piston=1"):
         outcome = cli("run", examples / "pumps.sllp", *PUMP, word, "--explain")
         assert outcome.out.endswith(f"(cavitation)\naccepted = 1\n\n{expected}\n")
-    assert hwnet.run(model, [*PUMP, "kind=screw"]).outputs["accepted"] == 0
+    with pytest.warns(hwnet.HwnetWarning, match="did you mean 'piston'"):
+        assert hwnet.run(model, [*PUMP, "kind=pistn"]).outputs["accepted"] == 0
     given = {"vibration": 7.1, "temperature": 46, "pressure": 2.3, "kind": "piston"}
     assert hwnet.run(model, given).outputs["accepted"] == 1
     assert hwnet.run(model, given | {"temperature": None}).outputs["accepted"] == 0

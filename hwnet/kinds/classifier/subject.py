@@ -13,7 +13,7 @@ from hwnet.dendritic.committee import Committee
 from hwnet.dendritic.model import through
 from hwnet.dendritic.quantiser import to_floats
 from hwnet.dendritic.sllp import Dendrite, Neuron, Synapse
-from hwnet.errors import InputError
+from hwnet.errors import InputError, did_you_mean, warn
 from hwnet.kinds.classifier.checks.votes import Scores
 from hwnet.logic.variable import Variable
 from hwnet.reasoning.results import Answer
@@ -58,9 +58,14 @@ class ClassifierSubject(Subject):
             if value is not None and not np.isscalar(value):
                 raise InputError(f"{name} takes one value, not {value!r:.40}")
         try:
-            return next(self.queries_in(DataFrame([row], dtype=object)))
+            query = next(self.queries_in(DataFrame([row], dtype=object)))
         except InputError as error:
             raise InputError(error.cause.removeprefix("row 0: ")) from None
+        for column, features in self._indicators.items():
+            if column in named and not any(query[feature] == 1 for feature in features.values()):
+                text = str(named[column])
+                warn(f"the model knows no {column} {text[:40]!r}{did_you_mean(text, features)}")
+        return query
 
     def queries_in(self, table: "DataFrame") -> Iterator[Query]:
         from hwnet.dendritic.features import check_raw_types, values_of  # they import pandas

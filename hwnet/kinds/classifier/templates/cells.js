@@ -49,7 +49,8 @@ function exactNumberOf(text) {
 // The category that is spelt so, or else the only one that differs by case or as 2.0 does from 2.
 function categoryOf({ categories, another }, text) {
   const folded = (each) => each.normalize("NFKC").toUpperCase().toLowerCase().trim().replace(/\s+/g, " ").replace(/\.+$/, "");
-  const key = (each) => exactNumberOf(folded(each)) ?? (MISSING.test(folded(each)) ? "" : folded(each));
+  const isInterval = (each) => /^[([][^,]+, [^,]+[)\]]$/.test(each);
+  const key = (each) => isInterval(each) ? each.replace(/\.0\b/g, "") : exactNumberOf(folded(each)) ?? (MISSING.test(folded(each)) ? "" : folded(each));
   if (categories.includes(text)) return text;
   const alike = categories.filter((category) => key(category) === key(text));
   return alike.length === 1 ? alike[0] : another;
