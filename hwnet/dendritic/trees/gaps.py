@@ -66,7 +66,7 @@ def refuse_doubtful_markers(ensemble: Ensemble, rows: Rows) -> None:
         if np.isnan(values[-1]):
             continue
         # The split that parts gaps from all numbers lies at twice the greatest.
-        if max(edges[column], default=0) >= 2 * values[-1] > 0:
+        if values[-1] > 0 and 0 <= max(edges[column], default=0) - 2 * values[-1] < 1e-4:
             met_gaps.add(column)
         abound = counts[values == 0].sum() > 2 * counts[values != 0].max(initial=0)
         found = [0.0] if column in met_gaps and (values[0] == 0 or abound) else []
