@@ -160,16 +160,18 @@ def test_units_codes_and_raw_types_are_read_as_predict_and_run_read_them(
     members = [Member.of([{at: ends}], {1: 2**at}) for at, ends in enumerate(bounds)]
     quantiser = Quantiser(4, (0,) * 6, (1,) * 6, types=(None, "u4", "u1", "u1", "u1", "u1"))
     indicators = [
-        Indicator(2 + at, "size", size) for at, size in enumerate(["2", "Big", "", "(0, 5]"])
+        Indicator(2 + at, "size", size) for at, size in enumerate(["2", "Big", "NA", "(0, 5]"])
     ]
-    features = ["heat", "count", "size=2", "size=Big", "size=", "size=(0, 5]"]
+    features = ["heat", "count", "size=2", "size=Big", "size=NA", "size=(0, 5]"]
     model = Classifier(
         Committee(members, (5, 0)), quantiser, features, "ab", indicators, units=units
     )
     hwnet.write(model, tmp_path / "m.sllp")
     rows = [[heat, "9", "2"] for heat in ["5 °C", "5℃", "5°F", "$5", "true", "", "-", "5 °", "５"]]
     rows += [["1", count, "2"] for count in ["9.0", "9.5", "16", "-1", "NA", "9 pcs"]]
-    rows += [["1", "1", size] for size in ["2.0", "02", "2e0", "BIG.", "NA", "", "-", "(0.0, 5.0]"]]
+    rows += [
+        ["1", "1", size] for size in ["2.0", "02", "2e0", "BIG.", "n/a", "", "-", "(0.0, 5.0]"]
+    ]
     lines, expected = ["\t".join(row) for row in rows], []
     for line, row in zip(lines, rows, strict=True):
         (tmp_path / "a.tsv").write_text(f"heat\tcount\tsize\n{line}\n", "utf-8")

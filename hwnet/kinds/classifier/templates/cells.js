@@ -52,6 +52,7 @@ function categoryOf({ categories, another }, text) {
   const isInterval = (each) => /^[([][^,]+, [^,]+[)\]]$/.test(each);
   const key = (each) => isInterval(each) ? each.replace(/\.0\b/g, "") : exactNumberOf(folded(each)) ?? (MISSING.test(folded(each)) ? "" : folded(each));
   if (categories.includes(text)) return text;
+  if (!text && model.takesAnyCategory) return another; // to a library, a gap is not the category NA
   const alike = categories.filter((category) => key(category) === key(text));
   return alike.length === 1 ? alike[0] : another;
 }
