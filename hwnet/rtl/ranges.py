@@ -34,6 +34,12 @@ class RangeTests:
         self.shallow, self.group = shallow, LUT_INPUTS if count > _MOST_UNGROUPED_TESTS else 1
         self.nibbles: dict[tuple[int, int], Cell] = {}
         self._known: dict[Ranges, Cell] = {}
+        # Made in a fixed order, which the operands of their users then have whatever row is first.
+        for top in range(len(self.bits), 0, -self.group) if self.group > 1 else ():
+            places = range(max(0, top - self.group), top)
+            with circuit.scope(name):
+                for value in range(1 << len(places)):
+                    self._equals(places, value << places.start)
 
     def within(self, ranges: Ranges) -> Cell:
         """The ranges must lie within the word's."""
@@ -56,9 +62,13 @@ class RangeTests:
         sides = circuit.any([parting, above]), circuit.any([circuit.invert(parting), below])
         return circuit.all([*leading, *sides])
 
+    def _equals(self, places: range, value: int) -> Cell:
+        circuit = self.circuit
+        return circuit.all(circuit.invert(self.bits[i], not value >> i & 1) for i in places)
+
     def _nibble(self, places: range, value: int) -> Cell:
         circuit, mask = self.circuit, (1 << places.stop) - (1 << places.start)
-        test = circuit.all(circuit.invert(self.bits[i], not value >> i & 1) for i in places)
+        test = self._equals(places, value)
         if len(places) > 1:
             pattern = (value & mask) >> places.start
             name = f"{self.name}_{places[-1]}_{places[0]}_is_{pattern}"

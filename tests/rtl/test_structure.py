@@ -1,8 +1,10 @@
 """A core's logic follows what its source says, and not how the netlist happens to be written."""
 
+import difflib
 import random
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import hwnet
@@ -96,3 +98,24 @@ def test_the_order_of_votes_and_members_leaves_the_area():
 def test_a_comparison_of_two_inputs_reads_as_it_was_written(inputs, relation):
     program = hwnet.parse_logic(f"input {inputs}\noutput trip\np1 {relation} limit -> trip")
     assert f"= (p1 {relation} limit);" in verilog(program)
+
+
+def packet_filter(count):
+    rng = np.random.default_rng(0)
+    hosts = [f"10.{a}.{b}.{c}" for a, b, c in rng.integers(0, 256, (count // 2, 3))]
+    rows = (
+        f"{rng.choice(hosts)},{rng.choice(hosts)},{rng.integers(1, 80) * 21},{rng.integers(2)}"
+        for _ in range(count)
+    )
+    return ["src:ipv4,dst:ipv4,dport:u16,action:out", *rows]
+
+
+def test_one_changed_row_changes_few_lines():
+    # Far smaller tables get a randomised search for shared gates, which any change sends elsewhere.
+    lines = packet_filter(800)
+    before = verilog(hwnet.parse_table("\n".join(lines))).splitlines()
+    lines[300] = "10.1.2.3," + lines[300].partition(",")[2]
+    after = verilog(hwnet.parse_table("\n".join(lines))).splitlines()
+    diff = list(difflib.unified_diff(before, after, n=0))[2:]
+    assert 0 < sum(line[0] in "+-" for line in diff) < 0.04 * len(before)
+    assert any("rows_288_to_303" in line for line in diff)
