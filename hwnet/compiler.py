@@ -72,7 +72,7 @@ def compile_files(
             optimized=bool(schedule.optimize),
             latency=core.latency,
             interval=core.interval,
-            files=_file_names(Outline(name, core, options.emit, suffix)),
+            files=_file_names(Outline(name, core, options.emit, suffix, netlist)),
             inputs=list(netlist.inputs),
             extras=list(options.extras) or None,
             reset=cast(Reset, schedule.reset) if core.latency or schedule.bus else None,

@@ -16,6 +16,7 @@ from hwnet.kinds.kind import Kind
 from hwnet.netlist.netlist import load
 from hwnet.page.part import Part
 from hwnet.page.render import render
+from hwnet.targets.hints import hints_in
 from hwnet.verification.inspection import Inspection
 from hwnet.verification.manifest_check import has_the_same_fields
 from hwnet.verification.specification import Specification
@@ -53,7 +54,8 @@ class OpenBuild:
     def inspection(self) -> Inspection:
         """At the effort of a build's quick verification."""
         describe = partial(self.kind.describe, self.source, self.manifest.inner)
-        return Inspection(self.folder, self.specification, self.kind.facts(self.source), describe)
+        facts, hints = self.kind.facts(self.source), partial(hints_in, self.folder, self.source)
+        return Inspection(self.folder, self.specification, facts, describe, hints)
 
     def record(self, report: Report, content: Mapping[str, Any]) -> None:
         """A verdict stands even where it cannot be stored, as in a folder that is read-only."""

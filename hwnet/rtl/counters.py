@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from hwnet import bits
-from hwnet.grouping import Group, grouped
 from hwnet.netlist.layers import Layer, Lut, Sum
+from hwnet.netlist.netlist import Netlist
 from hwnet.rtl.cells import Cell, is_gate
 from hwnet.rtl.circuit import Circuit
+from hwnet.rtl.grouping import Group, grouped
 from hwnet.rtl.ir import Values
 from hwnet.rtl.numbers import Number
 from hwnet.rtl.tables import from_truth_table
@@ -44,6 +45,18 @@ def compressor_tree(terms: Iterable[tuple[int, int]], lut_size: int) -> Compress
         for column in bits.members(abs(weight))
     ]
     return CompressorTree(addends, grouped([addend.column for addend in addends], lut_size))
+
+
+def compressor_trees(netlist: Netlist, pipelined: bool) -> dict[str, CompressorTree]:
+    """Those that lowering builds, by the names of their sums, if any of them has a counter."""
+    lut_size = lut_size_for(netlist.layers, pipelined)
+    trees = {
+        name: compressor_tree(terms, lut_size)
+        for layer in netlist.layers
+        if isinstance(layer, Sum) and netlist.vectors[layer.input].is_bits
+        for name, terms in zip(layer.neurons, layer.terms, strict=True)
+    }
+    return trees if any(tree.counters for tree in trees.values()) else {}
 
 
 def lower_counts(layer: Sum, values: Values, lut_size: int) -> None:

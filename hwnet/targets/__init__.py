@@ -1,6 +1,6 @@
 """The targets: one entry for each thing that a build writes, with the way in which it is judged."""
 
-from hwnet.targets import companions, hardware, software
+from hwnet.targets import companions, hardware, hints, software
 from hwnet.targets.target import Target
 
 TARGETS: dict[str, Target] = {
@@ -15,6 +15,7 @@ TARGETS: dict[str, Target] = {
         software.DRIVER,
         companions.SOURCE,
         software.NETLIST,
+        hints.HINTS,
         companions.CONSTANTS,
         companions.VECTORS,
         companions.TESTBENCH,

@@ -22,6 +22,7 @@ class Outline(NamedTuple):
     core: Core
     emit: Sequence[str]
     source_suffix: str
+    netlist: Netlist
 
 
 @dataclass(frozen=True)

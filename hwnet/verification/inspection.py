@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from hwnet.bundle.folder import BuildFolder
+from hwnet.bundle.hints import Hints
 from hwnet.description import Description
 from hwnet.toolchain.executor import Executor, InProcess
 from hwnet.verification import effort as efforts
@@ -24,6 +25,7 @@ class Inspection:
     specification: Specification
     facts: Mapping[str, object]
     describe: Callable[[], Description]
+    hints: Callable[[], Hints] = Hints
     effort: Effort = QUICK
     simulator: Simulator = PLAIN_ICARUS
     settings: Settings = field(default_factory=Settings)
@@ -87,6 +89,8 @@ class Judge:
     prove: Callable[[Inspection], Proof] | None = None
     only_if_thorough: bool = False
     """Whether a build's quick verification leaves `test` out."""
+    is_advice: bool = False
+    """Whether it is checked where it is used, so that it may be wrong or absent without harm."""
 
     def __post_init__(self) -> None:
-        assert self.compare or self.test, "a file that nothing judges cannot ship"
+        assert self.compare or self.test or self.is_advice, "a file that nothing judges cannot ship"

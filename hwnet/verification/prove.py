@@ -38,7 +38,7 @@ def prove_core(language: str, inspection: Inspection) -> Proof:
         YOSYS.require()  # its first start does not count against the time limit
     except ToolError as error:
         return Proof("unknown", "none", reason=str(error))
-    prover = Prover(inspection.pool, inspection.deadline)
+    prover = Prover(inspection.pool, inspection.deadline, hints=inspection.hints)
     subject = Subject(inspection.folder, language)
     proof = _Attempt(subject, inspection.specification, prover).verdict()
     for entry in prover.properties:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import count
+from typing import Any
 
 import numpy as np
 import onnx
@@ -42,7 +43,7 @@ class Graph:
     def integers(self, values: object) -> str:
         return self.constant(values, np.int64)
 
-    def op(self, operator: str, *inputs: str, output: str = "", **attributes: object) -> str:
+    def op(self, operator: str, *inputs: str, output: str = "", **attributes: Any) -> str:
         name = self.fresh(operator.lower())
         self.nodes.append(helper.make_node(operator, inputs, [output or name], name, **attributes))
         return output or name

@@ -1,8 +1,9 @@
 """What a specification proves with."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from hwnet.bundle.hints import Hints
 from hwnet.toolchain.executor import Executor
 from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Claim, Failure, Impossible
 from hwnet.verification.proof.graph import Graph, Word
@@ -19,6 +20,8 @@ class Prover:
     graph: Graph = field(default_factory=Graph)
     words: list[Word] = field(default_factory=list)
     """Numbers that the core works out on the way. They are hints, and nothing rests on them."""
+    hints: Callable[[], Hints] = Hints
+    """What the compiler says about its adders, which may be wrong."""
     methods: list[str] = field(default_factory=list)
     statements: list[str] = field(default_factory=lambda: [ANSWER_IS_RIGHT])
     assumptions: list[str] = field(default_factory=list)

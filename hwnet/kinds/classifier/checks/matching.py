@@ -57,13 +57,6 @@ class Merger:
         self.roots = roots
         self._settled = {0: FALSE}
 
-    def share_resembled(self, literals: Sequence[int]) -> float:
-        """How many of the literals behave in the simulation as some gate below the roots does."""
-        self.simulation.run(literals)
-        alike = self._by_behaviour()
-        found = sum(self.simulation[self._low(literal)] in alike for literal in literals)
-        return found / max(1, len(literals))
-
     def merged(self, wanted: Sequence[int], every_copy: bool = False) -> Word:
         """Literals equal to the wanted ones, which now stand for the gates that equal them.
 
@@ -85,7 +78,8 @@ class Merger:
             differences = [self.graph.differ(*pair) for pair in part]
             doubts = perhaps_true(self.graph, differences, _CONFLICTS_FOR_A_MATCH)
             for (literal, other), doubted in zip(part, doubts, strict=True):
-                equal[literal] += [other] * (not doubted)
+                if not doubted:
+                    equal[literal].append(other)
         for literal in map(self._low, wanted):
             group = [literal, *equal[literal]]
             known = (self._settled[x >> 1] ^ x & 1 for x in group if x >> 1 in self._settled)

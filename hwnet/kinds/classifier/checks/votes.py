@@ -1,18 +1,18 @@
 """What it means for a committee's core to be right, and a proof of it in three parts.
 
 Each member is found among the core's gates and proved equal to its boxes. Each class's sum is then
-followed through the counters. Last, the label is proved right for any values of those sums. Where a
-part fails, the whole is left to SAT.
+followed through the counters that the hints list. Last, the label is proved right for any values of
+those sums. Where a part fails, the whole is left to SAT.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Self
 
-from hwnet import bits
+from hwnet.bundle.hints import SumHint
 from hwnet.dendritic.classifier import Classifier
 from hwnet.dendritic.committee import Committee, Comparison
-from hwnet.kinds.classifier.checks.counters import Addends, Bit, added, followed
+from hwnet.kinds.classifier.checks.counters import VoteSum, added, follow_counters
 from hwnet.kinds.classifier.checks.matching import Merger, Simulation
 from hwnet.signature import Field
 from hwnet.verification.function import words_of
@@ -48,21 +48,23 @@ def score_spans(committee: Committee) -> list[tuple[int, int]]:
     return [(low, high) for low, high in spans]
 
 
-def _votes(committee: Committee, fires: Word) -> Iterator[Addends]:
-    """For each class, bits that add up to its score less its lowest, and the width of that."""
-    votes: list[list[Bit]] = [[] for _ in committee.biases]
-    for member, literal in zip(committee.members, fires, strict=True):
+def _sums(committee: Committee, hints: Sequence[SumHint | None]) -> list[VoteSum]:
+    votes: list[dict[int, int]] = [{} for _ in committee.biases]
+    for index, member in enumerate(committee.members):
         for label, vote in member.votes:
-            votes[label] += (Bit(literal ^ (vote < 0), place) for place in bits.members(abs(vote)))
-    for own, (low, high) in zip(votes, score_spans(committee), strict=True):
-        yield Addends(own, (high - low).bit_length())
+            votes[label][index] = vote
+    return list(map(VoteSum.of, votes, hints))
+
+
+def _lows(committee: Committee, sums: Sequence[VoteSum]) -> list[int]:
+    return [bias - total.deficit for bias, total in zip(committee.biases, sums, strict=True)]
 
 
 class Scores:
     """The scores, as unsigned words from a common floor, and what follows from them."""
 
-    def __init__(self, graph: Graph, committee: Committee, sums: Sequence[Word]) -> None:
-        lows = [low for low, _ in score_spans(committee)]
+    def __init__(self, graph: Graph, sums: Sequence[Word], lows: Sequence[int]) -> None:
+        """A score is its sum plus its low."""
         self.graph, self.floor = graph, min(lows)
         raised = [
             graph.add(word, constant(low - self.floor, (low - self.floor).bit_length()))
@@ -81,7 +83,9 @@ class Scores:
         spans: Sequence[tuple[int, int]],
     ) -> Self:
         fires = member_literals(graph, committee, codes, spans)
-        return cls(graph, committee, [added(graph, own) for own in _votes(committee, fires)])
+        sums = _sums(committee, [None] * len(committee.biases))
+        words = [added(graph, total.bits(fires), total.most.bit_length()) for total in sums]
+        return cls(graph, words, _lows(committee, sums))
 
     def beats(self, one: int, other: int) -> int:
         """By a higher score or, with an equal one, by coming first."""
@@ -115,30 +119,43 @@ def prove_committee(
     fields: tuple[Sequence[Field], Sequence[Field]],
 ) -> Failure | None:
     graph, (x, answer), (inputs, outputs) = prover.graph, transfer, fields
-    fires = member_literals(graph, committee, words_of(inputs, x), source.quantiser.spans)
+    codes, spans, hints = words_of(inputs, x), source.quantiser.spans, prover.hints().sums
+    sums = _sums(committee, [hints.get(name) for name in source.classes])
+    lows = _lows(committee, sums)
 
-    def violations(sums: Sequence[Word], answer: Word) -> list[Impossible]:
-        return list(Scores(graph, committee, sums).violations(words_of(outputs, answer)))
+    def violations(words: Sequence[Word], answer: Word) -> Iterator[Impossible]:
+        return Scores(graph, words, lows).violations(words_of(outputs, answer))
 
-    def any_of(found: list[Impossible]) -> int:
+    def any_of(found: Iterable[Impossible]) -> int:
         return graph.any(map(graph.all, found))
 
-    simulation = Simulation(graph, x, source)
-    wrong = any_of(violations([added(graph, own) for own in _votes(committee, fires)], answer))
+    simulation, fires = (
+        Simulation(graph, x, source),
+        member_literals(graph, committee, codes, spans),
+    )
+    plain = [added(graph, total.bits(fires), total.most.bit_length()) for total in sums]
+    wrong = any_of(violations(plain, answer))
     simulation.run([wrong])
     if simulation[wrong]:
         prover.methods.append("simulation")
         return Failure(ANSWER_IS_RIGHT, simulation.first_query(x, simulation[wrong]))
 
     merger = Merger(simulation, answer, prover.deadline)
-    sums = followed(merger, list(_votes(committee, merger.merged(fires, every_copy=True))))
-    answer, nodes = merger.roots, sorted({bit >> 1 for word in sums for bit in word} - {0})
+    words = follow_counters(merger, sums, merger.merged(fires, every_copy=True))
+    answer, nodes = merger.roots, sorted({bit >> 1 for word in words for bit in word} - {0})
     free = dict(zip(nodes, graph.variables(len(nodes)), strict=True))
     for_any_sums = graph.substituted(answer, free)
     variables = {node for node in graph.cone(for_any_sums) if graph.is_variable(2 * node)}
     if variables <= {bit >> 1 for bit in free.values()}:
-        claimed = violations([graph.substituted(word, free) for word in sums], for_any_sums)
+        any_sums = [graph.substituted(word, free) for word in words]
+        # An argmax need not be right for sums that the votes cannot reach.
+        ranges = zip(any_sums, lows, score_spans(committee), strict=True)
+        reachable = graph.all(
+            graph.both(graph.at_least(word, least - low), graph.at_least(word, most - low + 1) ^ 1)
+            for word, low, (least, most) in ranges
+        )
+        claimed = ((reachable, *each) for each in violations(any_sums, for_any_sums))
         if prover.check([Claim(ANSWER_IS_RIGHT, each, []) for each in claimed]) is None:
             prover.methods.append("SAT on members, counters and argmax in turn")
             return None
-    return prover.decide([Claim(ANSWER_IS_RIGHT, (any_of(violations(sums, answer)),), x)])
+    return prover.decide([Claim(ANSWER_IS_RIGHT, (any_of(violations(words, answer)),), x)])

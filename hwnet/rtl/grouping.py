@@ -1,7 +1,4 @@
-"""How to group bits into small counters, so that their sum takes few LUTs.
-
-Any grouping gives the same sum. So the prover may use this one as a hint, and rests nothing on it.
-"""
+"""How to group bits into small counters, so that their sum takes few LUTs."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
