@@ -1,7 +1,7 @@
 """Finding a definition's signals among a core's gates: simulation suggests, and SAT decides."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from hwnet.verification.proof.sat import perhaps_true
 _FEWEST_ROWS = 512
 _MOST_ROWS = 4_096
 _MOST_CANDIDATES = 24
+_MOST_LOCAL_CANDIDATES = 200
 _CONFLICTS_FOR_A_MATCH = 20_000
 _PAIRS_AT_ONCE = 40
 
@@ -68,26 +69,39 @@ class Merger:
         sought = [
             x for x in dict.fromkeys(map(self._low, wanted)) if every_copy or x >> 1 not in present
         ]
-        pairs = [
-            (x, y) for x in sought for y in alike.get(self.simulation[x], [])[:_MOST_CANDIDATES]
-        ]
-        equal: dict[int, Word] = defaultdict(list)
-        for first in range(0, len(pairs), _PAIRS_AT_ONCE):
-            self.deadline.check()
-            part = pairs[first : first + _PAIRS_AT_ONCE]
-            differences = [self.graph.differ(*pair) for pair in part]
-            doubts = perhaps_true(self.graph, differences, _CONFLICTS_FOR_A_MATCH)
-            for (literal, other), doubted in zip(part, doubts, strict=True):
-                if not doubted:
-                    equal[literal].append(other)
+        candidates = {x: alike.get(self.simulation[x], []) for x in sought}
+        # With the cut points so far as free variables, each miter is small. Only a literal that
+        # finds no equal so needs the whole logic, where a carry that is seldom 1 is costly.
+        cut = [node for node in self._settled if node]
+        free = dict(zip(cut, self.graph.variables(len(cut)), strict=True))
+        equal = self._equals(candidates, _MOST_LOCAL_CANDIDATES, free) if free else {}
+        left = {x: others for x, others in candidates.items() if x not in equal}
+        equal |= self._equals(left, _MOST_CANDIDATES, {})
         for literal in map(self._low, wanted):
-            group = [literal, *equal[literal]]
+            group = [literal, *equal.get(literal, ())]
             known = (self._settled[x >> 1] ^ x & 1 for x in group if x >> 1 in self._settled)
             chosen = next(known, literal)
             for other in group:
                 self._settled.setdefault(other >> 1, chosen ^ other & 1)
         self.roots = self.graph.substituted(self.roots, self._settled)
         return [self._settled[literal >> 1] ^ literal & 1 for literal in wanted]
+
+    def _equals(
+        self, candidates: Mapping[int, Word], most: int, free: Mapping[int, int]
+    ) -> dict[int, Word]:
+        """Of each literal's first candidates, those that equal it for any values of `free`."""
+        pairs = [(x, y) for x, others in candidates.items() for y in others[:most]]
+        equal: dict[int, Word] = {}
+        for first in range(0, len(pairs), _PAIRS_AT_ONCE):
+            self.deadline.check()
+            part = pairs[first : first + _PAIRS_AT_ONCE]
+            miters = [self.graph.differ(*pair) for pair in part]
+            miters = self.graph.substituted(miters, free) if free else miters
+            doubts = perhaps_true(self.graph, miters, _CONFLICTS_FOR_A_MATCH)
+            for (literal, other), doubted in zip(part, doubts, strict=True):
+                if not doubted:
+                    equal.setdefault(literal, []).append(other)
+        return equal
 
     def _low(self, literal: int) -> int:
         """The literal or its opposite, whichever is 0 on the first query."""
