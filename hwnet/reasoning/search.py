@@ -17,7 +17,7 @@ from hwnet.verification.proof.claims import Claim
 from hwnet.verification.proof.graph import Graph, Word
 from hwnet.verification.proof.limits import Deadline
 from hwnet.verification.proof.logic_meaning import Meaning, Words, meaning_of
-from hwnet.verification.proof.sat import first_failure, perhaps_true
+from hwnet.verification.proof.sat import first_failure, may_be_satisfiable
 
 _SECONDS_BEFORE_ARITHMETIC = 0.2
 _CONFLICTS_FOR_A_WARNING = 20_000
@@ -66,7 +66,7 @@ class Search:
                 self.deadline.check()
                 part = keys[start : start + _LITERALS_BETWEEN_LOOKS]
                 asked = [literals[key] for key in part]
-                found = perhaps_true(self.graph, asked, _CONFLICTS_FOR_A_WARNING)
+                found = may_be_satisfiable(self.graph, asked, _CONFLICTS_FOR_A_WARNING)
                 yield from (key for key, possible in zip(part, found, strict=True) if not possible)
                 update(start + len(part))
 

@@ -55,7 +55,7 @@ def first_failure(
     return None
 
 
-def perhaps_true(graph: Graph, literals: Sequence[int], conflicts: int) -> list[bool]:
+def may_be_satisfiable(graph: Graph, literals: Sequence[int], conflicts: int) -> list[bool]:
     """False only for a literal that so many conflicts suffice to show never true."""
     nodes = graph.cone([FALSE, *literals])
     with Cadical195() as solver:

@@ -6,7 +6,6 @@ answer makes the next easy. Simulation only proposes pairs; every merge is prove
 
 import random
 from collections import defaultdict
-from typing import Any
 
 from pysat.solvers import Cadical195
 
@@ -23,7 +22,7 @@ _CONFLICTS_FOR_A_PAIR = 2000
 _MOST_TRIES_FOR_A_NODE = 3
 
 
-def swept(graph: Graph, literals: Word, reference: Word, deadline: Deadline) -> Word:
+def sat_sweep(graph: Graph, literals: Word, reference: Word, deadline: Deadline) -> Word:
     """Literals that equal the given ones, and use the reference's gates where those are equal."""
     known = graph.cone([FALSE, *reference])
     new = {node: 2 * node for node in known}
@@ -40,7 +39,7 @@ def swept(graph: Graph, literals: Word, reference: Word, deadline: Deadline) -> 
 
 
 class _Sweep:
-    def __init__(self, graph: Graph, solver: Any, known: list[int]) -> None:
+    def __init__(self, graph: Graph, solver: Cadical195, known: list[int]) -> None:
         self.graph, self.solver, self.draw = graph, solver, random.Random(0)
         self.patterns = {0: 0}
         self.numbers: dict[int, int] = {}

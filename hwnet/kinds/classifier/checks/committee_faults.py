@@ -14,7 +14,7 @@ from hwnet.dendritic.sllp import Decision
 from hwnet.kinds.classifier.checks.votes import Scores
 from hwnet.verification.plan import Tally
 from hwnet.verification.proof.graph import Graph, Word
-from hwnet.verification.proof.sat import perhaps_true
+from hwnet.verification.proof.sat import may_be_satisfiable
 
 _MOST_FAULTS = 100
 _MOST_SYNAPSES_FOR_SAT = 1_500
@@ -105,4 +105,4 @@ def _may_differ(source: Classifier, committee: Committee, faults: list[Fault]) -
 
     right = decision({})
     differences = [graph.unequal(right, decision(fault)) for fault in faults]
-    return perhaps_true(graph, differences, _CONFLICTS_FOR_A_FAULT)
+    return may_be_satisfiable(graph, differences, _CONFLICTS_FOR_A_FAULT)

@@ -15,7 +15,7 @@ from hwnet.kinds.classifier.checks.committee_faults import committee_faults
 from hwnet.kinds.classifier.checks.packing import Packing
 from hwnet.verification.plan import Tally
 from hwnet.verification.proof.graph import Graph
-from hwnet.verification.proof.sat import perhaps_true
+from hwnet.verification.proof.sat import may_be_satisfiable
 
 _MOST_FAULTS = 100
 _FEWEST_FAULTS = 20
@@ -70,7 +70,9 @@ def _may_differ(source: Classifier, sllp: SLLP, others: list[SLLP]) -> list[bool
     if not others or source.synapses << source.bits > _WORK_FOR_SAT:
         return [True] * len(others)
     graph = Graph()
-    return perhaps_true(graph, differences(graph, source, sllp, others), _CONFLICTS_FOR_A_FAULT)
+    return may_be_satisfiable(
+        graph, differences(graph, source, sllp, others), _CONFLICTS_FOR_A_FAULT
+    )
 
 
 def _mutant(sllp: SLLP, n: int, d: int, s: int, step: int) -> SLLP:

@@ -11,7 +11,7 @@ from hwnet.kinds.classifier.checks.packing import Packing
 from hwnet.kinds.classifier.checks.stimuli import stimuli
 from hwnet.verification.proof.graph import FALSE, Graph, Word
 from hwnet.verification.proof.limits import Deadline
-from hwnet.verification.proof.sat import perhaps_true
+from hwnet.verification.proof.sat import may_be_satisfiable
 
 _FEWEST_ROWS = 512
 _MOST_ROWS = 4_096
@@ -97,7 +97,7 @@ class Merger:
             part = pairs[first : first + _PAIRS_AT_ONCE]
             miters = [self.graph.differ(*pair) for pair in part]
             miters = self.graph.substituted(miters, free) if free else miters
-            doubts = perhaps_true(self.graph, miters, _CONFLICTS_FOR_A_MATCH)
+            doubts = may_be_satisfiable(self.graph, miters, _CONFLICTS_FOR_A_MATCH)
             for (literal, other), doubted in zip(part, doubts, strict=True):
                 if not doubted:
                     equal.setdefault(literal, []).append(other)

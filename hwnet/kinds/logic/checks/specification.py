@@ -27,7 +27,7 @@ from hwnet.verification.proof.graph import Graph, Word, constant
 from hwnet.verification.proof.limits import Deadline
 from hwnet.verification.proof.logic_meaning import Meaning, meaning_of
 from hwnet.verification.proof.prover import Prover
-from hwnet.verification.proof.sweeping import swept
+from hwnet.verification.proof.sweeping import sat_sweep
 from hwnet.verification.runtime import run_onnx
 from hwnet.verification.verdict import Check, Target
 
@@ -128,7 +128,7 @@ class ProgramSpecification(_LogicSpecification):
         graph, x = prover.graph, transfer.x
         right = [bit for word in self.formula(graph, words_of(self.inputs, x)) for bit in word]
         prover.methods.append("SAT sweeping")
-        answer = swept(graph, transfer.answer, right, prover.deadline)
+        answer = sat_sweep(graph, transfer.answer, right, prover.deadline)
         return prover.check(_equal_bits(answer, right, x))
 
     def _broken_property(self, prover: Prover) -> Failure | None:
