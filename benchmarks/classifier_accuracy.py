@@ -25,10 +25,10 @@ from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
 import hwnet
-from hwnet.dendritic.estimator import SLLPClassifier
-from hwnet.errors import HwnetWarning
-from hwnet.formats.samples import read_labelled
-from hwnet.formats.table import read_table
+from hwnet.base.errors import HwnetWarning
+from hwnet.kinds.classifier.estimator import SLLPClassifier
+from hwnet.kinds.classifier.formats.samples import read_labelled
+from hwnet.tables.frames import read_table
 
 BUDGETS = {"iris": [60], "wine": [60], "breast_cancer": [60], "digits": [500, 1500]}
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)

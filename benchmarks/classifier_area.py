@@ -16,7 +16,7 @@ from sklearn.datasets import load_digits
 from sklearn.model_selection import train_test_split
 
 import hwnet
-from hwnet.dendritic.estimator import SLLPClassifier
+from hwnet.kinds.classifier.estimator import SLLPClassifier
 from hwnet.synthesis.devices import DEVICES
 from hwnet.synthesis.flow import Design, Flow, measure
 

@@ -10,7 +10,7 @@ from sklearn.datasets import load_digits, load_wine
 
 import hwnet
 from benchmarks.committees import luts_of
-from hwnet.dendritic.area import estimated_luts
+from hwnet.kinds.classifier.training.area import estimated_luts
 from hwnet.toolchain.scratch import scratch_folder
 
 EXAMPLES = Path(__file__).parent.parent / "examples"

@@ -20,7 +20,7 @@ from matplotlib.figure import Figure
 
 import hwnet
 from benchmarks.inputs import DATA, NO_DATA
-from hwnet.dendritic.area import estimated_luts
+from hwnet.kinds.classifier.training.area import estimated_luts
 from hwnet.toolchain.scratch import scratch_folder
 from hwnet.toolchain.yosys import run_yosys
 

@@ -19,12 +19,12 @@ import numpy as np
 
 from benchmarks.inputs import DATA, NO_DATA
 from benchmarks.lattice_peers import PROGRAMS, Run, run
-from hwnet import formats
-from hwnet.errors import LimitError
-from hwnet.fca.basis import canonical_basis
-from hwnet.fca.context import Context
-from hwnet.fca.lattice import concept_lattice
-from hwnet.fca.reduce import irreducible_rows
+from hwnet.base.errors import LimitError
+from hwnet.kinds import formats
+from hwnet.kinds.closure.analysis.basis import canonical_basis
+from hwnet.kinds.closure.analysis.lattice import concept_lattice
+from hwnet.kinds.closure.analysis.reduce import irreducible_rows
+from hwnet.kinds.closure.definition.context import Context
 
 CONTEXTS = DATA / "contexts"
 OUT = Path("out/lattice")

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwnet.fca.context import Context
-from hwnet.fca.lattice import concept_lattice
+from hwnet.kinds.closure.analysis.lattice import concept_lattice
+from hwnet.kinds.closure.definition.context import Context
 
 Counts = tuple[int, int | None]
 """Concepts, and edges if the program finds them."""

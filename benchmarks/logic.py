@@ -15,7 +15,7 @@ import hwnet
 from benchmarks.area import luts_and_depth
 from benchmarks.builds import measured
 from benchmarks.inputs import DATA, NO_DATA, shared_filter
-from hwnet.logic.conditions import Condition, Name, Not, Within
+from hwnet.kinds.logic.definition.conditions import Condition, Name, Not, Within
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 FILTERS = ("acl1", "fw1") if DATA.is_dir() else ()

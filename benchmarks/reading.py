@@ -11,15 +11,15 @@ from pathlib import Path
 
 import numpy as np
 
-from hwnet import formats
-from hwnet.fca.context import Context
+from hwnet.kinds import formats
+from hwnet.kinds.closure.definition.context import Context
 
 ATTRIBUTES = 1000
 OBJECTS = (25_000, 50_000, 100_000)
 DENSITY = 0.1
 SUFFIXES = (".cxt", ".csv", ".dat", ".json", ".cex")
 
-HWNET = ("from hwnet.formats import read", "read(path)")
+HWNET = ("from hwnet.kinds.formats import read", "read(path)")
 BASELINES = {
     ".cxt": ("", "[[cell == 'X' for cell in line] for line in open(path)]"),
     ".csv": ("import pandas", "pandas.read_csv(path, index_col=0).astype(bool)"),

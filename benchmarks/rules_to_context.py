@@ -12,11 +12,12 @@ import pysat.solvers  # noqa: F401  (imported here so that no case pays for it)
 import scipy.sparse.csgraph  # noqa: F401
 
 from benchmarks.inputs import DATA, NO_DATA
-from hwnet import bits, formats
-from hwnet.errors import LimitError
-from hwnet.fca.reduce import irreducible_rows
-from hwnet.fca.rules import Rules
-from hwnet.fca.smallest_context import DEFAULT_BUDGET, smallest_context
+from hwnet.base import bits
+from hwnet.base.errors import LimitError
+from hwnet.kinds import formats
+from hwnet.kinds.closure.analysis.reduce import irreducible_rows
+from hwnet.kinds.closure.analysis.smallest_context import DEFAULT_BUDGET, smallest_context
+from hwnet.kinds.closure.definition.rules import Rules
 
 PATIENCE = 15.0
 

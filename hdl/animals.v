@@ -4,24 +4,22 @@
 // network has 9 hidden neurons.
 // Architecture: comb. Latency: 0 cycles at most.
 //
-// Inputs:
-//   "monkey": x[0]
-//   "donkey": x[1]
-//   "owl": x[2]
-//   "fowl": x[3]
-//   "frog": x[4]
-//   "mammal": x[5]
-//   "bird": x[6]
+// Input "monkey": x[0]
+// Input "donkey": x[1]
+// Input "owl": x[2]
+// Input "fowl": x[3]
+// Input "frog": x[4]
+// Input "mammal": x[5]
+// Input "bird": x[6]
 //
-// Outputs:
-//   "monkey": y[0]
-//   "donkey": y[1]
-//   "owl": y[2]
-//   "fowl": y[3]
-//   "frog": y[4]
-//   "mammal": y[5]
-//   "bird": y[6]
-//   "conflict": conflict
+// Output "monkey": y[0]
+// Output "donkey": y[1]
+// Output "owl": y[2]
+// Output "fowl": y[3]
+// Output "frog": y[4]
+// Output "mammal": y[5]
+// Output "bird": y[6]
+// Output "conflict": conflict
 
 `timescale 1ns/1ps
 `default_nettype none

@@ -5,24 +5,22 @@
 // Architecture: pipelined. Latency: 3 cycles at most.
 // AXI4-Stream, with the data padded to whole bytes.
 //
-// Inputs:
-//   "monkey": s_axis_tdata[0]
-//   "donkey": s_axis_tdata[1]
-//   "owl": s_axis_tdata[2]
-//   "fowl": s_axis_tdata[3]
-//   "frog": s_axis_tdata[4]
-//   "mammal": s_axis_tdata[5]
-//   "bird": s_axis_tdata[6]
+// Input "monkey": s_axis_tdata[0]
+// Input "donkey": s_axis_tdata[1]
+// Input "owl": s_axis_tdata[2]
+// Input "fowl": s_axis_tdata[3]
+// Input "frog": s_axis_tdata[4]
+// Input "mammal": s_axis_tdata[5]
+// Input "bird": s_axis_tdata[6]
 //
-// Outputs:
-//   "monkey": m_axis_tdata[0]
-//   "donkey": m_axis_tdata[1]
-//   "owl": m_axis_tdata[2]
-//   "fowl": m_axis_tdata[3]
-//   "frog": m_axis_tdata[4]
-//   "mammal": m_axis_tdata[5]
-//   "bird": m_axis_tdata[6]
-//   "conflict": m_axis_tuser
+// Output "monkey": m_axis_tdata[0]
+// Output "donkey": m_axis_tdata[1]
+// Output "owl": m_axis_tdata[2]
+// Output "fowl": m_axis_tdata[3]
+// Output "frog": m_axis_tdata[4]
+// Output "mammal": m_axis_tdata[5]
+// Output "bird": m_axis_tdata[6]
+// Output "conflict": m_axis_tuser
 
 `timescale 1ns/1ps
 `default_nettype none
@@ -39,8 +37,10 @@ module animals_pipelined (
     output wire       m_axis_tvalid
 );
 
-reg moving = 1'h1;
-reg [6:0] query = 7'h0;
+reg moving;
+initial moving = 1'h1;
+reg [6:0] query;
+initial query = 7'h0;
 wire x_monkey;
 wire x_donkey;
 wire x_owl;
@@ -55,41 +55,65 @@ wire violated_6;
 wire violated_7;
 wire violated_8;
 wire violated_9;
-reg violated_7_s1 = 1'h0;
-reg violated_8_s1 = 1'h0;
-reg violated_9_s1 = 1'h0;
-reg violated_5_or_violated_6_s1 = 1'h0;
+reg violated_7_s1;
+initial violated_7_s1 = 1'h0;
+reg violated_8_s1;
+initial violated_8_s1 = 1'h0;
+reg violated_9_s1;
+initial violated_9_s1 = 1'h0;
+reg violated_5_or_violated_6_s1;
+initial violated_5_or_violated_6_s1 = 1'h0;
 wire conflict_2;
-reg x_monkey_s1 = 1'h0;
+reg x_monkey_s1;
+initial x_monkey_s1 = 1'h0;
 wire y_monkey;
-reg x_donkey_s1 = 1'h0;
+reg x_donkey_s1;
+initial x_donkey_s1 = 1'h0;
 wire y_donkey;
-reg x_owl_s1 = 1'h0;
+reg x_owl_s1;
+initial x_owl_s1 = 1'h0;
 wire y_owl;
-reg x_fowl_s1 = 1'h0;
+reg x_fowl_s1;
+initial x_fowl_s1 = 1'h0;
 wire y_fowl;
-reg x_frog_s1 = 1'h0;
+reg x_frog_s1;
+initial x_frog_s1 = 1'h0;
 wire y_frog;
-reg closed_mammal_s1 = 1'h0;
+reg closed_mammal_s1;
+initial closed_mammal_s1 = 1'h0;
 wire y_mammal;
-reg closed_bird_s1 = 1'h0;
+reg closed_bird_s1;
+initial closed_bird_s1 = 1'h0;
 wire y_bird;
-reg valid_0 = 1'h0;
-reg valid_1 = 1'h0;
-reg valid_2 = 1'h0;
+reg valid_0;
+initial valid_0 = 1'h0;
+reg valid_1;
+initial valid_1 = 1'h0;
+reg valid_2;
+initial valid_2 = 1'h0;
 wire presented;
-reg y_monkey_s2 = 1'h0;
-reg y_donkey_s2 = 1'h0;
-reg y_owl_s2 = 1'h0;
-reg y_fowl_s2 = 1'h0;
-reg y_frog_s2 = 1'h0;
-reg y_mammal_s2 = 1'h0;
-reg y_bird_s2 = 1'h0;
+reg y_monkey_s2;
+initial y_monkey_s2 = 1'h0;
+reg y_donkey_s2;
+initial y_donkey_s2 = 1'h0;
+reg y_owl_s2;
+initial y_owl_s2 = 1'h0;
+reg y_fowl_s2;
+initial y_fowl_s2 = 1'h0;
+reg y_frog_s2;
+initial y_frog_s2 = 1'h0;
+reg y_mammal_s2;
+initial y_mammal_s2 = 1'h0;
+reg y_bird_s2;
+initial y_bird_s2 = 1'h0;
 wire [6:0] y_bits;
-reg [6:0] skid_y = 7'h0;
+reg [6:0] skid_y;
+initial skid_y = 7'h0;
 wire [6:0] result_y;
-reg conflict_s2 = 1'h0;
-reg skid_conflict = 1'h0;
+reg conflict_s2;
+initial conflict_s2 = 1'h0;
+reg skid_conflict;
+initial skid_conflict = 1'h0;
 wire result_conflict;
 wire unused;
 

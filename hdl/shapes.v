@@ -6,24 +6,22 @@
 // AXI4-Stream, with the data padded to whole bytes.
 // load_data is a row of attributes with a 1 above it, or 0 for a free place.
 //
-// Inputs:
-//   "three sides": s_axis_tdata[0]
-//   "four sides": s_axis_tdata[1]
-//   "equal sides": s_axis_tdata[2]
-//   "equal angles": s_axis_tdata[3]
-//   "right angle": s_axis_tdata[4]
-//   "parallel sides": s_axis_tdata[5]
-//   "mirror symmetry": s_axis_tdata[6]
+// Input "three sides": s_axis_tdata[0]
+// Input "four sides": s_axis_tdata[1]
+// Input "equal sides": s_axis_tdata[2]
+// Input "equal angles": s_axis_tdata[3]
+// Input "right angle": s_axis_tdata[4]
+// Input "parallel sides": s_axis_tdata[5]
+// Input "mirror symmetry": s_axis_tdata[6]
 //
-// Outputs:
-//   "three sides": m_axis_tdata[0]
-//   "four sides": m_axis_tdata[1]
-//   "equal sides": m_axis_tdata[2]
-//   "equal angles": m_axis_tdata[3]
-//   "right angle": m_axis_tdata[4]
-//   "parallel sides": m_axis_tdata[5]
-//   "mirror symmetry": m_axis_tdata[6]
-//   "conflict": m_axis_tuser
+// Output "three sides": m_axis_tdata[0]
+// Output "four sides": m_axis_tdata[1]
+// Output "equal sides": m_axis_tdata[2]
+// Output "equal angles": m_axis_tdata[3]
+// Output "right angle": m_axis_tdata[4]
+// Output "parallel sides": m_axis_tdata[5]
+// Output "mirror symmetry": m_axis_tdata[6]
+// Output "conflict": m_axis_tuser
 
 `timescale 1ns/1ps
 `default_nettype none
@@ -43,23 +41,35 @@ module shapes (
     output wire       m_axis_tvalid
 );
 
-reg busy = 1'h0;
+reg busy;
+initial busy = 1'h0;
 wire accept;
-reg [6:0] query = 7'h0;
-reg reading = 1'h0;
-reg [3:0] address = 4'h0;
+reg [6:0] query;
+initial query = 7'h0;
+reg reading;
+initial reading = 1'h0;
+reg [3:0] address;
+initial address = 4'h0;
 wire at_last_address;
 wire reading_last;
 wire [3:0] next_address;
 wire rewind;
-reg fetched = 1'h0;
-reg fetched_last = 1'h0;
-reg [7:0] rows_0_word = 8'h0;
-reg tested_last = 1'h0;
-reg hit_0 = 1'h0;
-reg [7:0] tested_0 = 8'h0;
-reg [7:0] kept = 8'h0;
-reg valid = 1'h0;
+reg fetched;
+initial fetched = 1'h0;
+reg fetched_last;
+initial fetched_last = 1'h0;
+reg [7:0] rows_0_word;
+initial rows_0_word = 8'h0;
+reg tested_last;
+initial tested_last = 1'h0;
+reg hit_0;
+initial hit_0 = 1'h0;
+reg [7:0] tested_0;
+initial tested_0 = 8'h0;
+reg [7:0] kept;
+initial kept = 8'h0;
+reg valid;
+initial valid = 1'h0;
 wire deliver;
 wire unused;
 reg [7:0] rows_0 [0:15];
@@ -88,7 +98,7 @@ assign accept = (s_axis_tvalid && (!busy));
 
 // The address runs once through the memory
 
-assign at_last_address = (address == 4'hf);
+assign at_last_address = (address == 15);
 assign reading_last = (reading && at_last_address);
 assign next_address = (address + 4'h1);
 assign rewind = (at_last_address || (!reading));

@@ -19,38 +19,38 @@ if TYPE_CHECKING:
     from hwnet.api.repairing import Repairer, repair
     from hwnet.api.synthesising import synth
     from hwnet.api.verifying import verify
-    from hwnet.dendritic.classifier import Classifier
-    from hwnet.dendritic.estimator import SLLPClassifier
-    from hwnet.errors import HwnetError, HwnetWarning, InputError, LimitError, ToolError
-    from hwnet.fca.context import Context
-    from hwnet.fca.lattice import concept_lattice
-    from hwnet.fca.rules import Rules
-    from hwnet.formats import read, write
-    from hwnet.logic.program import Logic
-    from hwnet.logic.table import DecisionTable
+    from hwnet.base.errors import HwnetError, HwnetWarning, InputError, LimitError, ToolError
+    from hwnet.kinds.classifier.classifier import Classifier
+    from hwnet.kinds.classifier.estimator import SLLPClassifier
+    from hwnet.kinds.closure.analysis.lattice import concept_lattice
+    from hwnet.kinds.closure.definition.context import Context
+    from hwnet.kinds.closure.definition.rules import Rules
+    from hwnet.kinds.formats import read, write
+    from hwnet.kinds.logic.definition.program import Logic
+    from hwnet.kinds.logic.definition.table import DecisionTable
     from hwnet.netlist.netlist import load
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 # Each module is imported on first use, so that the command line starts quickly.
 _HOMES = {
-    "Classifier": "dendritic.classifier",
-    "Context": "fca.context",
-    "DecisionTable": "logic.table",
-    "HwnetError": "errors",
-    "HwnetWarning": "errors",
-    "InputError": "errors",
-    "LimitError": "errors",
-    "Logic": "logic.program",
+    "Classifier": "kinds.classifier.classifier",
+    "Context": "kinds.closure.definition.context",
+    "DecisionTable": "kinds.logic.definition.table",
+    "HwnetError": "base.errors",
+    "HwnetWarning": "base.errors",
+    "InputError": "base.errors",
+    "LimitError": "base.errors",
+    "Logic": "kinds.logic.definition.program",
     "Repairer": "api.repairing",
-    "Rules": "fca.rules",
-    "SLLPClassifier": "dendritic.estimator",
-    "ToolError": "errors",
+    "Rules": "kinds.closure.definition.rules",
+    "SLLPClassifier": "kinds.classifier.estimator",
+    "ToolError": "base.errors",
     "attach": "api.attaching",
     "build": "api.building",
     "check": "api.reasoning",
     "compile": "api.compiling",
-    "concept_lattice": "fca.lattice",
+    "concept_lattice": "kinds.closure.analysis.lattice",
     "convert": "api.converting",
     "diff": "api.reasoning",
     "image": "api.image",
@@ -59,12 +59,12 @@ _HOMES = {
     "parse_logic": "api.parsing",
     "parse_table": "api.parsing",
     "prove": "api.proving",
-    "read": "formats",
+    "read": "kinds.formats",
     "repair": "api.repairing",
     "run": "api.reasoning",
     "synth": "api.synthesising",
     "verify": "api.verifying",
-    "write": "formats",
+    "write": "kinds.formats",
 }
 
 __all__ = [

@@ -1,17 +1,19 @@
 import gc
 import math
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
+import hwnet
 from hwnet.cli import display
 from hwnet.cli.app import main
 from hwnet.kinds.classifier import page as classifier_page
 from hwnet.kinds.closure import page as closure_page
-from hwnet.kinds.closure.diagram import Diagram
+from hwnet.kinds.closure.page.diagram import Diagram
 from hwnet.rtl.optimise import covering
 from hwnet.verification.campaign import PLAIN_ICARUS, SIMULATORS
 
@@ -59,7 +61,7 @@ def examples():
 @pytest.fixture
 def brief(monkeypatch):
     """Short schedules of training, for tests that are not about accuracy."""
-    from hwnet.dendritic.training import gradient, rows, voting
+    from hwnet.kinds.classifier.training import gradient, rows, voting
 
     monkeypatch.setattr(gradient, "_STEPS", 200)
     monkeypatch.setattr(gradient, "_POOL_ROWS", 1000)
@@ -113,3 +115,50 @@ def cli(capsys, monkeypatch):
         return Outcome(stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def build(tmp_path):
+    """Builds `core.v`, and then makes each edit, a pattern and its replacement, once in it."""
+
+    def build(source, *edits, **options):
+        folder = hwnet.build(source, tmp_path / "out", name="core", verify=False, **options).path
+        text = (folder / "core.v").read_text()
+        for pattern, replacement in edits:
+            text, count = re.subn(pattern, replacement, text, count=1)
+            assert count, f"{pattern} is not in the Verilog"
+        (folder / "core.v").write_text(text)
+        return folder
+
+    return build
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Saves text or bytes under a name, and gives the path."""
+
+    def save(name, content):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save
+
+
+@pytest.fixture
+def read(saved):
+    return lambda name, content, **options: hwnet.read(saved(name, content), **options)
+
+
+@pytest.fixture
+def refusal(read):
+    """The error that reading gives, which must be one line that names the file."""
+
+    def refuse(name, content, **options):
+        with pytest.raises(hwnet.InputError) as caught:
+            read(name, content, **options)
+        assert name in str(caught.value)
+        assert "\n" not in str(caught.value)
+        return caught.value
+
+    return refuse

@@ -5,7 +5,7 @@ import stat
 import pytest
 
 import hwnet
-from hwnet.files import refuse_overwriting
+from hwnet.base.files import refuse_overwriting
 
 CONTEXT = hwnet.Context([[1, 0]], ["owl"], ["bird", "fish"])
 

@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
-from hwnet.errors import InputError
-from hwnet.fca import spreadsheet
-from hwnet.fca.context import Context
-from hwnet.fca.implications import Implication, find_implications
-from hwnet.files import PathLike, as_path, refuse_overwriting, write_file
-from hwnet.formats.latex_tables import implications_text
-from hwnet.kinds import as_source
+from hwnet.base.errors import InputError
+from hwnet.base.files import PathLike, as_path, refuse_overwriting, write_file
+from hwnet.kinds.closure.analysis.implications import Implication, find_implications
+from hwnet.kinds.closure.definition.context import Context
+from hwnet.kinds.closure.formats.latex_tables import implications_text
+from hwnet.kinds.registry import as_source
+from hwnet.tables import spreadsheet
 
 if TYPE_CHECKING:
     import pandas

@@ -7,27 +7,28 @@ from typing import Unpack
 
 import onnx
 
-from hwnet import bits, formats
 from hwnet.api import repairing
-from hwnet.api.labels import agreed_labels, attributes_of, read_labels
-from hwnet.backends.onnx.attach import Attachment, add_closure
-from hwnet.backends.onnx.host import external_tensors, open_host, serialised
-from hwnet.backends.onnx.host_scores import Scores, ending_of, find_scores
-from hwnet.backends.onnx.repair import add_repair
+from hwnet.base import bits
+from hwnet.base.errors import InputError, LimitError, warn
+from hwnet.base.files import PathLike, as_path, refuse_overwriting, write_file
+from hwnet.base.names import located
+from hwnet.constraints.checks import trial
+from hwnet.constraints.checks.repair import check_samples
 from hwnet.constraints.components import variables_of
 from hwnet.constraints.costs import Scale
+from hwnet.constraints.labels import agreed_labels, attributes_of, read_labels
+from hwnet.constraints.onnx.attach import Attachment, add_closure
+from hwnet.constraints.onnx.host import external_tensors, open_host, serialised
+from hwnet.constraints.onnx.host_scores import Scores, ending_of, find_scores
+from hwnet.constraints.onnx.repair import add_repair
 from hwnet.constraints.plan import Plan
-from hwnet.errors import InputError, LimitError, warn
-from hwnet.fca.context import Context
-from hwnet.fca.rules import Rules
-from hwnet.files import PathLike, as_path, refuse_overwriting, write_file
-from hwnet.formats.names import located
-from hwnet.kinds import as_source
+from hwnet.kinds import formats
+from hwnet.kinds.closure.definition.context import Context
+from hwnet.kinds.closure.definition.rules import Rules
 from hwnet.kinds.closure.frontend import compile_source
-from hwnet.logic.program import Logic
+from hwnet.kinds.logic.definition.program import Logic
+from hwnet.kinds.registry import as_source
 from hwnet.netlist.netlist import Netlist
-from hwnet.verification import trial
-from hwnet.verification.repair import check_samples
 
 
 def attach(

@@ -7,15 +7,15 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from hwnet.api.compiler import compile_files
 from hwnet.api.folders import OpenBuild
 from hwnet.api.reasoning import deadline_after
+from hwnet.base.errors import InputError, MismatchError, warn
+from hwnet.base.files import PathLike, as_path
+from hwnet.base.identifiers import check_module_name, module_name
 from hwnet.bundle.staging import staged
-from hwnet.compiler import compile_files
-from hwnet.errors import InputError, MismatchError, warn
-from hwnet.files import PathLike, as_path
-from hwnet.identifiers import check_module_name, module_name
-from hwnet.kinds import as_source, kind_of
 from hwnet.kinds.kind import Options
+from hwnet.kinds.registry import as_source, kind_of
 from hwnet.rtl.logic import dumping_to
 from hwnet.rtl.schedule import Schedule
 from hwnet.synthesis.clock import Target, clock_target

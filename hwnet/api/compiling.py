@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from hwnet.kinds import as_source, compile_source
 from hwnet.kinds.kind import Options
+from hwnet.kinds.registry import as_source, compile_source
 from hwnet.netlist.netlist import Netlist
 
 

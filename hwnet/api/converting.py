@@ -4,20 +4,20 @@ import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from hwnet import formats
-from hwnet.dendritic.classifier import Classifier
-from hwnet.dendritic.columns import InputTypes
-from hwnet.dendritic.trees.gaps import Missing
-from hwnet.dendritic.trees.importing import Imported, Importer, announced
-from hwnet.dendritic.trees.reading import is_foreign_model, read_ensemble
-from hwnet.errors import InputError
-from hwnet.fca.smallest_context import DEFAULT_BUDGET
-from hwnet.files import PathLike, as_path, refuse_overwriting
-from hwnet.formats.conversion import converted
-from hwnet.formats.names import located
-from hwnet.formats.records import Sheet
-from hwnet.kinds import as_source
-from hwnet.source import Source
+from hwnet.base.errors import InputError
+from hwnet.base.files import PathLike, as_path, refuse_overwriting
+from hwnet.base.names import located
+from hwnet.kinds import formats
+from hwnet.kinds.classifier.classifier import Classifier
+from hwnet.kinds.classifier.features.types import InputTypes
+from hwnet.kinds.classifier.trees.gaps import Missing
+from hwnet.kinds.classifier.trees.importing import Imported, Importer, announced
+from hwnet.kinds.classifier.trees.reading import is_foreign_model, read_ensemble
+from hwnet.kinds.closure.analysis.smallest_context import DEFAULT_BUDGET
+from hwnet.kinds.conversion import converted
+from hwnet.kinds.registry import as_source
+from hwnet.kinds.source import Source
+from hwnet.tables.records import Sheet
 
 
 class TreeOptions(NamedTuple):
@@ -126,7 +126,7 @@ def import_trees(
     ensemble = read_ensemble(source)
     if isinstance(table, str | os.PathLike):
         # pandas is slow to import.
-        from hwnet.formats.tree_rows import read_tree_rows
+        from hwnet.kinds.classifier.formats.tree_rows import read_tree_rows
 
         path = as_path(table)
         ensemble, table = read_tree_rows(path, ensemble, options.ignore, encoding, sheet)
@@ -136,7 +136,7 @@ def import_trees(
         importer = Importer(ensemble, options.input_type, table, options.missing)
     if options.max_luts is None:
         return importer.imported(options.leaf_bits)
-    from hwnet.dendritic.training.shrinking import within_budget
+    from hwnet.kinds.classifier.training.shrinking import within_budget
 
     fitting = within_budget(importer, options.leaf_bits, options.max_luts, options.lut_size)
     return fitting._replace(judge=importer.judge)

@@ -6,13 +6,13 @@ from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from typing import Any
 
+from hwnet.base.description import Description
+from hwnet.base.errors import HwnetError, HwnetWarning, InputError, warn
+from hwnet.base.files import PathLike, as_path
 from hwnet.bundle.folder import BuildFolder, Report, remove_outdated
 from hwnet.bundle.manifest import MANIFEST
-from hwnet.description import Description
-from hwnet.errors import HwnetError, HwnetWarning, InputError, warn
-from hwnet.files import PathLike, as_path
-from hwnet.kinds import KINDS
 from hwnet.kinds.kind import Kind
+from hwnet.kinds.registry import KINDS
 from hwnet.netlist.netlist import load
 from hwnet.page.part import Part
 from hwnet.page.render import render

@@ -2,14 +2,14 @@
 
 from typing import Any
 
+from hwnet.base.errors import InputError
+from hwnet.base.files import PathLike, as_path, refuse_overwriting, write_file
 from hwnet.bundle.folder import BuildFolder
 from hwnet.bundle.manifest import MANIFEST
-from hwnet.errors import InputError
-from hwnet.fca.context import Context
-from hwnet.fca.rules import Rules
-from hwnet.files import PathLike, as_path, refuse_overwriting, write_file
-from hwnet.kinds import as_source, kind_of
-from hwnet.kinds.closure.image import image_for
+from hwnet.kinds.closure.definition.context import Context
+from hwnet.kinds.closure.definition.rules import Rules
+from hwnet.kinds.closure.frontend.image import image_for
+from hwnet.kinds.registry import as_source, kind_of
 from hwnet.targets.hardware import image_text
 
 

@@ -2,11 +2,11 @@
 
 import unicodedata
 
-from hwnet.errors import InputError
-from hwnet.formats.decision_table import parse_decision_table
-from hwnet.formats.logic.program import parse_program
-from hwnet.logic.program import Logic
-from hwnet.logic.table import DecisionTable
+from hwnet.base.errors import InputError
+from hwnet.kinds.logic.definition.program import Logic
+from hwnet.kinds.logic.definition.table import DecisionTable
+from hwnet.kinds.logic.formats.decision_table import parse_decision_table
+from hwnet.kinds.logic.formats.program import parse_program
 
 _PLACE = "<text>"
 

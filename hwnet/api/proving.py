@@ -4,8 +4,8 @@ import math
 from dataclasses import replace
 
 from hwnet.api.folders import judging
-from hwnet.errors import InputError
-from hwnet.files import PathLike
+from hwnet.base.errors import InputError
+from hwnet.base.files import PathLike
 from hwnet.targets import TARGETS
 from hwnet.toolchain.executor import executor
 from hwnet.verification.judging import prove_folder

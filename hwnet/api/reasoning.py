@@ -6,15 +6,15 @@ from collections.abc import Iterable, Mapping, Set
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any
 
-from hwnet.errors import InputError
-from hwnet.fca.scales import ScaleOption
-from hwnet.files import PathLike
-from hwnet.formats.names import located
-from hwnet.formats.records import WORKBOOKS, Sheet, format_of
-from hwnet.kinds import as_source, subject_of
+from hwnet.base.errors import InputError
+from hwnet.base.files import PathLike
+from hwnet.base.names import located
+from hwnet.kinds.closure.definition.scales import ScaleOption
+from hwnet.kinds.registry import as_source, subject_of
 from hwnet.reasoning.difference import compare
 from hwnet.reasoning.results import Answer, Answers, Comparison, Findings
 from hwnet.reasoning.words import query_of
+from hwnet.tables.records import WORKBOOKS, Sheet, format_of
 from hwnet.verification.proof.limits import Deadline
 
 if TYPE_CHECKING:
@@ -92,8 +92,8 @@ def run(
 
     from pandas import DataFrame  # slow to import
 
-    from hwnet.formats.table import read_table
     from hwnet.reasoning.batch import answers_to
+    from hwnet.tables.frames import read_table
 
     rows = table if isinstance(table, DataFrame) else read_table(table, encoding, table_sheet)
     with _located(table):

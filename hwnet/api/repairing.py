@@ -8,25 +8,25 @@ from typing import NamedTuple, TypedDict, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hwnet import formats
-from hwnet.api.labels import Labels, attributes_of, read_labels
-from hwnet.backends.onnx.repair.arrays import ArrayRepair
-from hwnet.bits import Booleans
+from hwnet.base.bits import Booleans
+from hwnet.base.errors import InputError, LimitError
+from hwnet.base.files import PathLike, as_path
+from hwnet.base.names import located
+from hwnet.base.text import read_normalised
 from hwnet.constraints import properties, sources
+from hwnet.constraints.checks.diagrams import check_diagrams
 from hwnet.constraints.components import variables_of
 from hwnet.constraints.costs import Scale
 from hwnet.constraints.definition import Constraints
+from hwnet.constraints.labels import Labels, attributes_of, read_labels
+from hwnet.constraints.onnx.repair.arrays import ArrayRepair
 from hwnet.constraints.plan import DEFAULT_MAX_NODES, Plan, plan_repair
-from hwnet.errors import InputError, LimitError
-from hwnet.fca.context import Context
-from hwnet.fca.rules import Rules
-from hwnet.files import PathLike, as_path
-from hwnet.formats import dimacs
-from hwnet.formats.logic.program import parse_program
-from hwnet.formats.names import located
-from hwnet.formats.text import read_normalised
-from hwnet.logic.program import Logic
-from hwnet.verification.diagrams import check_diagrams
+from hwnet.kinds import formats
+from hwnet.kinds.closure.definition.context import Context
+from hwnet.kinds.closure.definition.rules import Rules
+from hwnet.kinds.closure.formats import dimacs
+from hwnet.kinds.logic.definition.program import Logic
+from hwnet.kinds.logic.formats.program import parse_program
 
 _USE_PYTHON = "in Python, hwnet.repair(scores, source, labels) is optimal at any size"
 _LARGEST_THRESHOLD = 1e30

@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hwnet import progress
+from hwnet.api.compiler import compile_files
 from hwnet.api.folders import OpenBuild
+from hwnet.base import progress
+from hwnet.base.errors import InputError, LimitError, warn
+from hwnet.base.files import PathLike, write_file
 from hwnet.bundle.manifest import Manifest
-from hwnet.compiler import compile_files
-from hwnet.errors import InputError, LimitError, warn
-from hwnet.files import PathLike, write_file
 from hwnet.kinds.kind import Options
 from hwnet.synthesis import plot as plotting
 from hwnet.synthesis.devices import device_named

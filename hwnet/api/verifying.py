@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from hwnet.api.folders import judging
-from hwnet.errors import InputError
-from hwnet.files import PathLike, as_path
+from hwnet.base.errors import InputError
+from hwnet.base.files import PathLike, as_path
 from hwnet.targets import TARGETS
 from hwnet.toolchain.executor import executor
 from hwnet.verification.campaign import SIMULATORS

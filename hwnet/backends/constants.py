@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from hwnet import registers
-from hwnet.description import Description
-from hwnet.identifiers import Namespace, comment_text, vhdl_name
-from hwnet.registers import RegisterMap
-from hwnet.signature import Signature
+from hwnet.base import registers
+from hwnet.base.description import Description
+from hwnet.base.identifiers import Namespace, comment_text, vhdl_name
+from hwnet.base.registers import RegisterMap
+from hwnet.base.signature import Signature
 
 
 def c_header(

@@ -5,10 +5,10 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from hwnet.base.description import Description, explained, explained_registers
+from hwnet.base.identifiers import python_names, vhdl_name
 from hwnet.bundle.manifest import Manifest
 from hwnet.bundle.vectors import layout_of
-from hwnet.description import Description, explained, explained_registers
-from hwnet.identifiers import python_names, vhdl_name
 
 
 def companion(role: str, manifest: Manifest, description: Description, vectors: int) -> str:

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import NamedTuple, get_args
 
+from hwnet.base.errors import InputError
+from hwnet.base.files import is_read_only
 from hwnet.bundle.folder import BuildFolder, Hashed, Report
 from hwnet.bundle.manifest import MANIFEST
-from hwnet.errors import InputError
-from hwnet.files import is_read_only
 
 
 class EarlierBuild(NamedTuple):

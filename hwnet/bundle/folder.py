@@ -11,9 +11,9 @@ from typing import Any, Literal, Self, TypeVar, get_args
 
 import msgspec
 
+from hwnet.base.errors import InputError
+from hwnet.base.files import PathLike, as_path, read_bytes, read_text, sha256, write_file
 from hwnet.bundle.manifest import MANIFEST, Manifest, digest, read_manifest
-from hwnet.errors import InputError
-from hwnet.files import PathLike, as_path, read_bytes, read_text, sha256, write_file
 
 Report = Literal["verify", "prove", "synth"]
 Content = TypeVar("Content")

@@ -6,8 +6,8 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from hwnet.errors import InputError
-from hwnet.files import read_bytes
+from hwnet.base.errors import InputError
+from hwnet.base.files import read_bytes
 
 
 class Addend(Struct, frozen=True, array_like=True):

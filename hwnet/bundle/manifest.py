@@ -11,9 +11,9 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct, structs
 
-from hwnet.errors import InputError
-from hwnet.files import read_text, sha256
-from hwnet.ports import (
+from hwnet.base.errors import InputError
+from hwnet.base.files import read_text, sha256
+from hwnet.base.ports import (
     FLAG_PORT,
     PORTS,
     QUERY_PORT,
@@ -25,8 +25,8 @@ from hwnet.ports import (
     Reset,
     register_map,
 )
-from hwnet.registers import RegisterMap
-from hwnet.signature import Field, Signature, Type, placed
+from hwnet.base.registers import RegisterMap
+from hwnet.base.signature import Field, Signature, Type, placed
 
 FORMAT = 1
 MANIFEST = "manifest.json"

@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from hwnet.base.errors import InputError, warn
+from hwnet.base.files import os_errors_as_input, sha256, write_file
 from hwnet.bundle.earlier import EarlierBuild, earlier_files
 from hwnet.bundle.manifest import MANIFEST
-from hwnet.errors import InputError, warn
-from hwnet.files import os_errors_as_input, sha256, write_file
 
 _SCRATCH_PREFIX, _SCRATCH_SUFFIX = ".hwnet-", ".tmp"
 _JOURNAL = "moving.json"

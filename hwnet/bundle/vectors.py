@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple, Protocol
 
-from hwnet.bits import full_mask
+from hwnet.base.bits import full_mask
+from hwnet.base.signature import Run, runs
 from hwnet.bundle.manifest import Manifest
-from hwnet.signature import Run, runs
 
 _FEWEST, _MOST = 4, 512
 _MOST_BITS = 2**20

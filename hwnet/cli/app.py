@@ -10,10 +10,10 @@ from typing import Annotated, NoReturn
 import typer
 
 import hwnet
-from hwnet import progress
+from hwnet.base import progress
+from hwnet.base.errors import HwnetError, HwnetWarning, LimitError, ToolError
 from hwnet.cli import display
 from hwnet.cli.verbosity import Verbose, log_shown_if_asked, with_verbose
-from hwnet.errors import HwnetError, HwnetWarning, LimitError, ToolError
 
 _COMMANDS = {
     "build": "Compile a source to Verilog and ONNX.",

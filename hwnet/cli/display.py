@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
-from hwnet import progress
+from hwnet.base import progress
 
 SECONDS_TO_FIRST_LINE = 10.0
 

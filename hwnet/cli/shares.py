@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from hwnet.errors import InputError
+from hwnet.base.errors import InputError
 
 
 def support(text: str) -> float:

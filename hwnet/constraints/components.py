@@ -8,7 +8,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from hwnet.constraints.definition import Clause, Constraint, Constraints, Gate
-from hwnet.fca.rules import Rule
+from hwnet.kinds.closure.definition.rules import Rule
 
 
 class Component(NamedTuple):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hwnet.bits import Booleans
-from hwnet.errors import InputError
+from hwnet.base.bits import Booleans
+from hwnet.base.errors import InputError
 
 Floats = NDArray[np.float64]
 ScoreMatrix = NDArray[np.float32] | NDArray[np.float64]

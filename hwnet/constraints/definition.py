@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwnet.bits import Booleans
+from hwnet.base.bits import Booleans
 
 Clause = tuple[int, ...]
 

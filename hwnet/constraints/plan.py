@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from hwnet import progress
+from hwnet.base import progress
+from hwnet.base.errors import InputError
 from hwnet.constraints.components import Component, components
 from hwnet.constraints.definition import Constraints
 from hwnet.constraints.diagram import Diagram, sifted
 from hwnet.constraints.orders import candidate_orders
 from hwnet.constraints.sat import contradiction
 from hwnet.constraints.search import diagram_in_order
-from hwnet.errors import InputError
 
 DEFAULT_MAX_NODES = 100_000
 

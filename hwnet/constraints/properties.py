@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import assert_never
 
+from hwnet.base.errors import InputError
+from hwnet.base.limits import Limit
 from hwnet.constraints.definition import Clause, Constraint, Constraints, Gate
-from hwnet.errors import InputError
-from hwnet.limits import Limit
-from hwnet.logic.conditions import Condition, Count, Name, Not, Within, names_in
-from hwnet.logic.program import Logic
+from hwnet.kinds.logic.definition.conditions import Condition, Count, Name, Not, Within, names_in
+from hwnet.kinds.logic.definition.program import Logic
 
 _TRUE = 2**62
 # Some runtimes add integers in float32.

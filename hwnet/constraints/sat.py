@@ -5,8 +5,8 @@ from itertools import accumulate
 
 from pysat.solvers import Solver
 
+from hwnet.base.errors import LimitError
 from hwnet.constraints.definition import Constraint, Constraints, Gate
-from hwnet.errors import LimitError
 
 # Python handles a signal only between two calls of the solver, so each call is short.
 _PROPAGATIONS_PER_CALL = 1_000_000

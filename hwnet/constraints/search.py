@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwnet import bits
+from hwnet.base import bits
 from hwnet.constraints.components import Component
 from hwnet.constraints.diagram import REJECT, Diagram, reduced
 

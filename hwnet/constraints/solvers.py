@@ -8,10 +8,10 @@ from pysat.formula import WCNF
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import coo_array
 
-from hwnet.bits import Booleans
+from hwnet.base.bits import Booleans
+from hwnet.base.errors import ToolError
 from hwnet.constraints.costs import Floats
 from hwnet.constraints.definition import Clause, Constraints
-from hwnet.errors import ToolError
 
 # A cost is at least 10⁻⁸, so this makes a whole number of it without rounding.
 _WHOLE = 2.0**80

@@ -1,9 +1,9 @@
 """Rules and DIMACS clauses as constraints."""
 
 from hwnet.constraints.definition import Constraint, Constraints
-from hwnet.fca.rules import Rules
-from hwnet.formats.dimacs import Cnf
-from hwnet.formats.rule_syntax import rule_text, spell
+from hwnet.kinds.closure.definition.rules import Rules
+from hwnet.kinds.closure.formats.dimacs import Cnf
+from hwnet.kinds.closure.formats.rule_syntax import rule_text, spell
 
 
 def of_rules(rules: Rules) -> Constraints:

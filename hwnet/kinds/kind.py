@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from hwnet import formats
+from hwnet.base.description import Description
+from hwnet.base.errors import InputError
+from hwnet.base.files import PathLike
 from hwnet.bundle.manifest import Manifest
-from hwnet.description import Description
-from hwnet.errors import InputError
-from hwnet.files import PathLike
 from hwnet.netlist.netlist import Netlist
 from hwnet.page.part import Part
 from hwnet.reasoning.subject import Subject
@@ -51,7 +50,7 @@ class Compilation:
 
 
 class Kind(Protocol):
-    """A class that inherits from this one needs only the first three members and three methods."""
+    """A kind inherits from this class, and needs to give only what has no default."""
 
     name: str
     """In the manifest, and in `KINDS`."""
@@ -86,10 +85,9 @@ class Kind(Protocol):
 
     def stored(self, source: Any) -> tuple[str, bytes]:
         """A suffix and reproducible bytes, from which `read` gives the same source."""
-        return formats.lossless(source)
 
     def read(self, path: PathLike, encoding: str = "utf-8") -> Any:
-        return formats.read(path, encoding=encoding)
+        """A stored source, or a file with one of `suffixes`."""
 
     def describe(self, source: Any, manifest: Manifest) -> Description:
         return Description(f"A core for {self.noun}.")

@@ -6,9 +6,10 @@ from typing import NamedTuple, assert_never
 
 import numpy as np
 
-from hwnet import bits
-from hwnet.dendritic.sllp import MAX_WEIGHT
-from hwnet.errors import InputError
+from hwnet.base import bits
+from hwnet.base.errors import InputError
+from hwnet.base.limits import MAX_WEIGHT
+from hwnet.base.signature import Type
 from hwnet.netlist.layers import (
     Argmax,
     Clip,
@@ -27,7 +28,6 @@ from hwnet.netlist.layers import (
     outputs_of,
 )
 from hwnet.netlist.weights import BinaryMatrix
-from hwnet.signature import Type
 
 _MAX_THRESHOLD = 2**30
 # Minima and maxima are taken in int32, for which every ONNX runtime has kernels.

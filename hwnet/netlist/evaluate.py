@@ -7,7 +7,7 @@ from typing import Any, assert_never
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from hwnet.bits import Booleans, Integers
+from hwnet.base.bits import Booleans, Integers
 from hwnet.netlist.layers import (
     Argmax,
     Clip,

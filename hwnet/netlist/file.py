@@ -12,15 +12,15 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from hwnet import limits
-from hwnet.bits import Booleans, Integers
-from hwnet.dendritic.quantiser import Quantiser
-from hwnet.errors import InputError
-from hwnet.files import PathLike, read_bytes
+from hwnet.base import limits
+from hwnet.base.bits import Booleans, Integers
+from hwnet.base.errors import InputError
+from hwnet.base.files import PathLike, read_bytes
+from hwnet.base.quantiser import Quantiser
+from hwnet.base.signature import Type
 from hwnet.netlist.layers import Layer
 from hwnet.netlist.structure import Form, Structure
 from hwnet.netlist.weights import BinaryMatrix, IntegerMatrix, Matrix
-from hwnet.signature import Type
 
 FORMAT = 3
 

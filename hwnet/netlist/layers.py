@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hwnet.bits import Booleans, Integers
+from hwnet.base.bits import Booleans, Integers
 from hwnet.netlist.weights import Matrix
 
 Terms = tuple[tuple[tuple[int, int], ...], ...]

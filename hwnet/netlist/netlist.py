@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hwnet.errors import InputError
-from hwnet.files import PathLike, write_file
+from hwnet.base.errors import InputError
+from hwnet.base.files import PathLike, write_file
 from hwnet.netlist.evaluate import Batch, evaluate
 from hwnet.netlist.file import netlist_bytes, read_netlist
 from hwnet.netlist.layers import Fixpoint, walk

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwnet import bits
+from hwnet.base import bits
 from hwnet.netlist.layers import Fixpoint, Layer, Threshold, Union, inputs_of
 from hwnet.netlist.recurrence import Cycle, settling_order
 from hwnet.netlist.weights import BinaryMatrix

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from hwnet.dendritic.quantiser import Quantiser
-from hwnet.errors import InputError
-from hwnet.identifiers import port_names
+from hwnet.base.errors import InputError
+from hwnet.base.identifiers import port_names
+from hwnet.base.quantiser import Quantiser
+from hwnet.base.signature import Field, Signature, Type, placed
 from hwnet.netlist.check import Vector, vectors_of
 from hwnet.netlist.layers import Layer
-from hwnet.signature import Field, Signature, Type, placed
 
 INPUT = "x"
 

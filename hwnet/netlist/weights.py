@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from hwnet import bits
+from hwnet.base import bits
 
 Int8s = NDArray[np.int8]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from hwnet.fca.diagram.scene import text_width
+from hwnet.base.text import text_width
 from hwnet.netlist.netlist import Netlist
 
 MOST_NODES = 70

@@ -1,7 +1,7 @@
 """Putting the page together."""
 
+from hwnet.base.description import Description, explained, explained_registers
 from hwnet.bundle.folder import BuildFolder
-from hwnet.description import Description, explained, explained_registers
 from hwnet.page.part import Part, rendered
 from hwnet.synthesis.figures import Synthesis
 from hwnet.verification.verdict import Proof, Verification

@@ -5,11 +5,11 @@ from itertools import islice
 
 import pandas as pd
 
-from hwnet import limits, progress
-from hwnet.dendritic.columns import category_texts, respelt
-from hwnet.errors import InputError, did_you_mean
+from hwnet.base import limits, progress
+from hwnet.base.errors import InputError, did_you_mean
 from hwnet.reasoning.results import Answers
 from hwnet.reasoning.subject import Query, Subject
+from hwnet.tables.columns import category_texts, respelt
 
 _ROWS_AT_ONCE = 2000
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
-from hwnet.errors import InputError, did_you_mean
+from hwnet.base.errors import InputError, did_you_mean
 from hwnet.reasoning.results import Comparison
 from hwnet.reasoning.subject import Subject
 from hwnet.toolchain.programs import TimeLimitError

@@ -3,9 +3,6 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from hwnet.logic.function import LogicFunction
-from hwnet.logic.variable import spell
-
 
 class _Result:
     def as_json(self: Any) -> dict[str, Any]:
@@ -87,18 +84,6 @@ class Findings(_Result):
 
     def __bool__(self) -> bool:
         return self.verdict == "proved"
-
-
-def unread_input_warnings(source: LogicFunction) -> list[dict[str, Any]]:
-    return [
-        {
-            "kind": "unread",
-            "name": variable.name,
-            "line": variable.line,
-            "message": f"nothing reads the input {spell(variable.name)}",
-        }
-        for variable in source.unread_inputs
-    ]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from hwnet.errors import InputError, did_you_mean
+from hwnet.base.errors import InputError, did_you_mean
 from hwnet.reasoning.results import Answer, Findings
 from hwnet.verification.proof.limits import Deadline
 

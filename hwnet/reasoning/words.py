@@ -4,8 +4,8 @@ import shlex
 import unicodedata
 from collections.abc import Iterable, Iterator
 
-from hwnet.errors import InputError, did_you_mean
-from hwnet.logic.variable import BOOLEANS, whole_number
+from hwnet.base.errors import InputError, did_you_mean
+from hwnet.base.variable import BOOLEANS, whole_number
 from hwnet.reasoning.subject import Subject
 
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import count
 from typing import NamedTuple
 
-from hwnet.bits import full_mask
+from hwnet.base.bits import full_mask
 from hwnet.rtl.cells import RELATIONS, Cell, Memory, Op, Update, oldest_first
 
 Note = tuple[str, str]

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from hwnet.base.ports import Pinout, core_id
 from hwnet.netlist.netlist import Netlist
-from hwnet.ports import Pinout, core_id
 from hwnet.rtl.architectures import architecture_for
 from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.interfaces import INTERFACES

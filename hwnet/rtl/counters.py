@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from hwnet import bits
+from hwnet.base import bits
 from hwnet.netlist.layers import Layer, Lut, Sum
 from hwnet.netlist.netlist import Netlist
 from hwnet.rtl.cells import Cell, is_gate

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
-from hwnet import bits
+from hwnet.base import bits
 from hwnet.netlist.layers import Cube, Lut
 from hwnet.rtl.branching import decision_tree, lower_tree
 from hwnet.rtl.ir import Values

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hwnet import bits
+from hwnet.base import bits
 from hwnet.netlist.layers import Threshold
 from hwnet.netlist.weights import synapses
 from hwnet.rtl.cells import Cell

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from hwnet import bits
+from hwnet.base import bits
+from hwnet.base.signature import Type
 from hwnet.rtl.cells import Cell
 from hwnet.rtl.circuit import Circuit
-from hwnet.signature import Type
 
 # Up to this many inputs times partial sums, gates are smaller than adders and a comparator.
 _MOST_PARTIAL_SUMS = 48

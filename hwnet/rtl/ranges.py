@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hwnet.bits import full_mask
+from hwnet.base.bits import full_mask
 from hwnet.netlist.layers import Ranges
 from hwnet.rtl.cells import Cell
 from hwnet.rtl.circuit import Circuit

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, get_args
 
-from hwnet.errors import InputError
-from hwnet.ports import Pinout, Reset
+from hwnet.base.errors import InputError
+from hwnet.base.ports import Pinout, Reset
+from hwnet.base.signature import Signature
 from hwnet.rtl.cells import Cell, WritePort
 from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.stages import LUTS_PER_STAGE
-from hwnet.signature import Signature
 
 _MOST = {"stages": 1000, "lanes": 1024, "capacity": 5_000_000, "tid": 64}
 

@@ -1,6 +1,6 @@
 """Refusing a design that is too large to write out, before any time goes into it."""
 
-from hwnet.errors import LimitError
+from hwnet.base.errors import LimitError
 from hwnet.netlist.layers import Fixpoint, walk
 from hwnet.netlist.netlist import Netlist
 from hwnet.netlist.patterns import as_implications, as_plane

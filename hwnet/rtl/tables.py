@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
-from hwnet import bits
+from hwnet.base import bits
 from hwnet.rtl.cells import Cell, Op
 from hwnet.rtl.circuit import Circuit
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
+from hwnet.base.errors import InputError, MismatchError, ToolError
 from hwnet.bundle.manifest import Clock
-from hwnet.errors import InputError, MismatchError, ToolError
 from hwnet.rtl.architectures import architecture_for
 from hwnet.rtl.schedule import Core, Schedule
 from hwnet.synthesis.devices import Device, device_named

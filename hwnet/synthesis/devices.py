@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hwnet.errors import InputError, LimitError
+from hwnet.base.errors import InputError, LimitError
 from hwnet.toolchain.eda import EdaProgram
 from hwnet.toolchain.nextpnr import NEXTPNR_ECP5, NEXTPNR_ICE40
 

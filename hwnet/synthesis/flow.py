@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from hwnet import progress
-from hwnet.errors import LimitError, ToolError
-from hwnet.ports import Port
+from hwnet.base import progress
+from hwnet.base.errors import LimitError, ToolError
+from hwnet.base.ports import Port
 from hwnet.synthesis.devices import Area, Device, Part
 from hwnet.synthesis.harness import harness
 from hwnet.toolchain import programs

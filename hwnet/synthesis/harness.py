@@ -6,7 +6,7 @@ register, each at another place, so that none can cancel another and be optimise
 
 from collections.abc import Sequence
 
-from hwnet.ports import Port
+from hwnet.base.ports import Port
 
 
 def harness(name: str, core: str, ports: Sequence[Port]) -> str:

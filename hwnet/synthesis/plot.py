@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from hwnet.errors import InputError
+from hwnet.base.errors import InputError
 
 _METADATA: dict[str, dict[str, Any]] = {
     "svg": {"Date": None},

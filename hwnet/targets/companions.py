@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from hwnet.backends.constants import verilog_include, vhdl_package
+from hwnet.base.description import Description
 from hwnet.bundle import vectors
 from hwnet.bundle.companions import companion
 from hwnet.bundle.manifest import Manifest
-from hwnet.description import Description
 from hwnet.targets.target import Outline, Product, Target
 from hwnet.verification import side_files
 from hwnet.verification.inspection import Inspection, Test

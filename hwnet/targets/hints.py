@@ -2,8 +2,8 @@
 
 from hwnet.bundle.folder import BuildFolder
 from hwnet.bundle.hints import Addend, Counter, Hints, SumHint, read_hints
-from hwnet.kinds import compile_source
 from hwnet.kinds.kind import Options
+from hwnet.kinds.registry import compile_source
 from hwnet.netlist.netlist import Netlist
 from hwnet.rtl.counters import compressor_trees
 from hwnet.targets.target import Outline, Product, Target

@@ -10,12 +10,12 @@ from hwnet.backends.c.driver import c_driver, driver_declarations
 from hwnet.backends.c.model import c_model
 from hwnet.backends.constants import c_header
 from hwnet.backends.onnx.model import onnx_model
+from hwnet.base.description import Description
+from hwnet.base.errors import InputError
+from hwnet.base.signature import Field, pack, unpack
 from hwnet.bundle.manifest import Manifest
-from hwnet.description import Description
-from hwnet.errors import InputError
 from hwnet.netlist.file import netlist_bytes
 from hwnet.netlist.netlist import Netlist, load
-from hwnet.signature import Field, pack, unpack
 from hwnet.targets.target import Outline, Product, Target
 from hwnet.verification import side_files
 from hwnet.verification.bus.driver import check_driver

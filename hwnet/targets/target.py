@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from hwnet.base.description import Description
 from hwnet.bundle.manifest import Manifest
 from hwnet.bundle.vectors import queries_for, vector_count
-from hwnet.description import Description
 from hwnet.netlist.netlist import Netlist
 from hwnet.rtl.schedule import Core
 from hwnet.verification.effort import logic_bytes

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from hwnet.errors import ToolError, warn
+from hwnet.base.errors import ToolError, warn
 from hwnet.toolchain.programs import Program, run
 
 PORTABLE_PREFIX = "yowasp-"

@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
-from hwnet.errors import InputError, ToolError
+from hwnet.base.errors import InputError, ToolError
 from hwnet.toolchain.worker_log import call_logged, replayed
 
 _log = logging.getLogger(__name__)

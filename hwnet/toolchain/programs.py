@@ -14,7 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from hwnet.errors import ToolError
+from hwnet.base.errors import ToolError
 from hwnet.toolchain import ulimits
 
 _log = logging.getLogger(__name__)

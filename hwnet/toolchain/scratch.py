@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from hwnet.errors import HwnetError
+from hwnet.base.errors import HwnetError
 from hwnet.toolchain import ulimits
 
 

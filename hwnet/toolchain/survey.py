@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
-from hwnet.errors import ToolError
+from hwnet.base.errors import ToolError
 from hwnet.toolchain.eda import PORTABLE_PREFIX
 from hwnet.toolchain.nextpnr import NEXTPNR_ECP5, NEXTPNR_ICE40
 from hwnet.toolchain.programs import CC, GHDL, IVERILOG, VERILATOR, VVP, Program

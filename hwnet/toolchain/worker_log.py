@@ -8,7 +8,7 @@ from logging.handlers import QueueHandler
 from queue import SimpleQueue
 from typing import Generic, TypeVar
 
-from hwnet.errors import HwnetError
+from hwnet.base.errors import HwnetError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

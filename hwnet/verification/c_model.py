@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from hwnet.base.errors import ToolError
 from hwnet.bundle.folder import BuildFolder
-from hwnet.errors import ToolError
 from hwnet.toolchain import programs
 from hwnet.toolchain.scratch import scratch_folder, write_sources
 

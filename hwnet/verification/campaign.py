@@ -5,8 +5,8 @@ from functools import partial
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from hwnet import progress
-from hwnet.bits import full_mask
+from hwnet.base import progress
+from hwnet.base.bits import full_mask
 from hwnet.bundle.manifest import Manifest
 from hwnet.toolchain.executor import Executor, InProcess
 from hwnet.verification.benches import icarus, verilator

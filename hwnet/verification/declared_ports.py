@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from hwnet.ports import Port
+from hwnet.base.ports import Port
 
 PORTS_ARE_RIGHT = "has the ports of the manifest"
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hwnet.errors import InputError
-from hwnet.signature import Field, pack, unpack
+from hwnet.base.errors import InputError
+from hwnet.base.signature import Field, pack, unpack
 from hwnet.verification.plan import Answers, Findings, Plan, Settings
 from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Claim, Failure, Transfer
 from hwnet.verification.proof.graph import Graph, Word

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from hwnet.base.description import Description
 from hwnet.bundle.folder import BuildFolder
 from hwnet.bundle.hints import Hints
-from hwnet.description import Description
 from hwnet.toolchain.executor import Executor, InProcess
 from hwnet.verification import effort as efforts
 from hwnet.verification.campaign import PLAIN_ICARUS, Simulator

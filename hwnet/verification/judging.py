@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+from hwnet.base.errors import ToolError
 from hwnet.bundle.manifest import MANIFEST
-from hwnet.errors import ToolError
 from hwnet.verification.effort import QUICK
 from hwnet.verification.inspection import Inspection, Judge, Test
 from hwnet.verification.plan import Findings

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from functools import reduce
 from operator import and_
 
-from hwnet.bits import full_mask
+from hwnet.base.bits import full_mask
+from hwnet.base.errors import InputError
+from hwnet.base.files import read_text
 from hwnet.bundle.folder import BuildFolder
-from hwnet.errors import InputError
-from hwnet.files import read_text
 from hwnet.verification.benches.job import Bench, Job, unwatched
 from hwnet.verification.campaign import violation_of
 from hwnet.verification.plan import Findings, Plan

@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
+from hwnet.base.files import read_bytes
+from hwnet.base.identifiers import port_names
+from hwnet.base.ports import FLAG_PORT, QUERY_PORT, RESULT_PORT, core_id
+from hwnet.base.signature import Field
 from hwnet.bundle.manifest import MANIFEST, Manifest
-from hwnet.files import read_bytes
-from hwnet.identifiers import port_names
-from hwnet.ports import FLAG_PORT, QUERY_PORT, RESULT_PORT, core_id
-from hwnet.signature import Field
 from hwnet.verification.inspection import Inspection
 from hwnet.verification.plan import Findings
 from hwnet.verification.side_files import AGREED, mismatch

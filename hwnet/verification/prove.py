@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
-from hwnet import progress
+from hwnet.base import progress
+from hwnet.base.errors import ToolError
+from hwnet.base.signature import runs
 from hwnet.bundle.manifest import Manifest
-from hwnet.errors import ToolError
-from hwnet.signature import runs
 from hwnet.toolchain.programs import TimeLimitError
 from hwnet.toolchain.yosys import YOSYS
 from hwnet.verification.inspection import Inspection

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hwnet import progress
-from hwnet.errors import ToolError
-from hwnet.files import read_bytes
+from hwnet.base import progress
+from hwnet.base.errors import ToolError
+from hwnet.base.files import read_bytes
 
 _MOST_ROWS = 1024
 _BYTES_AT_ONCE = 2**28

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from hwnet.bits import full_mask
+from hwnet.base.bits import full_mask
+from hwnet.base.ports import Port
+from hwnet.base.signature import Field, Signature, runs
 from hwnet.bundle.manifest import Manifest
-from hwnet.ports import Port
-from hwnet.signature import Field, Signature, runs
 
 NEVER_STALLS, ALWAYS_STALLS = 2**32 - 1, 0
 STALL_PATTERNS = ((0.0, 0.0), (0.0, 0.5), (0.0, 0.0), (0.5, 0.0), (0.0, 0.0), (0.5, 0.5))

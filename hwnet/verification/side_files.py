@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
+from hwnet.base.files import read_bytes
 from hwnet.bundle.vectors import layout_of, queries_in, vectors_text
-from hwnet.files import read_bytes
 from hwnet.toolchain import programs
 from hwnet.toolchain.scratch import scratch_folder, write_sources
 from hwnet.verification.inspection import Inspection

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hwnet.errors import ToolError
+from hwnet.base.errors import ToolError
 from hwnet.verification import bus
 from hwnet.verification.campaign import Campaign, judge_results, run_campaign
 from hwnet.verification.inspection import Inspection

@@ -4,7 +4,7 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 
-from hwnet.signature import Field
+from hwnet.base.signature import Field
 from hwnet.verification.plan import Plan, Settings, Tally
 from hwnet.verification.proof.claims import Failure, Transfer
 from hwnet.verification.proof.prover import Prover

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
+from hwnet.base.ports import Port
 from hwnet.bundle.folder import BuildFolder
 from hwnet.bundle.manifest import Manifest
-from hwnet.ports import Port
 from hwnet.verification import myhdl, reading, vhdl
 from hwnet.verification.benches import ghdl, icarus, myhdl_bench
 from hwnet.verification.benches.job import Bench

@@ -18,8 +18,8 @@ from hwnet.backends.hdl.converter import to_verilog, to_vhdl
 from hwnet.backends.hdl.myhdl_block import to_myhdl
 from hwnet.backends.hdl.myhdl_source import IMPORTS
 from hwnet.backends.onnx.model import onnx_model
+from hwnet.base.description import Description
 from hwnet.bundle.manifest import Manifest
-from hwnet.description import Description
 from hwnet.netlist.layers import Coarse, Layer, Threshold, outputs_of, walk
 from hwnet.netlist.netlist import Netlist
 from hwnet.netlist.threshold_form import threshold_form

@@ -9,8 +9,8 @@ import pytest
 
 import hwnet
 from hwnet.backends.onnx.model import onnx_model
-from hwnet.dendritic.quantiser import Quantiser
-from hwnet.dendritic.sllp import SLLP, Dendrite, Neuron, Synapse
+from hwnet.base.quantiser import Quantiser
+from hwnet.kinds.classifier.definition.sllp import SLLP, Dendrite, Neuron, Synapse
 from tests.constraints.oracle import broken, random_clauses, save
 from tests.support.hosts import passing_on
 from tests.support.netlists import integer_network

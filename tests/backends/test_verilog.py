@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hwnet
-from hwnet.identifiers import Namespace, comment_text
+from hwnet.base.identifiers import Namespace, comment_text
 from tests.support.hardware import emit, lint, simulate_comb
 from tests.support.netlists import integer_network
 from tests.support.sources import (

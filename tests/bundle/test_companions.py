@@ -8,9 +8,9 @@ import pytest
 from msgspec.structs import replace
 
 import hwnet
+from hwnet.base.signature import Field, Signature
 from hwnet.bundle.folder import BuildFolder
 from hwnet.bundle.vectors import vector_count
-from hwnet.signature import Field, Signature
 from tests.support.names import AWKWARD
 from tests.support.sources import answers_of, cross_table, every_input, random_context
 

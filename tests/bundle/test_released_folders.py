@@ -1,13 +1,13 @@
 """Folders that the release eeffe64 wrote keep their meaning, though their sources are refused."""
 
 import shutil
-from pathlib import Path
 
 import pytest
 
 import hwnet
+from tests.support.paths import FIXTURES
 
-FROZEN = Path(__file__).parent.parent / "fixtures" / "build-eeffe64"
+FROZEN = FIXTURES / "build-eeffe64"
 
 
 @pytest.mark.parametrize("name", ["loop", "lax", "words", "rules", "committee"])

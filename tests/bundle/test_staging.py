@@ -12,10 +12,10 @@ import pytest
 import hwnet
 from hwnet.api import building
 from hwnet.api.folders import OpenBuild
-from hwnet.errors import MismatchError
+from hwnet.base.errors import MismatchError
+from tests.support.paths import FIXTURES
 from tests.support.sources import cross_table
 
-FIXTURES = Path(__file__).parent.parent / "fixtures"
 FIRST, SECOND = cross_table("XX.", "X.X"), cross_table("X..", ".XX")
 
 

@@ -22,7 +22,7 @@ def write_rules(path, lines):
 
 
 def test_awkward_names_are_nine_distinct_bits(cli, tmp_path):
-    chain = [f"{NINE[bit]} -> {NINE[bit + 1]}" for bit in range(8)]
+    chain = [f'"{NINE[bit]}" -> "{NINE[bit + 1]}"' for bit in range(8)]
     outcome = cli("build", write_rules(tmp_path / "3 rules.rules", chain), "-o", "my cores/")
     assert outcome.status == 0 and "pass" in outcome.out
     manifest = json.loads((tmp_path / "my cores/manifest.json").read_text())

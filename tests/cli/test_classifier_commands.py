@@ -4,7 +4,7 @@ import re
 import pandas as pd
 import pytest
 
-from hwnet.formats.sllp import read_sllp
+from hwnet.kinds.classifier.formats.sllp import read_sllp
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from hwnet import formats
+from hwnet.kinds import formats
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 
 import hwnet
-from hwnet import formats
-from hwnet.fca.context import Context
-from hwnet.fca.smallest_context import DEFAULT_BUDGET
+from hwnet.kinds import formats
+from hwnet.kinds.closure.analysis.smallest_context import DEFAULT_BUDGET
+from hwnet.kinds.closure.definition.context import Context
 from tests.support.sources import oddly_named_contexts, rule_sets
 
 

@@ -3,7 +3,7 @@ import sysconfig
 
 import pytest
 
-from hwnet.errors import ToolError
+from hwnet.base.errors import ToolError
 from hwnet.toolchain.yosys import YOSYS
 
 

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from hwnet import formats
-from tests.fca.lattice_oracle import all_but_diagonal, random_context
+from hwnet.kinds import formats
+from tests.kinds.closure.analysis.lattice_oracle import all_but_diagonal, random_context
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 
 import hwnet
-from hwnet import progress
-from hwnet.dendritic.committee import Committee, Member
-from hwnet.dendritic.quantiser import Quantiser
+from hwnet.base import progress
+from hwnet.base.quantiser import Quantiser
+from hwnet.kinds.classifier.definition.committee import Committee, Member
 from tests.support.logic import random_program, random_table
 from tests.support.sources import closure_of, every_input
 

@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 
 import hwnet
-from hwnet.backends.onnx import repair as layer
-from hwnet.backends.onnx.repair import cut, greedy
+from hwnet.base.errors import MismatchError
 from hwnet.constraints import plan, sat
+from hwnet.constraints.checks import diagrams
+from hwnet.constraints.checks.diagrams import check_diagrams
 from hwnet.constraints.diagram import REJECT, Diagram
+from hwnet.constraints.onnx import repair as layer
+from hwnet.constraints.onnx.repair import cut, greedy
 from hwnet.constraints.properties import of_program
 from hwnet.constraints.sources import of_cnf
-from hwnet.errors import MismatchError
-from hwnet.formats.dimacs import read_cnf
-from hwnet.verification import diagrams
-from hwnet.verification.diagrams import check_diagrams
+from hwnet.kinds.closure.formats.dimacs import read_cnf
 from tests.constraints.oracle import broken, random_clauses, save
 from tests.support.hosts import passing_on
 from tests.support.sources import every_input

@@ -7,7 +7,7 @@ import onnx
 import pytest
 
 import hwnet
-from hwnet.formats.logic.program import parse_stored_program
+from hwnet.kinds.logic.formats.program import parse_stored_program
 from tests.constraints.oracle import logit
 from tests.constraints.test_repair import random_scores, repaired_by_both
 from tests.support.hosts import passing_on, run

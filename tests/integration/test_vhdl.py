@@ -137,7 +137,7 @@ def test_without_ghdl_there_is_no_verdict(folder, examples, monkeypatch):
     monkeypatch.setattr(type(GHDL), "find", lambda tool: None if tool is GHDL else find(tool))
     for result in (hwnet.verify(folder), hwnet.prove(folder)):
         assert result.verdict == "unknown" and "apt install ghdl" in result.reason
-    with pytest.warns(hwnet.HwnetWarning, match="the VHDL was not simulated"):
+    with pytest.warns(hwnet.HwnetWarning, match=r"not verified: core\.vhd"):
         hwnet.build(examples / "shapes.cxt", folder, name="core", emit="vhdl")
 
 

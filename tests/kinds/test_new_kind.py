@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 import hwnet
-from hwnet.kinds import KINDS
+from hwnet.kinds.registry import KINDS
 from tests.kinds.toy import Thermostat, ThermostatKind
 from tests.support.hardware import lint, simulate_ports
 

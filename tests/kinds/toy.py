@@ -4,10 +4,10 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from hwnet.base.signature import Field, Type
 from hwnet.kinds.kind import Compilation, Kind
 from hwnet.netlist.layers import Compare, Sum
 from hwnet.netlist.netlist import Netlist
-from hwnet.signature import Field, Type
 from hwnet.verification.function import FunctionSpecification
 from hwnet.verification.proof.graph import constant
 

@@ -1,7 +1,6 @@
 import json
 import shutil
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,12 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hwnet
-from hwnet import limits
+from hwnet.base import limits
 from hwnet.netlist.file import netlist_bytes
 from tests.support.netlists import integer_network
+from tests.support.paths import FIXTURES
 from tests.support.sources import closure_of, contexts, every_input, rule_sets
-
-FIXTURES = Path(__file__).parent.parent / "fixtures"
 
 
 def rewritten(path, change):

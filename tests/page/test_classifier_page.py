@@ -9,13 +9,13 @@ import pytest
 from hypothesis import given, settings
 
 import hwnet
-from hwnet.dendritic.classifier import Classifier
-from hwnet.dendritic.committee import Committee, Member
-from hwnet.dendritic.model import Indicator, Window
-from hwnet.dendritic.quantiser import Quantiser
-from hwnet.dendritic.sllp import SLLP, Neuron
+from hwnet.base.quantiser import Quantiser
 from hwnet.kinds.classifier import page
-from tests.dendritic.strategies import classifiers, committees, every_code
+from hwnet.kinds.classifier.classifier import Classifier
+from hwnet.kinds.classifier.definition.committee import Committee, Member
+from hwnet.kinds.classifier.definition.model import Indicator, Window
+from hwnet.kinds.classifier.definition.sllp import SLLP, Neuron
+from tests.kinds.classifier.strategies import classifiers, committees, every_code
 
 ANSWER = """[one("#label").textContent, one("#accepted").textContent === "yes",
     one("#reasons").textContent]"""
@@ -79,7 +79,7 @@ def awkward_quantisers():
     yield Classifier(Committee(members, (-2, 0)), double, "x", "ab"), rows
 
 
-@pytest.mark.filterwarnings("ignore::hwnet.errors.HwnetWarning")
+@pytest.mark.filterwarnings("ignore::hwnet.base.errors.HwnetWarning")
 def test_the_form_explains_every_kind_of_classifier(browse, examples, monkeypatch):
     cases = list(awkward_quantisers())
 
@@ -151,7 +151,7 @@ def test_a_pasted_row_is_read_as_predict_reads_it_or_refused(
     assert seen[len(expected) + 2 :: 2] == [["?", False, "?"]] * len(ROWS_TO_REFUSE)
 
 
-@pytest.mark.filterwarnings("ignore::hwnet.errors.HwnetWarning")
+@pytest.mark.filterwarnings("ignore::hwnet.base.errors.HwnetWarning")
 @pytest.mark.parametrize("units", [(), ("°C", *[""] * 5)], ids=["imported", "trained"])
 def test_units_codes_and_raw_types_are_read_as_predict_and_run_read_them(
     browse, page_of, cli, tmp_path, units

@@ -6,8 +6,8 @@ import shlex
 import numpy as np
 
 import hwnet
-from hwnet.fca.basis import canonical_basis
-from tests.fca import lattice_oracle as oracle
+from hwnet.kinds.closure.analysis.basis import canonical_basis
+from tests.kinds.closure.analysis import lattice_oracle as oracle
 from tests.support.sources import closure_of, every_input, random_context
 
 ANSWERS = """

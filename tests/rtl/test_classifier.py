@@ -13,7 +13,7 @@ from hwnet.rtl.cells import Op, cone
 from hwnet.rtl.classifier import binary
 from hwnet.rtl.classifier.terms import Model
 from hwnet.rtl.classifier.thermometer import literal_count
-from tests.dendritic.strategies import classifiers, plain_tau
+from tests.kinds.classifier.strategies import classifiers, plain_tau
 from tests.support.hardware import emit, lint, lowered, simulate_ports
 
 both_circuits = pytest.mark.parametrize("form", ["binary", "thermometer"])

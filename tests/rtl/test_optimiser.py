@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hwnet
-from hwnet import bits
+from hwnet.base import bits
 from hwnet.rtl.cells import cone, is_gate
 from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.optimise.back_and_forth import sums_of

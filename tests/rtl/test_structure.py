@@ -9,7 +9,7 @@ import pytest
 
 import hwnet
 from hwnet.backends.hdl.converter import to_verilog
-from hwnet.dendritic.committee import Committee
+from hwnet.kinds.classifier.definition.committee import Committee
 from hwnet.netlist.layers import Compare, Fixpoint, Join, Lut, Range, Sum, Union, outputs_of
 from hwnet.rtl.cells import cone
 from hwnet.rtl.core import build_core

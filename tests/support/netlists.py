@@ -8,9 +8,10 @@ from typing import get_args
 
 import numpy as np
 
-from hwnet import bits
-from hwnet.dendritic.quantiser import Quantiser
-from hwnet.errors import InputError
+from hwnet.base import bits
+from hwnet.base.errors import InputError
+from hwnet.base.quantiser import Quantiser
+from hwnet.base.signature import Type
 from hwnet.netlist.check import vectors_of
 from hwnet.netlist.layers import (
     Argmax,
@@ -29,7 +30,6 @@ from hwnet.netlist.layers import (
 from hwnet.netlist.netlist import Netlist
 from hwnet.netlist.structure import Form
 from hwnet.netlist.weights import BinaryMatrix, IntegerMatrix
-from hwnet.signature import Type
 
 
 def integer_network(seed, sizes=(7, 12, 5), most=127):

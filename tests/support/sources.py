@@ -6,11 +6,11 @@ import numpy as np
 from hypothesis import strategies as st
 
 import hwnet
-from hwnet.dendritic.classifier import Classifier
-from hwnet.dendritic.committee import Committee, Comparison, Member
-from hwnet.dendritic.quantiser import Quantiser
-from hwnet.dendritic.training.voting.tables import boxes_of
-from hwnet.fca.rules import Rule
+from hwnet.base.quantiser import Quantiser
+from hwnet.kinds.classifier.classifier import Classifier
+from hwnet.kinds.classifier.definition.committee import Committee, Comparison, Member
+from hwnet.kinds.classifier.training.voting.tables import boxes_of
+from hwnet.kinds.closure.definition.rules import Rule
 from tests.support.names import any_name
 
 

@@ -6,7 +6,7 @@ import pytest
 from distributed import LocalCluster
 
 import hwnet
-from hwnet.errors import InputError, ToolError
+from hwnet.base.errors import InputError, ToolError
 from hwnet.toolchain.executor import executor
 from hwnet.verification import campaign
 from tests.support.sources import random_context

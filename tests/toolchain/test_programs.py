@@ -11,7 +11,7 @@ from functools import partial
 import pytest
 
 import hwnet
-from hwnet.errors import ToolError
+from hwnet.base.errors import ToolError
 from hwnet.toolchain import ulimits
 from hwnet.toolchain.executor import executor
 from hwnet.toolchain.programs import run

@@ -3,8 +3,8 @@
 import pytest
 from msgspec.structs import replace
 
+from hwnet.base.signature import Field, Signature
 from hwnet.bundle.manifest import Manifest
-from hwnet.signature import Field, Signature
 from hwnet.verification.benches.job import Job
 from hwnet.verification.campaign import PLAIN_ICARUS, SIMULATORS, Campaign, run_shard
 from hwnet.verification.script import Script

@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hwnet
-from hwnet.fca.rules import Rule
 from hwnet.kinds.classifier.checks.faults import _mutant, classifier_faults
 from hwnet.kinds.closure.checks.context_faults import context_faults
 from hwnet.kinds.closure.checks.plan import ClosurePlan
 from hwnet.kinds.closure.checks.rule_faults import rule_faults
-from tests.dendritic.strategies import classifiers
+from hwnet.kinds.closure.definition.rules import Rule
+from tests.kinds.classifier.strategies import classifiers
 from tests.support.sources import closure_of, contexts, every_input, rule_sets
 
 

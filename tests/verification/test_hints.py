@@ -3,20 +3,20 @@
 import random
 import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 from msgspec import structs
 
 import hwnet
 from hwnet.bundle.hints import Addend, Counter, Hints, SumHint, read_hints
-from hwnet.dendritic.committee import Committee
 from hwnet.kinds.classifier.checks.counters import VoteSum, follow_counters
+from hwnet.kinds.classifier.definition.committee import Committee
 from hwnet.rtl import counters, lowering
 from hwnet.rtl.classifier import binary
 from hwnet.rtl.grouping import Group
 from hwnet.rtl.numbers import Number, weighted_sum
 from hwnet.verification.proof.graph import Graph
+from tests.support.paths import FIXTURES
 from tests.support.sources import random_committee
 
 FOLLOWED = "counters and argmax in turn"
@@ -67,7 +67,7 @@ def test_another_adder_tree_and_argmax_are_proved(build, monkeypatch):
 
 
 def test_a_folder_without_hints_is_proved_counter_by_counter(build, tmp_path):
-    old = Path(__file__).parent.parent / "fixtures/build-eeffe64/counters"
+    old = FIXTURES / "build-eeffe64/counters"
     new = build(random_committee(2, 9), arch="pipelined")
     (new / "core.hints.json").unlink()
     for folder in (new, shutil.copytree(old, tmp_path / "old")):

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from hwnet.backends.c.narrowing import WIDEST, narrowed
-from hwnet.bits import full_mask
-from hwnet.errors import LimitError
-from hwnet.identifiers import Namespace
+from hwnet.base.bits import full_mask
+from hwnet.base.errors import LimitError
+from hwnet.base.identifiers import Namespace
 from hwnet.netlist.netlist import Netlist
 from hwnet.rtl import size
 from hwnet.rtl.cells import RELATIONS, Cell, Op, cone

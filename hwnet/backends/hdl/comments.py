@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Iterable
 
 from hwnet.backends.hdl.myhdl_source import MyHdlSource
-from hwnet.description import Description
-from hwnet.identifiers import comment_text
+from hwnet.base.description import Description
+from hwnet.base.identifiers import comment_text
 from hwnet.rtl.circuit import Note
 from hwnet.rtl.schedule import Core
 

@@ -26,7 +26,7 @@ import myhdl
 from hwnet.backends.hdl.comments import unplaced, with_notes
 from hwnet.backends.hdl.dialects import ForVerilog, ForVhdl
 from hwnet.backends.hdl.myhdl_source import IMPORTS, MyHdlSource, myhdl_source
-from hwnet.identifiers import CPP_WORDS, vhdl_name
+from hwnet.base.identifiers import CPP_WORDS, vhdl_name
 from hwnet.rtl.circuit import Circuit, Note
 from hwnet.toolchain.scratch import scratch_folder
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from hwnet.bits import full_mask
-from hwnet.identifiers import Namespace, is_basic_vhdl, python_names, suits_myhdl
+from hwnet.base.bits import full_mask
+from hwnet.base.identifiers import Namespace, is_basic_vhdl, python_names, suits_myhdl
 from hwnet.rtl.cells import Op
 from hwnet.rtl.circuit import Port
 

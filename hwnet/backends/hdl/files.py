@@ -10,8 +10,8 @@ from hwnet.backends.hdl.comments import about_core, header
 from hwnet.backends.hdl.converter import to_verilog, to_vhdl
 from hwnet.backends.hdl.myhdl_block import signal, to_myhdl
 from hwnet.backends.hdl.myhdl_source import IMPORTS
-from hwnet.description import Description
-from hwnet.identifiers import python_names, vhdl_name
+from hwnet.base.description import Description
+from hwnet.base.identifiers import python_names, vhdl_name
 from hwnet.rtl.circuit import Circuit, Note
 from hwnet.rtl.interfaces.axi_lite import PIN
 from hwnet.rtl.schedule import Core

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from hwnet.backends.hdl.comments import unplaced, with_notes
 from hwnet.backends.hdl.dialects import ForSimulation
 from hwnet.backends.hdl.myhdl_source import MyHdlSource, myhdl_source
-from hwnet.identifiers import python_names
+from hwnet.base.identifiers import python_names
 from hwnet.rtl.circuit import Circuit, Note
 
 

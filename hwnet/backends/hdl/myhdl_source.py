@@ -10,9 +10,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from hwnet import bits
 from hwnet.backends.hdl.dialects import ForVerilog
-from hwnet.identifiers import MYHDL_NAMES, comment_text
+from hwnet.base import bits
+from hwnet.base.identifiers import MYHDL_NAMES, comment_text
 from hwnet.rtl.cells import RELATIONS, Cell, Memory, Op, cone, oldest_first
 from hwnet.rtl.circuit import Circuit, Note
 from hwnet.rtl.naming import name_of

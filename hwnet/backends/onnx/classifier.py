@@ -4,7 +4,7 @@ import numpy as np
 
 from hwnet.backends.onnx.gather import reduce_lists
 from hwnet.backends.onnx.graph import Graph
-from hwnet.dendritic.quantiser import Quantiser
+from hwnet.base.quantiser import Quantiser
 from hwnet.netlist.layers import Clip, Dendritic
 
 

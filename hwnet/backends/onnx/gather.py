@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from hwnet.backends.onnx.graph import Graph
-from hwnet.bits import Integers
+from hwnet.base.bits import Integers
 
 
 def reduce_lists(

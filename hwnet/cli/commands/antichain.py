@@ -3,9 +3,9 @@ from typing import Annotated
 
 import typer
 
-from hwnet import files
+from hwnet.base import files
+from hwnet.base.errors import InputError
 from hwnet.cli import options
-from hwnet.errors import InputError
 
 
 def antichain(
@@ -25,10 +25,10 @@ def antichain(
       hwnet antichain examples/shapes.cxt -o novel.sllp
       hwnet build novel.sllp -o out
     """
-    from hwnet import formats
-    from hwnet.dendritic.antichain import antichain_classifier
-    from hwnet.fca.context import Context
-    from hwnet.formats.sllp import sllp_bytes
+    from hwnet.kinds import formats
+    from hwnet.kinds.classifier.antichain import antichain_classifier
+    from hwnet.kinds.classifier.formats.sllp import sllp_bytes
+    from hwnet.kinds.closure.definition.context import Context
 
     if out.suffix.lower() != ".sllp":
         raise InputError("a classifier's name must end in .sllp", out)

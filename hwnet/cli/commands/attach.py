@@ -83,7 +83,7 @@ def attach(
     """
     from hwnet.api.attaching import as_operator
     from hwnet.api.repairing import as_constraints
-    from hwnet.files import refuse_overwriting
+    from hwnet.base.files import refuse_overwriting
 
     refuse_overwriting(out, source)
     read = (as_constraints if repair else as_operator)(

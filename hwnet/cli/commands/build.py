@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
+from hwnet.base.errors import InputError, LimitError
 from hwnet.cli import options, verdicts
 from hwnet.cli.display import print_json
-from hwnet.errors import InputError, LimitError
 
 
 def build(
@@ -113,8 +113,8 @@ def build(
     """
     from hwnet.api.building import build_source, default_architecture, languages
     from hwnet.bundle.manifest import Clock
-    from hwnet.kinds import read_source
     from hwnet.kinds.kind import Options
+    from hwnet.kinds.registry import read_source
     from hwnet.rtl.logic import dumping_to
     from hwnet.rtl.schedule import Schedule
     from hwnet.rtl.size import TooLargeToUnroll

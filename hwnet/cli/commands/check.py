@@ -3,9 +3,9 @@ from typing import Annotated
 import typer
 
 import hwnet
+from hwnet.base.errors import InputError, ToolError
 from hwnet.cli import options, queries
 from hwnet.cli.display import notice, print_json
-from hwnet.errors import InputError, ToolError
 
 
 def check(
@@ -24,8 +24,8 @@ def check(
     Example:
       hwnet check examples/interlock.logic
     """
-    from hwnet.formats.names import located
-    from hwnet.kinds import read_source
+    from hwnet.base.names import located
+    from hwnet.kinds.registry import read_source
 
     read = read_source(source, encoding, first_match=first_match, sheet=sheet)
     with located(source):

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hwnet.base.errors import InputError
 from hwnet.cli import display, options
-from hwnet.errors import InputError
 
 if TYPE_CHECKING:
-    from hwnet.fca.context import Context
-    from hwnet.fca.rules import Rules
+    from hwnet.kinds.closure.definition.context import Context
+    from hwnet.kinds.closure.definition.rules import Rules
 
 _OBJECTS_SHOWN = 20
 
@@ -40,10 +40,10 @@ def closure(
     Example:
       hwnet closure examples/animals.rules donkey fowl --explain
     """
-    from hwnet import formats
-    from hwnet.fca.context import Context
-    from hwnet.fca.rules import Rules
-    from hwnet.formats.rule_syntax import spell_all
+    from hwnet.kinds import formats
+    from hwnet.kinds.closure.definition.context import Context
+    from hwnet.kinds.closure.definition.rules import Rules
+    from hwnet.kinds.closure.formats.rule_syntax import spell_all
 
     operator = formats.read(
         source,
@@ -79,7 +79,7 @@ def closure(
 
 def _query(operator: "Context | Rules", arguments: list[str], path: Path) -> int:
     """An argument is a name or, failing that, names with commas as in a rule."""
-    from hwnet.formats.names import located
+    from hwnet.base.names import located
 
     known = set(operator.attributes)
     names = []
@@ -91,8 +91,8 @@ def _query(operator: "Context | Rules", arguments: list[str], path: Path) -> int
 
 
 def _rules_behind(rules: "Rules", query: int) -> tuple[list[dict[str, object]], list[str]]:
-    from hwnet.fca.explanation import explain
-    from hwnet.formats.rule_syntax import rule_text, spell, spell_all
+    from hwnet.kinds.closure.definition.explanation import explain
+    from hwnet.kinds.closure.formats.rule_syntax import rule_text, spell, spell_all
 
     spellings = list(map(spell, rules.attributes))
     entries: list[dict[str, object]] = []
@@ -106,7 +106,7 @@ def _rules_behind(rules: "Rules", query: int) -> tuple[list[dict[str, object]], 
 
 
 def _objects_behind(context: "Context", query: int) -> tuple[list[str], list[str]]:
-    from hwnet.formats.rule_syntax import spell_all
+    from hwnet.kinds.closure.formats.rule_syntax import spell_all
 
     count = len(context.objects)
     objects = list(context.objects_with(context.names_of(query)))

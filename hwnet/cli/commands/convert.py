@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import hwnet
+from hwnet.base.errors import InputError
+from hwnet.base.files import refuse_overwriting
 from hwnet.cli import display, options
-from hwnet.errors import InputError
-from hwnet.files import refuse_overwriting
 
 if TYPE_CHECKING:
-    from hwnet.dendritic.trees.importing import Imported
+    from hwnet.kinds.classifier.trees.importing import Imported
 
 
 def convert(
@@ -103,13 +103,13 @@ def convert(
     Example:
       hwnet convert examples/animals.rules animals.cxt
     """
-    from hwnet import formats
     from hwnet.api.converting import TreeOptions, import_trees, takes_trees
-    from hwnet.dendritic.classifier import Classifier
-    from hwnet.fca.context import Context
-    from hwnet.fca.rules import Rules
-    from hwnet.formats.names import located
-    from hwnet.logic.function import LogicFunction
+    from hwnet.base.names import located
+    from hwnet.kinds import formats
+    from hwnet.kinds.classifier.classifier import Classifier
+    from hwnet.kinds.closure.definition.context import Context
+    from hwnet.kinds.closure.definition.rules import Rules
+    from hwnet.kinds.logic.definition.function import LogicFunction
 
     formats.kinds_written(out)  # a wrong extension is refused before any long work
     refuse_overwriting(out, source, table, *(scale or ()))

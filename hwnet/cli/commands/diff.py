@@ -4,9 +4,9 @@ from typing import Annotated, Any
 import typer
 
 import hwnet
+from hwnet.base.errors import ToolError
 from hwnet.cli import options, queries
 from hwnet.cli.display import print_json
-from hwnet.errors import ToolError
 
 
 def diff(
@@ -37,7 +37,7 @@ def diff(
     Example:
       hwnet diff old.csv new.csv --first-match --ignore rule
     """
-    from hwnet.kinds import read_source, subject_of
+    from hwnet.kinds.registry import read_source, subject_of
 
     reading: dict[str, Any] = {"first_match": first_match, "encoding": encoding, "scale": scale}
     reading |= {"drop_non_horn": drop_non_horn, "sheet": sheet, "pairs": pairs, "part_of": part_of}

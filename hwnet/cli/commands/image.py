@@ -4,8 +4,8 @@ from typing import Annotated
 import typer
 
 import hwnet
+from hwnet.base.errors import InputError
 from hwnet.cli import options
-from hwnet.errors import InputError
 
 
 def image(

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 import hwnet
+from hwnet.base.files import refuse_overwriting
 from hwnet.cli import display, options, shares
-from hwnet.files import refuse_overwriting
 
 
 def implications(
@@ -50,8 +50,8 @@ def implications(
     Example:
       hwnet implications examples/shapes.cxt --min-support 2 --min-confidence 80% -o rules.csv
     """
-    from hwnet.formats.names import located
-    from hwnet.formats.rule_syntax import spell_all
+    from hwnet.base.names import located
+    from hwnet.kinds.closure.formats.rule_syntax import spell_all
 
     support, confidence = shares.support(min_support), shares.confidence(min_confidence)
     refuse_overwriting(out, context, *(scale or ()))

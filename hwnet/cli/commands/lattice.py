@@ -3,9 +3,9 @@ from typing import Annotated, Literal
 
 import typer
 
+from hwnet.base.errors import InputError
+from hwnet.base.files import refuse_overwriting
 from hwnet.cli import display, options, shares
-from hwnet.errors import InputError
-from hwnet.files import refuse_overwriting
 
 
 def lattice(
@@ -60,14 +60,14 @@ def lattice(
     Example:
       hwnet lattice examples/animals.rules -o animals.svg
     """
-    from hwnet import formats
-    from hwnet.fca import diagram
-    from hwnet.fca.context import Context
-    from hwnet.fca.diagram.scene import MOST_CONCEPTS, TooLargeToDraw
-    from hwnet.fca.hasse import TooManyConcepts
-    from hwnet.fca.lattice import concept_lattice, output_format
-    from hwnet.fca.rules import Rules
-    from hwnet.fca.smallest_context import DEFAULT_BUDGET, smallest_context
+    from hwnet.kinds import formats
+    from hwnet.kinds.closure.analysis import diagram
+    from hwnet.kinds.closure.analysis.diagram.scene import MOST_CONCEPTS, TooLargeToDraw
+    from hwnet.kinds.closure.analysis.hasse import TooManyConcepts
+    from hwnet.kinds.closure.analysis.lattice import concept_lattice, output_format
+    from hwnet.kinds.closure.analysis.smallest_context import DEFAULT_BUDGET, smallest_context
+    from hwnet.kinds.closure.definition.context import Context
+    from hwnet.kinds.closure.definition.rules import Rules
 
     support = shares.support(min_support)
     if stability and not out:

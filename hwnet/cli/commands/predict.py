@@ -3,9 +3,9 @@ from typing import Annotated
 
 import typer
 
-from hwnet import files
+from hwnet.base import files
+from hwnet.base.errors import InputError
 from hwnet.cli import display, options
-from hwnet.errors import InputError
 
 
 def predict(
@@ -39,9 +39,9 @@ def predict(
     if out and out.exists() and table.exists() and out.samefile(table):
         raise InputError("the predictions would replace the table; choose another name", out)
 
-    from hwnet.dendritic.intervals import on_one_line
-    from hwnet.formats.samples import predictions_csv, read_samples
-    from hwnet.formats.sllp import read_sllp
+    from hwnet.kinds.classifier.definition.intervals import on_one_line
+    from hwnet.kinds.classifier.formats.samples import predictions_csv, read_samples
+    from hwnet.kinds.classifier.formats.sllp import read_sllp
 
     classifier = read_sllp(model)
     values = read_samples(table, classifier, encoding, sheet, labels_only=not (as_json or out))

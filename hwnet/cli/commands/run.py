@@ -75,7 +75,7 @@ def run(
 
 def _print_table(answers: "Answers") -> None:
     """An output's word stands in place of its number."""
-    from hwnet.fca.spreadsheet import guarded, listed
+    from hwnet.tables.spreadsheet import guarded, listed
 
     columns: list[tuple[str, list[str]]] = []
     for name, numbers in answers.trace.items():

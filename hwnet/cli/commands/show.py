@@ -3,9 +3,9 @@ from typing import Annotated
 
 import typer
 
-from hwnet import files
+from hwnet.base import files
+from hwnet.base.errors import InputError
 from hwnet.cli import options
-from hwnet.errors import InputError
 
 
 def show(
@@ -31,15 +31,15 @@ def show(
     Example:
       hwnet show examples/pumps.sllp --plot pumps.svg --table examples/pumps.csv
     """
-    from hwnet.formats.sllp import read_sllp
+    from hwnet.kinds.classifier.formats.sllp import read_sllp
 
     if plot is None and (feature or table):
         raise InputError("--feature and --table need --plot FILE")
     files.refuse_overwriting(plot, model, table)
     classifier = read_sllp(model)
     if plot is not None:
-        from hwnet.dendritic.plot import boxes_image
-        from hwnet.formats.samples import read_samples
+        from hwnet.kinds.classifier.formats.samples import read_samples
+        from hwnet.kinds.classifier.page.plot import boxes_image
 
         samples = None if table is None else read_samples(table, classifier, encoding, sheet)
         format = plot.suffix.lower().removeprefix(".")

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import hwnet
+from hwnet.base.errors import LimitError, ToolError
 from hwnet.cli import options, parallel
 from hwnet.cli.display import notice, print_json
-from hwnet.errors import LimitError, ToolError
 
 if TYPE_CHECKING:
     from hwnet.synthesis.figures import Synthesis

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hwnet import files
+from hwnet.base import files
+from hwnet.base.errors import InputError
 from hwnet.cli import display, options
-from hwnet.errors import InputError
 
 if TYPE_CHECKING:
-    from hwnet.dendritic.training.assessment import Accuracy, Point
+    from hwnet.kinds.classifier.training.assessment import Accuracy, Point
 
 _MOST_CLASSES_LISTED = 30
 
@@ -109,13 +109,13 @@ def train(
     if out.suffix.lower() != ".sllp":
         raise InputError("a classifier's name must end in .sllp", out)
 
-    from hwnet.dendritic import training
-    from hwnet.dendritic.area import estimated_luts
-    from hwnet.dendritic.training import assessment
-    from hwnet.dendritic.training.holdout import held_out_rows
-    from hwnet.formats.names import located
-    from hwnet.formats.samples import read_labelled
-    from hwnet.formats.sllp import sllp_bytes
+    from hwnet.base.names import located
+    from hwnet.kinds.classifier import training
+    from hwnet.kinds.classifier.formats.samples import read_labelled
+    from hwnet.kinds.classifier.formats.sllp import sllp_bytes
+    from hwnet.kinds.classifier.training import assessment
+    from hwnet.kinds.classifier.training.area import estimated_luts
+    from hwnet.kinds.classifier.training.holdout import held_out_rows
 
     settings = training.Settings(
         method, bits, max_synapses, seed, max_luts, lut_size, input_types, class_weight
@@ -185,7 +185,7 @@ def train(
 
 
 def _print_recall(rows: str, accuracy: "Accuracy") -> None:
-    from hwnet.dendritic.intervals import on_one_line
+    from hwnet.kinds.classifier.definition.intervals import on_one_line
 
     recall = {name: share for name, share in accuracy.recall.items() if share is not None}
     worst = sorted(recall, key=recall.__getitem__)[:_MOST_CLASSES_LISTED]

@@ -4,9 +4,9 @@ from typing import Annotated
 import typer
 
 import hwnet
+from hwnet.base.errors import ToolError
 from hwnet.cli import options, parallel, queries, verdicts
 from hwnet.cli.display import print_json
-from hwnet.errors import ToolError
 
 
 def verify(

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from hwnet.bits import Integers
-from hwnet.dendritic.classifier import Classifier
-from hwnet.dendritic.committee import Committee, Comparison, Member
-from hwnet.dendritic.sllp import SLLP, Dendrite, Neuron, Synapse
+from hwnet.base.bits import Integers
+from hwnet.kinds.classifier.classifier import Classifier
+from hwnet.kinds.classifier.definition.committee import Committee, Comparison, Member
+from hwnet.kinds.classifier.definition.sllp import SLLP, Dendrite, Neuron, Synapse
 from hwnet.netlist.layers import Argmax, Clip, Compare, Dendritic, Layer, Lut, Sum
 from hwnet.netlist.netlist import INPUT, Netlist
 

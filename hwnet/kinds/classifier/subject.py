@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from hwnet.bits import Integers
-from hwnet.dendritic.classifier import Classifier
-from hwnet.dendritic.committee import Committee
-from hwnet.dendritic.model import through
-from hwnet.dendritic.quantiser import to_floats
-from hwnet.dendritic.sllp import Dendrite, Neuron, Synapse
-from hwnet.errors import InputError, did_you_mean, warn
+from hwnet.base.bits import Integers
+from hwnet.base.errors import InputError, did_you_mean, warn
+from hwnet.base.quantiser import to_floats
+from hwnet.base.variable import Variable
 from hwnet.kinds.classifier.checks.votes import Scores
-from hwnet.logic.variable import Variable
+from hwnet.kinds.classifier.classifier import Classifier
+from hwnet.kinds.classifier.definition.committee import Committee
+from hwnet.kinds.classifier.definition.model import through
+from hwnet.kinds.classifier.definition.sllp import Dendrite, Neuron, Synapse
 from hwnet.reasoning.results import Answer
 from hwnet.reasoning.search import Search
 from hwnet.reasoning.subject import Query, Subject
@@ -68,7 +68,10 @@ class ClassifierSubject(Subject):
         return query
 
     def queries_in(self, table: "DataFrame") -> Iterator[Query]:
-        from hwnet.dendritic.features import check_raw_types, values_of  # they import pandas
+        from hwnet.kinds.classifier.features.preparation import (  # they import pandas
+            check_raw_types,
+            values_of,
+        )
 
         values = values_of(table, self.source)
         check_raw_types(table, self.source, values)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from hwnet.base.description import Description
 from hwnet.bundle.manifest import Manifest
-from hwnet.description import Description
-from hwnet.logic.function import FIRED, LogicFunction
-from hwnet.logic.program import Logic
-from hwnet.logic.table import MATCHED, RULE, DecisionTable
+from hwnet.kinds.logic.definition.function import FIRED, LogicFunction
+from hwnet.kinds.logic.definition.program import Logic
+from hwnet.kinds.logic.definition.table import MATCHED, RULE, DecisionTable
 
 _TABLE_OUTPUTS = {MATCHED: "1 if any row fits", RULE: "the first row that fits, from 0"}
 

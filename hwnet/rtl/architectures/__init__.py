@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from hwnet.errors import InputError
+from hwnet.base.errors import InputError
 from hwnet.netlist.netlist import Netlist
 from hwnet.rtl.architectures.comb import Comb
 from hwnet.rtl.architectures.pipelined import Pipelined

@@ -3,8 +3,8 @@
 A word of an image holds an object's attributes, and above them a 1. A word of 0 is a free place.
 """
 
-from hwnet import bits
-from hwnet.errors import InputError, LimitError
+from hwnet.base import bits
+from hwnet.base.errors import InputError, LimitError
 from hwnet.netlist.netlist import Netlist
 from hwnet.netlist.patterns import Plane, as_plane
 

@@ -1,6 +1,6 @@
 """A loop as a loop: one step of the rules in each cycle, until nothing changes."""
 
-from hwnet.errors import InputError
+from hwnet.base.errors import InputError
 from hwnet.netlist.check import body_vectors
 from hwnet.netlist.layers import Fixpoint, inputs_of
 from hwnet.netlist.netlist import INPUT, Netlist

@@ -7,10 +7,10 @@ attributes. The accumulator starts as all ones and is ANDed with every row that 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hwnet import bits, limits
+from hwnet.base import bits, limits
+from hwnet.base.ports import address_width
 from hwnet.netlist.netlist import Netlist
 from hwnet.netlist.patterns import Plane
-from hwnet.ports import address_width
 from hwnet.rtl.architectures.handshake import OneAtATime
 from hwnet.rtl.architectures.matrix import memory_image, tied_matrix
 from hwnet.rtl.cells import Cell, Memory, Op, Update, WritePort

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from hwnet import bits
-from hwnet.errors import InputError
+from hwnet.base import bits
+from hwnet.base.errors import InputError
 from hwnet.netlist.netlist import INPUT, Netlist
 from hwnet.netlist.patterns import Plane
 from hwnet.rtl import size

@@ -7,13 +7,13 @@ and negation, which turns max into min, only inverts the word.
 
 from collections.abc import Sequence
 
-from hwnet.bits import full_mask
-from hwnet.errors import LimitError
+from hwnet.base.bits import full_mask
+from hwnet.base.errors import LimitError
+from hwnet.base.signature import Type
 from hwnet.rtl.cells import Cell
 from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.classifier.terms import Model, Score, Term
 from hwnet.rtl.numbers import Number, equally_wide, negated
-from hwnet.signature import Type
 
 MOST_SYNAPSES = 30_000
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Protocol
 
+from hwnet.base.ports import Pinout
+from hwnet.base.signature import Signature
 from hwnet.netlist.netlist import Netlist
-from hwnet.ports import Pinout
 from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.interfaces.axi_stream import AxiStream
 from hwnet.rtl.interfaces.wires import Wires
 from hwnet.rtl.schedule import Engine, Request
-from hwnet.signature import Signature
 
 
 class Interface(Protocol):

@@ -6,13 +6,13 @@ the same with and without them, and each of the two is proved alone.
 
 from collections.abc import Mapping
 
-from hwnet import registers
-from hwnet.ports import QUERY_PORT, Pinout, bus_ports, register_map
-from hwnet.registers import WORD_BITS, WORD_BYTES
+from hwnet.base import registers
+from hwnet.base.ports import QUERY_PORT, Pinout, bus_ports, register_map
+from hwnet.base.registers import WORD_BITS, WORD_BYTES
+from hwnet.base.signature import runs
 from hwnet.rtl.cells import Cell, Update
 from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.schedule import Core
-from hwnet.signature import runs
 
 PIN = "core_"
 

@@ -2,13 +2,21 @@
 
 from itertools import repeat
 
+from hwnet.base.ports import (
+    FLAG_PORT,
+    QUERY_PORT,
+    RESULT_PORT,
+    Pinout,
+    Port,
+    load_ports,
+    stream_ports,
+)
+from hwnet.base.signature import Signature, placed
 from hwnet.netlist.netlist import Netlist
-from hwnet.ports import FLAG_PORT, QUERY_PORT, RESULT_PORT, Pinout, Port, load_ports, stream_ports
 from hwnet.rtl.cells import Cell, WritePort
 from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.interfaces.packing import field_words, port_words
 from hwnet.rtl.schedule import Engine, Request
-from hwnet.signature import Signature, placed
 
 
 class AxiStream:

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from hwnet.base.signature import Field, runs
 from hwnet.rtl.cells import Cell
 from hwnet.rtl.circuit import Circuit
-from hwnet.signature import Field, runs
 
 
 def field_words(circuit: Circuit, fields: Sequence[Field], ports: Mapping[str, Cell]) -> list[Cell]:

@@ -1,8 +1,8 @@
 """A port for the input and for each output, and no handshake."""
 
-from hwnet.errors import InputError
+from hwnet.base.errors import InputError
+from hwnet.base.ports import Pinout, wire_ports
 from hwnet.netlist.netlist import Netlist
-from hwnet.ports import Pinout, wire_ports
 from hwnet.rtl.cells import WritePort
 from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.interfaces.packing import field_words, port_words

@@ -12,7 +12,7 @@ from operator import or_
 
 import numpy as np
 
-from hwnet import bits
+from hwnet.base import bits
 from hwnet.rtl.optimise.groups import LUT_INPUTS, Grouped, common_groups
 
 _MOST_ROUNDS = 30

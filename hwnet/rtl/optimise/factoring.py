@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwnet import bits
+from hwnet.base import bits
 
 
 class Node(NamedTuple):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwnet import bits
+from hwnet.base import bits
 
 LUT_INPUTS = 4
 

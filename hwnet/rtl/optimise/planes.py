@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hwnet import bits
+from hwnet.base import bits
 from hwnet.netlist.patterns import Plane
 from hwnet.rtl.cells import Cell
 from hwnet.rtl.circuit import Circuit

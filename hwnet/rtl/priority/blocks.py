@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hwnet import bits
+from hwnet.base import bits
 from hwnet.netlist.layers import Ranges
 from hwnet.rtl.cells import Cell, Op, is_gate, oldest_first
 from hwnet.rtl.circuit import Circuit

@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hwnet import bits
+from hwnet.base import bits
 from hwnet.rtl.cells import Cell
 from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.optimise.groups import LUT_INPUTS

@@ -1,9 +1,9 @@
 """Running a job on GHDL."""
 
-from hwnet import progress
-from hwnet.errors import ToolError
-from hwnet.identifiers import vhdl_name
-from hwnet.ports import Port
+from hwnet.base import progress
+from hwnet.base.errors import ToolError
+from hwnet.base.identifiers import vhdl_name
+from hwnet.base.ports import Port
 from hwnet.toolchain import programs
 from hwnet.toolchain.scratch import scratch_folder, write_sources
 from hwnet.verification.benches import job as jobs

@@ -5,8 +5,8 @@ import os
 import sys
 from pathlib import Path
 
-from hwnet import progress
-from hwnet.errors import ToolError
+from hwnet.base import progress
+from hwnet.base.errors import ToolError
 from hwnet.toolchain import programs
 from hwnet.toolchain.scratch import scratch_folder, write_sources
 from hwnet.verification.benches import job as jobs

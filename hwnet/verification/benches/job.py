@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import jinja2
 
-from hwnet import progress
+from hwnet.base import progress
+from hwnet.base.errors import ToolError
 from hwnet.bundle.manifest import Manifest
-from hwnet.errors import ToolError
 from hwnet.toolchain import programs
 from hwnet.verification.script import Step, buses
 from hwnet.verification.trace import Outcome, read_trace

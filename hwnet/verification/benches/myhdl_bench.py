@@ -4,9 +4,9 @@ import json
 import sys
 from pathlib import Path
 
-from hwnet import progress
-from hwnet.errors import ToolError
-from hwnet.identifiers import python_names
+from hwnet.base import progress
+from hwnet.base.errors import ToolError
+from hwnet.base.identifiers import python_names
 from hwnet.toolchain.scratch import scratch_folder
 from hwnet.verification.benches import job as jobs
 from hwnet.verification.myhdl import Reading

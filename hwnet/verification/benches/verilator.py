@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from hwnet import progress
+from hwnet.base import progress
 from hwnet.toolchain import programs
 from hwnet.toolchain.scratch import scratch_folder, write_sources
 from hwnet.verification.benches import job as jobs

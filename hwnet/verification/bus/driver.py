@@ -5,10 +5,10 @@ import re
 from itertools import zip_longest
 from string import Template
 
-from hwnet import registers
+from hwnet.base import registers
+from hwnet.base.errors import ToolError
+from hwnet.base.registers import BUSY, DONE, WORD_BITS, WORD_BYTES, RegisterMap
 from hwnet.bundle.folder import BuildFolder
-from hwnet.errors import ToolError
-from hwnet.registers import BUSY, DONE, WORD_BITS, WORD_BYTES, RegisterMap
 from hwnet.toolchain import programs
 from hwnet.toolchain.scratch import scratch_folder, write_sources
 from hwnet.verification.plan import Findings

@@ -3,10 +3,10 @@
 import random
 from collections.abc import Sequence
 
-from hwnet import registers
-from hwnet.bits import full_mask
+from hwnet.base import registers
+from hwnet.base.bits import full_mask
+from hwnet.base.registers import WORD_BITS
 from hwnet.bundle.manifest import Manifest
-from hwnet.registers import WORD_BITS
 from hwnet.verification.script import Step, buses
 
 _PATIENCE = 16

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from hwnet import registers
-from hwnet.bits import full_mask
+from hwnet.base import registers
+from hwnet.base.bits import full_mask
+from hwnet.base.registers import BUSY, DONE, OKAY, SLVERR, WORD_BITS, WORD_BYTES
 from hwnet.bundle.manifest import Manifest
-from hwnet.registers import BUSY, DONE, OKAY, SLVERR, WORD_BITS, WORD_BYTES
 from hwnet.verification.load_port import loaded_answer
 from hwnet.verification.script import Bus, Step, buses
 from hwnet.verification.trace import Outcome

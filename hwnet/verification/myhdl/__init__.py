@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
+from hwnet.base.ports import Port
 from hwnet.bundle.manifest import Manifest
-from hwnet.ports import Port
 from hwnet.verification import reading
 from hwnet.verification.declared_ports import PORTS_ARE_RIGHT
 from hwnet.verification.myhdl.blocks import OtherPorts, as_verilog

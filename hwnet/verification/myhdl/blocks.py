@@ -7,8 +7,8 @@ import ast
 from collections import defaultdict
 from itertools import zip_longest
 
+from hwnet.base.identifiers import MYHDL_NAMES, python_names
 from hwnet.bundle.manifest import Manifest
-from hwnet.identifiers import MYHDL_NAMES, python_names
 from hwnet.verification.myhdl.expressions import Outside, Value, constant, value_of
 
 # An edge of any other signal would come a delta cycle late, and race with the data.

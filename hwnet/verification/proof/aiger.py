@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwnet.errors import ToolError
+from hwnet.base.errors import ToolError
 
 
 class Aiger(NamedTuple):

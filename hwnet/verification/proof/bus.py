@@ -6,8 +6,8 @@ equal which of the model's, and SAT checks the guess by induction.
 
 import random
 
-from hwnet import registers
-from hwnet.bits import full_mask
+from hwnet.base import registers
+from hwnet.base.bits import full_mask
 from hwnet.bundle.manifest import Manifest
 from hwnet.verification.proof.bus_model import BusModel, Pins
 from hwnet.verification.proof.claims import Claim

@@ -6,11 +6,11 @@ only places that exist. So what has been proved of the core holds for what the m
 
 from collections.abc import Mapping
 
-from hwnet import registers
+from hwnet.base import registers
+from hwnet.base.ports import QUERY_PORT
+from hwnet.base.registers import WORD_BITS, WORD_BYTES
+from hwnet.base.signature import runs
 from hwnet.bundle.manifest import Manifest
-from hwnet.ports import QUERY_PORT
-from hwnet.registers import WORD_BITS, WORD_BYTES
-from hwnet.signature import runs
 from hwnet.verification.proof.graph import FALSE, TRUE, Graph, Word, constant
 
 Pins = Mapping[str, Word]

@@ -8,8 +8,8 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from hwnet.base.errors import ToolError
 from hwnet.bundle.manifest import Manifest
-from hwnet.errors import ToolError
 from hwnet.toolchain.scratch import scratch_folder, write_sources
 from hwnet.toolchain.yosys import run_yosys
 from hwnet.verification.proof.aiger import Aiger, parse_aiger

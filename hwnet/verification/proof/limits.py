@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 from typing import Self
 
-from hwnet.errors import ToolError
+from hwnet.base.errors import ToolError
 from hwnet.toolchain.programs import TimeLimitError
 
 

@@ -6,7 +6,7 @@ Simulation guesses which flip-flops and words of memory hold each place. SAT the
 from collections.abc import Sequence
 from functools import cache
 
-from hwnet import bits
+from hwnet.base import bits
 from hwnet.bundle.manifest import Manifest
 from hwnet.verification.proof.claims import Claim, Failure, Transfer
 from hwnet.verification.proof.graph import FALSE, TRUE, Graph, Word, constant

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from hwnet.base.ports import RESULT_PORT, Port
+from hwnet.base.signature import runs
 from hwnet.bundle.manifest import Manifest
-from hwnet.ports import RESULT_PORT, Port
-from hwnet.signature import runs
 from hwnet.verification.proof.export import Export
 from hwnet.verification.proof.graph import FALSE, Graph, Word, constant, value_of
 from hwnet.verification.proof.limits import Deadline, Inconclusive

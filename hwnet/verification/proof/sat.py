@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pysat.solvers import Cadical195
 
-from hwnet import bits, progress
+from hwnet.base import bits, progress
 from hwnet.toolchain.executor import Executor
 from hwnet.verification.proof.claims import Claim, Failure, Impossible
 from hwnet.verification.proof.graph import FALSE, Graph

@@ -6,9 +6,9 @@ Icarus, so nothing rests on this module but the chance to refute.
 
 from typing import NamedTuple
 
-from hwnet.bits import full_mask
+from hwnet.base.bits import full_mask
+from hwnet.base.ports import QUERY_PORT
 from hwnet.bundle.manifest import Manifest
-from hwnet.ports import QUERY_PORT
 from hwnet.toolchain.executor import InProcess
 from hwnet.toolchain.programs import TimeLimitError
 from hwnet.verification.proof.claims import Claim

@@ -7,9 +7,9 @@ found by trial and then checked like the rest, so a wrong guess can only make a 
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from hwnet import progress
+from hwnet.base import progress
+from hwnet.base.ports import QUERY_PORT
 from hwnet.bundle.manifest import Manifest
-from hwnet.ports import QUERY_PORT
 from hwnet.verification.proof.claims import Claim, Transfer
 from hwnet.verification.proof.graph import FALSE, TRUE, Word, constant
 from hwnet.verification.proof.limits import Inconclusive

@@ -9,8 +9,8 @@ from collections import defaultdict
 
 from pysat.solvers import Cadical195
 
-from hwnet import progress
-from hwnet.bits import full_mask
+from hwnet.base import progress
+from hwnet.base.bits import full_mask
 from hwnet.verification.proof.graph import FALSE, Graph, Word
 from hwnet.verification.proof.limits import Deadline
 

@@ -13,7 +13,7 @@ from typing import Any
 import pyslang
 from pyslang import ast, syntax
 
-from hwnet.ports import Port
+from hwnet.base.ports import Port
 from hwnet.verification.declared_ports import first_wrong_port
 from hwnet.verification.reading import drivers, procedures, subset
 from hwnet.verification.reading.doubt import Doubt

@@ -8,7 +8,7 @@ from typing import Any
 
 from lark import Token, Tree
 
-from hwnet.ports import Port
+from hwnet.base.ports import Port
 from hwnet.verification.declared_ports import first_wrong_port
 from hwnet.verification.vhdl import subset
 from hwnet.verification.vhdl.subset import Declared, Outside

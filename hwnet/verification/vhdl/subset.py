@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
-from hwnet.identifiers import vhdl_name
+from hwnet.base.identifiers import vhdl_name
 
 _GRAMMAR = r"""
 file: (_context | entity | architecture)*

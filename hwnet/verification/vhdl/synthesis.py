@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from hwnet.errors import ToolError
-from hwnet.identifiers import vhdl_name
+from hwnet.base.errors import ToolError
+from hwnet.base.identifiers import vhdl_name
 from hwnet.toolchain import programs
 from hwnet.toolchain.scratch import scratch_folder, write_sources
 from hwnet.verification.vhdl.subset import folded

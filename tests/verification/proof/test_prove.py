@@ -7,13 +7,13 @@ from hypothesis import given, settings
 
 import hwnet
 from benchmarks.faults import with_a_fault
+from hwnet.base.errors import ToolError
 from hwnet.bundle.manifest import read_manifest
-from hwnet.errors import ToolError
 from hwnet.toolchain.yosys import run_yosys
 from hwnet.verification import prove
 from hwnet.verification.proof import export
 from hwnet.verification.proof.aiger import parse_aiger
-from tests.dendritic.strategies import classifiers
+from tests.kinds.classifier.strategies import classifiers
 from tests.support.hardware import simulate_comb
 from tests.support.sources import (
     answers_of,

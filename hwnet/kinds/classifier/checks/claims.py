@@ -9,9 +9,9 @@ from functools import cache
 from itertools import accumulate
 from typing import NamedTuple, Self
 
-from hwnet.dendritic.classifier import Classifier
-from hwnet.dendritic.sllp import SLLP, Dendrite, Neuron, Synapse
-from hwnet.signature import Type
+from hwnet.base.signature import Type
+from hwnet.kinds.classifier.classifier import Classifier
+from hwnet.kinds.classifier.definition.sllp import SLLP, Dendrite, Neuron, Synapse
 from hwnet.verification.proof.claims import Impossible
 from hwnet.verification.proof.graph import FALSE, TRUE, Graph, Word, constant
 from hwnet.verification.proof.limits import Deadline

@@ -6,12 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from hwnet import progress
-from hwnet.bits import Integers
-from hwnet.dendritic.classifier import Classifier
-from hwnet.dendritic.committee import Committee, Comparison, Interval, Member
-from hwnet.dendritic.sllp import Decision
+from hwnet.base import progress
+from hwnet.base.bits import Integers
 from hwnet.kinds.classifier.checks.votes import Scores
+from hwnet.kinds.classifier.classifier import Classifier
+from hwnet.kinds.classifier.definition.committee import Committee, Comparison, Interval, Member
+from hwnet.kinds.classifier.definition.sllp import Decision
 from hwnet.verification.plan import Tally
 from hwnet.verification.proof.graph import Graph, Word
 from hwnet.verification.proof.sat import may_be_satisfiable

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hwnet.bits import Integers
-from hwnet.dendritic.committee import Committee
+from hwnet.base.bits import Integers
+from hwnet.kinds.classifier.definition.committee import Committee
 
 ROWS_FOR_A_BOX = 4
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple, Self
 
-from hwnet import bits
+from hwnet.base import bits
 from hwnet.bundle.hints import Addend, Counter, SumHint
 from hwnet.kinds.classifier.checks.matching import Merger
 from hwnet.verification.proof.graph import FALSE, Graph, Word

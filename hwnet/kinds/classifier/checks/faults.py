@@ -6,13 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from hwnet import bits, progress
-from hwnet.dendritic.classifier import Classifier
-from hwnet.dendritic.committee import Committee
-from hwnet.dendritic.sllp import MAX_WEIGHT, SLLP
+from hwnet.base import bits, progress
+from hwnet.base.limits import MAX_WEIGHT
 from hwnet.kinds.classifier.checks.claims import differences
 from hwnet.kinds.classifier.checks.committee_faults import committee_faults
 from hwnet.kinds.classifier.checks.packing import Packing
+from hwnet.kinds.classifier.classifier import Classifier
+from hwnet.kinds.classifier.definition.committee import Committee
+from hwnet.kinds.classifier.definition.sllp import SLLP
 from hwnet.verification.plan import Tally
 from hwnet.verification.proof.graph import Graph
 from hwnet.verification.proof.sat import may_be_satisfiable

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from hwnet import bits
-from hwnet.dendritic.classifier import Classifier
+from hwnet.base import bits
 from hwnet.kinds.classifier.checks.packing import Packing
 from hwnet.kinds.classifier.checks.stimuli import stimuli
+from hwnet.kinds.classifier.classifier import Classifier
 from hwnet.verification.proof.graph import FALSE, Graph, Word
 from hwnet.verification.proof.limits import Deadline
 from hwnet.verification.proof.sat import may_be_satisfiable

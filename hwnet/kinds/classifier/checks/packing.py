@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hwnet import bits
-from hwnet.bits import Booleans, Integers
-from hwnet.dendritic.quantiser import Quantiser
+from hwnet.base import bits
+from hwnet.base.bits import Booleans, Integers
+from hwnet.base.quantiser import Quantiser
 
 _BITS_AT_ONCE = 2**22
 

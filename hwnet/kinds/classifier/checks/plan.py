@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hwnet.bits import Booleans
-from hwnet.dendritic.classifier import Classifier
-from hwnet.dendritic.committee import Committee
-from hwnet.dendritic.quantiser import to_floats
+from hwnet.base.bits import Booleans
+from hwnet.base.quantiser import to_floats
+from hwnet.base.signature import Field, unpack
 from hwnet.kinds.classifier.checks.committee_stimuli import ROWS_FOR_A_BOX
 from hwnet.kinds.classifier.checks.packing import Packing
 from hwnet.kinds.classifier.checks.stimuli import (
@@ -21,7 +20,8 @@ from hwnet.kinds.classifier.checks.stimuli import (
     raw_values,
     stimuli,
 )
-from hwnet.signature import Field, unpack
+from hwnet.kinds.classifier.classifier import Classifier
+from hwnet.kinds.classifier.definition.committee import Committee
 from hwnet.verification.plan import Answers, Findings, Settings
 from hwnet.verification.runtime import run_onnx
 from hwnet.verification.stimuli import first_distinct
@@ -43,7 +43,9 @@ class ClassifierPlan:
         self._table: NDArray[np.floating] = np.empty((0, len(source.features)), np.float32)
         self.details: dict[str, Any] = {}
         if settings.table:
-            from hwnet.formats.samples import read_samples  # pandas is slow to import
+            from hwnet.kinds.classifier.formats.samples import (
+                read_samples,  # pandas is slow to import
+            )
 
             rows = read_samples(settings.table, source, settings.encoding, settings.sheet)
             self._table = source.quantiser.floats(source.without_gaps(rows)[0])

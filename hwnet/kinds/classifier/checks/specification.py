@@ -7,8 +7,7 @@ from itertools import chain, islice
 
 import numpy as np
 
-from hwnet.dendritic.classifier import Classifier
-from hwnet.dendritic.committee import Committee
+from hwnet.base.signature import Field, Type, pack
 from hwnet.kinds.classifier.checks import stimuli
 from hwnet.kinds.classifier.checks.claims import bounds_of, level_words, violations_of
 from hwnet.kinds.classifier.checks.faults import classifier_faults
@@ -17,7 +16,8 @@ from hwnet.kinds.classifier.checks.matching import Merger, Simulation
 from hwnet.kinds.classifier.checks.packing import Packing
 from hwnet.kinds.classifier.checks.plan import ClassifierPlan
 from hwnet.kinds.classifier.checks.votes import prove_committee, score_spans
-from hwnet.signature import Field, Type, pack
+from hwnet.kinds.classifier.classifier import Classifier
+from hwnet.kinds.classifier.definition.committee import Committee
 from hwnet.verification.function import words_of
 from hwnet.verification.plan import Plan, Settings, Tally
 from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Claim, Failure, Impossible, Transfer

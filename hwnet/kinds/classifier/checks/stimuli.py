@@ -13,13 +13,13 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from hwnet.bits import Integers
-from hwnet.dendritic.classifier import Classifier
-from hwnet.dendritic.committee import Committee
-from hwnet.dendritic.quantiser import to_float32, to_floats
-from hwnet.dendritic.sllp import SLLP, Dendrite, Neuron, Synapse
+from hwnet.base.bits import Integers
+from hwnet.base.quantiser import to_float32, to_floats
 from hwnet.kinds.classifier.checks.committee_stimuli import CommitteeStimuli
 from hwnet.kinds.classifier.checks.packing import Packing
+from hwnet.kinds.classifier.classifier import Classifier
+from hwnet.kinds.classifier.definition.committee import Committee
+from hwnet.kinds.classifier.definition.sllp import SLLP, Dendrite, Neuron, Synapse
 
 ROWS_FOR_A_SYNAPSE = 5
 

@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Self
 
+from hwnet.base.signature import Field
 from hwnet.bundle.hints import SumHint
-from hwnet.dendritic.classifier import Classifier
-from hwnet.dendritic.committee import Committee, Comparison
 from hwnet.kinds.classifier.checks.counters import VoteSum, added, follow_counters
 from hwnet.kinds.classifier.checks.matching import Merger, Simulation
-from hwnet.signature import Field
+from hwnet.kinds.classifier.classifier import Classifier
+from hwnet.kinds.classifier.definition.committee import Committee, Comparison
 from hwnet.verification.function import words_of
 from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Claim, Failure, Impossible, Transfer
 from hwnet.verification.proof.graph import FALSE, TRUE, Graph, Word, constant

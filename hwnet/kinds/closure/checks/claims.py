@@ -1,8 +1,8 @@
 """What it means for a closure core to be right, written straight from the source."""
 
-from hwnet import bits
-from hwnet.fca.context import Context
-from hwnet.fca.rules import Rules
+from hwnet.base import bits
+from hwnet.kinds.closure.definition.context import Context
+from hwnet.kinds.closure.definition.rules import Rules
 from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Claim, Impossible, Transfer
 from hwnet.verification.proof.graph import TRUE, Graph, Word
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from operator import and_
 
-from hwnet import bits, progress
-from hwnet.fca.context import Context
+from hwnet.base import bits, progress
+from hwnet.kinds.closure.definition.context import Context
 from hwnet.verification.plan import Tally
 
 # In operations on a short mask, which is about ten seconds.

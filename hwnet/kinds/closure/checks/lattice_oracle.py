@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from hwnet import bits
-from hwnet.errors import LimitError
-from hwnet.fca import pira
-from hwnet.fca.context import Context
-from hwnet.fca.lattice import Lattice, concept_lattice
-from hwnet.fca.small_lattice import small_lattice
+from hwnet.base import bits
+from hwnet.base.errors import LimitError
+from hwnet.kinds.closure.analysis import pira
+from hwnet.kinds.closure.analysis.lattice import Lattice, concept_lattice
+from hwnet.kinds.closure.analysis.small_lattice import small_lattice
+from hwnet.kinds.closure.definition.context import Context
 
 _MOST_INTENTS = 5000
 _MOST_STEPS = 2000

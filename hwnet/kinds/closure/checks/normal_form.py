@@ -9,9 +9,9 @@ from collections import Counter
 from functools import cache, reduce
 from operator import or_
 
-from hwnet import bits, progress
-from hwnet.fca.context import Context
+from hwnet.base import bits, progress
 from hwnet.kinds.closure.checks.products import Products, Undecided, multiplied
+from hwnet.kinds.closure.definition.context import Context
 from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Failure, Transfer
 from hwnet.verification.proof.graph import FALSE, TRUE, Graph, Word
 from hwnet.verification.proof.limits import Deadline

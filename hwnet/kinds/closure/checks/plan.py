@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hwnet import bits
-from hwnet.fca.context import Context
-from hwnet.fca.rules import Rules
+from hwnet.base import bits
 from hwnet.kinds.closure.checks.lattice_oracle import lattice_oracle
 from hwnet.kinds.closure.checks.stimuli import context_stimuli, rule_stimuli
+from hwnet.kinds.closure.definition.context import Context
+from hwnet.kinds.closure.definition.rules import Rules
 from hwnet.verification.plan import Answers, Findings
 from hwnet.verification.runtime import run_onnx
 from hwnet.verification.stimuli import first_distinct, interleave

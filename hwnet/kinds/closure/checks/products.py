@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import reduce
 from operator import or_
 
-from hwnet import bits
+from hwnet.base import bits
 from hwnet.verification.proof.limits import Deadline
 
 Products = frozenset[int]

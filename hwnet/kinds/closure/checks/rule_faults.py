@@ -4,8 +4,8 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from hwnet import bits
-from hwnet.fca.rules import Rule, Rules
+from hwnet.base import bits
+from hwnet.kinds.closure.definition.rules import Rule, Rules
 from hwnet.verification.plan import Tally
 
 _MOST_FAULTS = 300

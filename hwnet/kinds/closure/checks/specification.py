@@ -4,9 +4,8 @@ import random
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from hwnet.errors import InputError
-from hwnet.fca.context import Context
-from hwnet.fca.rules import Rules
+from hwnet.base.errors import InputError
+from hwnet.base.signature import Field
 from hwnet.kinds.closure.checks import stimuli
 from hwnet.kinds.closure.checks.claims import context_claims, rule_claims
 from hwnet.kinds.closure.checks.context_faults import context_faults
@@ -14,7 +13,8 @@ from hwnet.kinds.closure.checks.normal_form import compare_with_rows
 from hwnet.kinds.closure.checks.plan import ClosurePlan
 from hwnet.kinds.closure.checks.products import Undecided
 from hwnet.kinds.closure.checks.rule_faults import rule_faults
-from hwnet.signature import Field
+from hwnet.kinds.closure.definition.context import Context
+from hwnet.kinds.closure.definition.rules import Rules
 from hwnet.verification.plan import Plan, Settings, Tally
 from hwnet.verification.proof.claims import Failure, Transfer
 from hwnet.verification.proof.prover import Prover

@@ -12,9 +12,9 @@ from functools import cache
 from itertools import chain, count, cycle
 from typing import NamedTuple
 
-from hwnet import bits
-from hwnet.fca.context import Context
-from hwnet.fca.rules import Rules
+from hwnet.base import bits
+from hwnet.kinds.closure.definition.context import Context
+from hwnet.kinds.closure.definition.rules import Rules
 from hwnet.verification.stimuli import interleave, shuffled
 
 _RANDOM_DRAWS = 300

@@ -9,23 +9,24 @@ from typing import Any
 
 import numpy as np
 
-from hwnet import bits
-from hwnet.errors import ToolError
+from hwnet.base import bits
+from hwnet.base.errors import ToolError
+from hwnet.base.signature import Field, pack, unpack
+from hwnet.base.variable import Values, unpacked
 from hwnet.kinds.logic.checks import stimuli
-from hwnet.logic.conditions import holds, leaves
-from hwnet.logic.function import FIRED, LogicFunction, Values, unpacked
-from hwnet.logic.program import Logic
-from hwnet.logic.statements import Statement
-from hwnet.logic.table import DecisionTable
-from hwnet.reasoning.program_check import Examination
-from hwnet.signature import Field, pack, unpack
+from hwnet.kinds.logic.definition.conditions import holds, leaves
+from hwnet.kinds.logic.definition.function import FIRED, LogicFunction
+from hwnet.kinds.logic.definition.program import Logic
+from hwnet.kinds.logic.definition.statements import Statement
+from hwnet.kinds.logic.definition.table import DecisionTable
+from hwnet.kinds.logic.reasoning.meaning import Meaning, meaning_of
+from hwnet.kinds.logic.reasoning.program_check import Examination
 from hwnet.toolchain.programs import TimeLimitError
 from hwnet.verification.function import FunctionPlan, FunctionSpecification, words_of
 from hwnet.verification.plan import Answers, Findings, Plan, Settings
 from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Claim, Failure, Transfer
 from hwnet.verification.proof.graph import Graph, Word, constant
 from hwnet.verification.proof.limits import Deadline
-from hwnet.verification.proof.logic_meaning import Meaning, meaning_of
 from hwnet.verification.proof.prover import Prover
 from hwnet.verification.proof.sweeping import sat_sweep
 from hwnet.verification.runtime import run_onnx

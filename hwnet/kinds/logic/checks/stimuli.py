@@ -5,16 +5,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, zip_longest
 
-from hwnet.logic.conditions import Name, Within, leaves
-from hwnet.logic.function import Values
-from hwnet.logic.program import Logic
-from hwnet.logic.table import DecisionTable, Row
-from hwnet.logic.variable import Variable
-from hwnet.reasoning.program_check import decisive_rules
-from hwnet.reasoning.search import Search
+from hwnet.base.variable import Values, Variable
+from hwnet.kinds.logic.definition.conditions import Name, Within, leaves
+from hwnet.kinds.logic.definition.program import Logic
+from hwnet.kinds.logic.definition.table import DecisionTable, Row
+from hwnet.kinds.logic.reasoning.meaning import meaning_of
+from hwnet.kinds.logic.reasoning.program_check import decisive_rules
+from hwnet.kinds.logic.reasoning.search import LogicSearch
 from hwnet.toolchain.programs import TimeLimitError
 from hwnet.verification.proof.limits import Deadline
-from hwnet.verification.proof.logic_meaning import meaning_of
 
 _SECONDS_OF_SOLVING = 10
 _GATES_FOR_THE_SOLVER = 500_000
@@ -49,7 +48,7 @@ def program_queries(
 
 def deciding_inputs(program: Logic) -> dict[int, Values]:
     """For as many rules as a fixed effort allows, an input on which it alone decides an output."""
-    search = Search(program.inputs, Deadline.after(_SECONDS_OF_SOLVING))
+    search = LogicSearch(program.inputs, Deadline.after(_SECONDS_OF_SOLVING))
     meaning = meaning_of(search.graph, program, search.words)
     deciding = decisive_rules(program, search, meaning)
     step = 1 + len(deciding) * len(search.graph.gates) // _GATES_FOR_THE_SOLVER

@@ -1,7 +1,7 @@
 """What the netlists of programs and tables have in common."""
 
-from hwnet.logic.function import LogicFunction
-from hwnet.signature import Type
+from hwnet.base.signature import Type
+from hwnet.kinds.logic.definition.function import LogicFunction
 
 
 def input_types(source: LogicFunction) -> tuple[Type | None, ...]:

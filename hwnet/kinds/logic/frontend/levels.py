@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple, Self
 
-from hwnet.logic import limits
+from hwnet.kinds.logic.definition import limits
 from hwnet.netlist.layers import Compare, Fixpoint, Join, Layer
 from hwnet.netlist.netlist import INPUT
 

@@ -4,13 +4,13 @@ from collections import defaultdict
 from math import gcd
 from typing import NamedTuple, assert_never
 
+from hwnet.kinds.logic.definition.conditions import Condition, Count, Name, Not, Within, names_in
+from hwnet.kinds.logic.definition.function import FIRED
+from hwnet.kinds.logic.definition.program import Logic
+from hwnet.kinds.logic.definition.statements import Statement
+from hwnet.kinds.logic.definition.strata import Stratum
 from hwnet.kinds.logic.frontend.interface import input_types
 from hwnet.kinds.logic.frontend.levels import Element, Gate, Literal, Loop, Signal, in_levels
-from hwnet.logic.conditions import Condition, Count, Name, Not, Within, names_in
-from hwnet.logic.function import FIRED
-from hwnet.logic.program import Logic
-from hwnet.logic.statements import Statement
-from hwnet.logic.strata import Stratum
 from hwnet.netlist.layers import Range
 from hwnet.netlist.netlist import INPUT, Netlist
 from hwnet.netlist.structure import Form

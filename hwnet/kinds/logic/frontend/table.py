@@ -1,9 +1,9 @@
 """A decision table as one layer that finds the first matching row, and its results as numbers."""
 
-from hwnet import bits
+from hwnet.base import bits
+from hwnet.kinds.logic.definition.function import FIRED
+from hwnet.kinds.logic.definition.table import MATCHED, RULE, DecisionTable
 from hwnet.kinds.logic.frontend.interface import input_types
-from hwnet.logic.function import FIRED
-from hwnet.logic.table import MATCHED, RULE, DecisionTable
 from hwnet.netlist.layers import FirstMatch, Layer, Sum
 from hwnet.netlist.netlist import INPUT, Netlist
 from hwnet.netlist.structure import Form

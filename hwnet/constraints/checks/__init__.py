@@ -1,0 +1,1 @@
+"""Judging diagrams, repairs and joined models against the constraints by definition."""

@@ -1,0 +1,1 @@
+"""Joining a closure or a repair to a host's ONNX model."""

@@ -1,1 +1,0 @@
-"""The dendritic classifier: the SLLP by definition, its quantiser and its trainers."""

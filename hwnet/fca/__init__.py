@@ -1,1 +1,0 @@
-"""Formal concept analysis: contexts, rules, closure by definition, lattices and bases."""

@@ -1,1 +1,0 @@
-"""The `.logic` format: its syntax, and the program that the names in it make."""

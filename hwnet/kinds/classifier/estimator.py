@@ -1,0 +1,321 @@
+"""The dendritic classifier as a scikit-learn estimator."""
+
+from collections.abc import Collection, Mapping
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_array, check_consistent_length, check_random_state
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from hwnet.base.bits import Booleans
+from hwnet.base.errors import InputError, warn
+from hwnet.kinds.classifier.classifier import Classifier
+from hwnet.kinds.classifier.definition.sllp import Decision
+from hwnet.kinds.classifier.features.labelled import Labelled
+from hwnet.kinds.classifier.features.preparation import features_of, first_unlearned, values_of
+from hwnet.kinds.classifier.training import Settings, train
+from hwnet.kinds.classifier.training.probabilities import calibrated
+
+_MOST_REPEATED_CELLS = 100_000
+_NUMBER_TYPES = [np.float64, np.float32, np.uint8, np.int8, np.uint16, np.int16]
+"""Small integers stay as they are, since a table of pixels is large."""
+
+
+class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Boxes over quantised features, with no multiplication, as a scikit-learn estimator.
+
+    It takes arrays, and DataFrames with categories and missing values, and prepares them as
+    `hwnet train` does: a column that only numbers or times the rows is left out.
+
+    Parameters
+    ----------
+    method : {"gradient", "merge", "eliminate", "vote"} or None
+        `vote` trains a committee, and is the most accurate for its LUTs. `gradient` is the most
+        accurate for its synapses. The other two reproduce the training labels. None is `vote`
+        with `max_luts`, and otherwise `gradient`.
+    bits : int
+        The width of each feature's code, from 1 to 16.
+    max_synapses : int or None
+        The most synapses that the model may have. With None, `gradient` takes 50 for each class
+        and at least 500, and `merge` and `eliminate` as many as they need.
+    random_state : int, RandomState or None
+        The seed of `gradient` and `vote`.
+    max_luts : int or None
+        The most LUTs of the `comb` core. Without it `vote` takes 70 for each class and at least
+        200. The other methods refuse it.
+    lut_size : {6, 4}
+        The inputs of a LUT.
+    input_type : str, list, dict or None
+        A type such as "s12" for all numeric columns, or types by column. The core takes those
+        columns as raw integers.
+    class_weight : "balanced", dict or None
+        How much each class's rows count. With "balanced", all classes count the same.
+    holdout : float
+        The share of rows on which a second model calibrates `predict_proba`. 0 halves the time of
+        `fit`, and does without `predict_proba`. `model_` always learns from all rows.
+    keep : list of str
+        Columns to take as they are written, even if they look like row numbers or hold two
+        spellings of a word. An array's columns are `x0`, `x1` and so on.
+
+    Attributes
+    ----------
+    model_ : Classifier
+        The fitted model, to save or to compile. Its class j is `classes_[j]`, as text.
+    temperature_ : float
+        What `predict_proba` divides the scores by.
+
+    Examples
+    --------
+    >>> estimator = SLLPClassifier(method="merge").fit([[0.0], [0.1], [0.2]], ["A", "A", "B"])
+    >>> estimator.predict([[0.1], [7.0]]).tolist()
+    ['A', 'B']
+    """
+
+    model_: Classifier
+
+    def __init__(
+        self,
+        method: str | None = None,
+        bits: int = 6,
+        max_synapses: int | None = None,
+        random_state: Any = 0,
+        max_luts: int | None = None,
+        lut_size: int = 6,
+        input_type: Any = None,
+        class_weight: Any = None,
+        holdout: float = 0.2,
+        keep: Collection[str] = (),
+    ) -> None:
+        self.method = method
+        self.bits = bits
+        self.max_synapses = max_synapses
+        self.random_state = random_state
+        self.max_luts = max_luts
+        self.lut_size = lut_size
+        self.input_type = input_type
+        self.class_weight = class_weight
+        self.holdout = holdout
+        self.keep = keep
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Train on labelled rows.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame
+            The rows. NaN is a missing value. A column of text or of categories gives a feature
+            for each of its values.
+        y : array-like
+            Each row's class.
+        sample_weight : array-like, optional
+            How much each row counts.
+
+        Returns
+        -------
+        SLLPClassifier
+            This estimator.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> X = pd.DataFrame({"load": [1.0, None, 9.0], "kind": ["vane", "vane", "gear"]})
+        >>> SLLPClassifier("merge").fit(X, [0, 0, 1]).model_.features
+        ('load', 'kind=gear', 'kind=vane')
+        """
+        if not 0 <= self.holdout <= 0.9:
+            raise InputError(f"holdout must be from 0 to 0.9, not {self.holdout}")
+        data, y = self._table(X, y)
+        check_classification_targets(y)
+        rows, weights = _weighted_rows(data.values, y, sample_weight)
+        classes, labels = np.unique(y[rows], return_inverse=True)
+        names = [str(name) for name in classes]
+        data = data._replace(
+            values=data.values[rows], labels=labels, classes=names, weights=weights
+        )
+        settings = self._settings(classes)
+        self.model_ = train(data, settings)
+        self.classes_ = classes
+        unlearned = np.flatnonzero(~self.model_.takes_gaps)
+        numeric = np.setdiff1d(unlearned, [indicator.feature for indicator in data.indicators])
+        self._medians = {f: np.median(data.values[:, f].astype(np.float64)) for f in numeric}
+        if self.holdout:
+            self.temperature_, self._offsets = calibrated(self.model_, data, settings, self.holdout)
+        return self
+
+    def _table(self, X: Any, y: Any) -> tuple[Labelled, NDArray[Any]]:
+        if isinstance(X, pd.DataFrame) and X.size:
+            validate_data(self, X, y, skip_check_array=True)
+            y = column_or_1d(check_array(y, ensure_2d=False, dtype=None), warn=True)
+            check_consistent_length(X, y)
+        else:
+            X, y = validate_data(self, X, y, dtype=_NUMBER_TYPES, ensure_all_finite="allow-nan")
+        keep = [self.keep] if isinstance(self.keep, str) else self.keep
+        values, names, indicators, units = features_of(self._named(X), keep)
+        values = check_array(values, dtype=_NUMBER_TYPES, ensure_all_finite="allow-nan")
+        return Labelled(values, np.zeros(0, np.int64), names, (), indicators, units=units), y
+
+    def _named(self, X: Any) -> pd.DataFrame:
+        return pd.DataFrame(X, copy=False).set_axis(list(self._columns()), axis="columns")
+
+    def _columns(self) -> Any:
+        return getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
+
+    def _settings(self, classes: NDArray[Any]) -> Settings:
+        random = check_random_state(self.random_state)
+        seeded = isinstance(self.random_state, int | np.integer)
+        class_weight = self.class_weight
+        if isinstance(class_weight, Mapping):
+            names = {value: str(value) for value in classes}
+            complete = set(names) <= set(class_weight)
+            class_weight = {
+                names.get(key, key): weight
+                for key, weight in class_weight.items()
+                if key in names or not complete
+            }
+        return Settings(
+            self.method,
+            self.bits,
+            self.max_synapses,
+            int(self.random_state if seeded else random.randint(2**31 - 1)),
+            self.max_luts,
+            self.lut_size,
+            self.input_type,
+            class_weight,
+        )
+
+    def _values(self, X: Any) -> tuple[NDArray[np.float64], Booleans]:
+        """The model's features, and the rows with a gap that it never learned.
+
+        Such a gap is filled and not refused, since any fold of a cross-validation may hold one.
+        """
+        check_is_fitted(self, "model_")
+        if isinstance(X, pd.DataFrame):
+            validate_data(self, X, reset=False, skip_check_array=True)
+        elif self.model_.indicators:
+            raise InputError("this model has categories, so it takes a DataFrame")
+        else:
+            X = validate_data(self, X, reset=False, ensure_all_finite="allow-nan")
+        table = self._named(X)
+        values = values_of(table, self.model_)
+        filled = np.zeros(len(values), np.bool_)
+        if unlearned := first_unlearned(table, self.model_, values):
+            warn(f"{unlearned}; `decide` does not accept such rows")
+            for feature, median in self._medians.items():
+                gaps = np.isnan(values[:, feature])
+                values[gaps, feature] = median
+                filled |= gaps
+        return values, filled
+
+    def decide(self, X: Any) -> Decision:
+        """Classify rows exactly as the core does.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame
+            Rows with the columns of `fit`.
+
+        Returns
+        -------
+        Decision
+            `label` (an index into `classes_`), `accepted` and `scores`. A row with a gap or a
+            category that `fit` never saw is not accepted.
+
+        Examples
+        --------
+        >>> estimator = SLLPClassifier("merge").fit([[0], [1], [9]], ["A", "A", "B"])
+        >>> estimator.decide([[1], [5]]).accepted.tolist()
+        [True, False]
+        """
+        values, filled = self._values(X)
+        label, accepted, scores = self.model_.decide(values)
+        return Decision(label, accepted & ~filled, scores)
+
+    def predict(self, X: Any) -> Any:
+        labels = self.decide(X).label
+        return self.classes_[labels]
+
+    def decision_function(self, X: Any) -> Any:
+        """Each class's score; with two classes, the second's less the first's."""
+        scores = self.decide(X).scores.astype(np.float64)
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+    @available_if(lambda self: self.holdout)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> Any:
+        """The softmax of the scores, calibrated on held-out rows.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame
+            Rows with the columns of `fit`.
+
+        Returns
+        -------
+        ndarray
+            Rows × classes. The core has only the scores. Where those say little, the
+            probabilities lean towards the frequent classes, even against the label.
+
+        Examples
+        --------
+        >>> estimator = SLLPClassifier("merge").fit([[0], [1], [8], [9]], ["A", "A", "B", "B"])
+        >>> (estimator.predict_proba([[0], [9]]) > 0.5).tolist()
+        [[True, False], [False, True]]
+        """
+        return softmax(self.decide(X).scores / self.temperature_ + self._offsets, axis=1)
+
+    def explain(self, X: Any) -> list[str]:
+        """Why each row gets its label.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame
+            Rows with the columns of `fit`.
+
+        Returns
+        -------
+        list of str
+            As `Classifier.explain` gives them.
+
+        Examples
+        --------
+        >>> estimator = SLLPClassifier("merge").fit([[0], [1], [9]], ["A", "A", "B"])
+        >>> estimator.explain([[0]])[0].splitlines()[0]
+        'A has the highest score'
+        """
+        values, _ = self._values(X)
+        return self.model_.explain(values)
+
+
+def _weighted_rows(
+    values: NDArray[Any], y: NDArray[Any], sample_weight: Any
+) -> tuple[NDArray[np.intp], NDArray[np.float64] | None]:
+    """The rows to learn from, in an order of their own so that the given one does not matter.
+
+    In a small table, a whole-number weight is exactly so many copies of the row.
+    """
+    octets = np.ascontiguousarray(values).view(f"V{values.shape[1] * values.itemsize}").ravel()
+    rows = np.argsort(y, kind="stable")
+    rows = rows[np.argsort(octets[rows], kind="stable")]
+    if sample_weight is None:
+        return rows, None
+    weights = np.asarray(sample_weight, np.float64)
+    if weights.shape != y.shape:
+        raise InputError(f"sample_weight must have the shape {y.shape}, not {weights.shape}")
+    if not (np.isfinite(weights) & (weights >= 0)).all():
+        raise InputError("sample_weight must hold finite numbers that are not negative")
+    if not weights.any():
+        raise InputError("every sample_weight is zero")
+    rows = rows[weights[rows] > 0]
+    if not (weights % 1).any() and weights.sum() * values.shape[1] <= _MOST_REPEATED_CELLS:
+        return rows.repeat(weights[rows].astype(np.int64)), None
+    return rows, weights[rows] if np.ptp(weights[rows]) else None

@@ -1,0 +1,1 @@
+"""A table's columns as the features and labels of a classifier."""

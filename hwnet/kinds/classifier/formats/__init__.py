@@ -1,0 +1,1 @@
+"""A classifier's own file, and the files of its rows."""

@@ -1,0 +1,135 @@
+"""A table's file as a classifier's rows and labels, and its predictions as a file."""
+
+import csv
+import shlex
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from hwnet.base.bits import Booleans
+from hwnet.base.errors import InputError, warn
+from hwnet.base.files import PathLike
+from hwnet.base.names import excerpt, located
+from hwnet.kinds.classifier.classifier import Classifier
+from hwnet.kinds.classifier.definition.sllp import Decision
+from hwnet.kinds.classifier.features.categories import Categories
+from hwnet.kinds.classifier.features.labelled import Labelled
+from hwnet.kinds.classifier.features.preparation import (
+    check_raw_types,
+    fault,
+    features_of,
+    first_unlearned,
+    values_of,
+    with_columns,
+)
+from hwnet.kinds.classifier.features.row_ids import FEW_VALUES
+from hwnet.tables import cells
+from hwnet.tables.frames import read_table
+from hwnet.tables.records import Sheet
+from hwnet.tables.spreadsheet import guarded
+
+_DROP = "leave such rows out with --drop-incomplete"
+
+
+def read_labelled(
+    path: PathLike,
+    target: str,
+    *,
+    encoding: str = "utf-8",
+    sheet: Sheet = None,
+    ignore: Collection[str] = (),
+    categorical: Collection[str] = (),
+    keep: Collection[str] = (),
+    drop_incomplete: bool = False,
+) -> Labelled:
+    table = with_columns(read_table(path, encoding, sheet), [target, *ignore, *categorical, *keep])
+    others = table.drop(columns=[target, *ignore])
+    if not others.shape[1]:
+        raise InputError(f"there is no column besides {target!r} to learn from", path)
+    as_written = target in (*keep, *categorical, *table.attrs["nominal"])
+    complete = _has_label(table, target, as_written, drop_incomplete)
+    if not complete.any():
+        raise InputError(f"column {target!r} is empty", path)
+    with located(path):
+        features = features_of(
+            others if complete.all() else others[complete],
+            [name for name in keep if name in others],
+            [name for name in categorical if name in others],
+        )
+    gaps = np.isnan(features.values).any(axis=1)
+    values, names, indicators, units = features.only(~gaps) if drop_incomplete else features
+    if drop_incomplete:
+        complete[complete.copy()] = ~gaps
+        if not complete.any():
+            raise InputError("every row has a missing value; leave columns out with --ignore", path)
+        if not complete.all():
+            warn(f"{(~complete).sum():,} of {len(table):,} rows are incomplete and left out")
+    elif gaps.any():
+        name = names[np.isnan(values[gaps.argmax()]).argmax()]
+        stored = f"the model stores what to take for the {np.isnan(values).sum():,} missing"
+        cause = f"column {name!r} has no value; {stored} number(s), or you can {_DROP}"
+        warn(str(fault(table, gaps, cause)))
+    classes = Categories.of(table[target].to_numpy(object)[complete])
+    if target not in keep:
+        classes = classes.merged(target)
+    if len(classes.names) > max(FEW_VALUES, len(values) / 2):
+        raise InputError(
+            f"column {target!r} has {len(classes.names):,} different values in {len(values):,} "
+            "rows; the target must hold classes, not measurements or names",
+            path,
+        )
+    lines = table.index.to_numpy()[complete]
+    return Labelled(values, classes.codes, names, classes.names, indicators, None, lines, units)
+
+
+def _has_label(table: pd.DataFrame, target: str, as_written: bool, dropping: bool) -> Booleans:
+    column = table[target]
+    missing = np.asarray(column.str.casefold().isin([""] if as_written else cells.MISSING))
+    if missing.any() and not dropping:
+        cause = f"has no value; fill it in, or {_DROP}"
+        if text := column.iloc[missing.argmax()]:
+            cause = (
+                f"holds {excerpt(text)}, which marks a missing label; {_DROP}, or give "
+                f"--keep {shlex.quote(target)} if it is a class"
+            )
+        raise fault(table, missing, f"column {target!r} {cause}")
+    return ~missing
+
+
+def read_samples(
+    path: PathLike,
+    classifier: Classifier,
+    encoding: str = "utf-8",
+    sheet: Sheet = None,
+    *,
+    labels_only: bool = False,
+) -> NDArray[np.float64]:
+    """The classifier's raw features, rows × features. Other columns are ignored.
+
+    A row with a gap or a category that the model never learned is not accepted. Where only labels
+    are shown, that would go unseen, so it is an error.
+    """
+    table = read_table(path, encoding, sheet)
+    values = values_of(table, classifier)
+    check_raw_types(table, classifier, values)
+    if unlearned := first_unlearned(table, classifier, values):
+        if labels_only:
+            advice = "correct it, or give --json or -o FILE.csv, where such rows are not accepted"
+            raise InputError(f"{unlearned.cause}; {advice}", path, unlearned.line)
+        warn(f"{unlearned}; such rows are not accepted")
+    return values
+
+
+def predictions_csv(
+    classifier: Classifier, decision: Decision, explanations: list[str] | None
+) -> str:
+    """A row for each sample: its label, whether it is accepted, and each class's score."""
+    names = np.array([guarded(name) for name in classifier.classes], object)
+    columns = {"label": names[decision.label], "accepted": decision.accepted.astype(int)}
+    for name, scores in zip(classifier.classes, decision.scores.T, strict=True):
+        columns[f"score of {name}"] = scores
+    if explanations is not None:
+        columns["explanation"] = np.array(list(map(guarded, explanations)), object)
+    return str(pd.DataFrame(columns).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC))

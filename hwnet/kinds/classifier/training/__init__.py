@@ -1,0 +1,201 @@
+"""From labelled samples to a classifier."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from hwnet.base.errors import InputError
+from hwnet.base.limits import Limit
+from hwnet.base.quantiser import Quantiser, whole_number
+from hwnet.kinds.classifier.classifier import Classifier
+from hwnet.kinds.classifier.definition.model import through
+from hwnet.kinds.classifier.definition.sllp import SLLP
+from hwnet.kinds.classifier.features.labelled import Labelled
+from hwnet.kinds.classifier.features.types import InputTypes
+from hwnet.kinds.classifier.training import calibration
+from hwnet.kinds.classifier.training.area import LUT_SIZES, Area
+from hwnet.kinds.classifier.training.elimination import eliminate
+from hwnet.kinds.classifier.training.gradient import descend
+from hwnet.kinds.classifier.training.leaves import FEWEST_ERRORS, better_leaves
+from hwnet.kinds.classifier.training.merging import merge
+from hwnet.kinds.classifier.training.raw_inputs import fit_windows, types_of
+from hwnet.kinds.classifier.training.rows import Floats, Rows
+from hwnet.kinds.classifier.training.samples import Samples
+
+METHODS = ("gradient", "merge", "eliminate", "vote")
+
+CLASSES = Limit(1_000, "classes")
+SYNAPSES = Limit(100_000, "synapses")
+LUTS = Limit(20_000, "LUTs")
+CELLS = Limit(50_000_000, "cells (rows × features)")
+VOTE_CELLS = Limit(100_000_000, "cells (rows × features)")
+VOTE_SCORES = Limit(100_000_000, "scores (rows × classes)")
+
+_DEFAULT_SYNAPSES = 500
+_DEFAULT_SYNAPSES_PER_CLASS = 50
+_DEFAULT_LUTS = 200
+_DEFAULT_LUTS_PER_CLASS = 70
+_CELLS_AT_ONCE = 2**22
+_MOST_CALIBRATING_CELLS = 5_000_000
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: str | None = None
+    """Without one, it is vote if there is a budget of LUTs, and otherwise gradient."""
+    bits: int = 6
+    max_synapses: int | None = None
+    seed: int = 0
+    max_luts: int | None = None
+    lut_size: int = 6
+    input_type: InputTypes | None = None
+    class_weight: str | Mapping[str, float] | None = None
+
+    def __post_init__(self) -> None:
+        if self.method is None:
+            object.__setattr__(self, "method", "gradient" if self.max_luts is None else "vote")
+        if self.method not in METHODS:
+            raise InputError(f"the method must be one of {', '.join(METHODS)}, not {self.method!r}")
+        if self.max_luts is not None:
+            if self.method != "vote":
+                raise InputError(
+                    f"only the vote method takes a budget of LUTs; leave the method out, or give "
+                    f"{self.method} a budget of synapses"
+                )
+            LUTS.check(whole_number(self.max_luts, "the LUT budget"))
+            if self.max_luts < 1:
+                raise InputError(f"the LUT budget must be at least 1, not {self.max_luts}")
+        if self.max_synapses is not None:
+            SYNAPSES.check(whole_number(self.max_synapses, "the synapse budget"))
+            if self.method == "vote":
+                raise InputError("the vote method takes a budget of LUTs, not of synapses")
+        if whole_number(self.lut_size, "the LUT size") not in LUT_SIZES:
+            raise InputError(f"the LUT size must be 6 or 4, not {self.lut_size}")
+
+    def budget(self, classes: int) -> int:
+        """The most LUTs of a committee."""
+        default = max(_DEFAULT_LUTS, _DEFAULT_LUTS_PER_CLASS * classes)
+        return int(self.max_luts or min(default, LUTS.most))
+
+
+def train(data: Labelled, settings: Settings) -> Classifier:
+    classes = len(data.classes)
+    if classes < 2:
+        raise InputError(
+            f"there is only one class, {data.classes[0]!r}; training needs two or more"
+        )
+    CLASSES.check(classes)
+    (VOTE_CELLS if settings.method == "vote" else CELLS).check(data.values.size)
+    if settings.max_synapses is not None and settings.max_synapses < classes:
+        raise InputError(
+            f"{classes} classes need at least {classes} synapses, not {settings.max_synapses}"
+        )
+    types = types_of(settings.input_type, data)
+    data = data._replace(weights=row_weights(data, settings.class_weight))
+    # The products are too small to gain from threads, and sums must not depend on their number.
+    with threadpool_limits(1):
+        model = (_committee if settings.method == "vote" else _perceptron)(data, settings, types)
+    return replace(model, units=tuple(data.units))
+
+
+def row_weights(
+    data: Labelled, class_weight: str | Mapping[str, float] | None
+) -> NDArray[np.float64] | None:
+    """Each row's own weight times that of its class."""
+    if class_weight is None:
+        return data.weights
+    weights = np.ones(len(data.labels)) if data.weights is None else data.weights
+    if class_weight == "balanced":
+        factors = weights.mean() * len(weights) / np.bincount(data.labels, weights)
+    elif isinstance(class_weight, Mapping):
+        for name in set(class_weight) - set(data.classes):
+            raise InputError(f"there is a weight for {name!r}, but no such class")
+        factors = np.array([class_weight.get(name, 1) for name in data.classes], float)
+        if not (np.isfinite(factors) & (factors > 0)).all():
+            raise InputError("a class's weight must be a positive number")
+    else:
+        raise InputError(f"class weights are 'balanced' or a dictionary, not {class_weight!r}")
+    return np.asarray(weights * factors[data.labels])
+
+
+def _perceptron(data: Labelled, settings: Settings, types: list[str | None]) -> Classifier:
+    classes = len(data.classes)
+    quantiser = calibration.with_types(
+        calibration.fit_quantiser(data.values, data.labels, settings.bits), types
+    )
+    samples, positions, assembled = _levels(data, quantiser)
+    if settings.method != "gradient":
+        method = merge if settings.method == "merge" else eliminate
+        return assembled(method(samples, settings.max_synapses))
+    default = max(_DEFAULT_SYNAPSES, _DEFAULT_SYNAPSES_PER_CLASS * classes)
+    budget = int(settings.max_synapses or default)
+    sllp = descend(samples, positions, budget, settings.seed)
+    weights = _mean_of_one(data)
+    errors = float(weights[sllp.decide(samples.codes).label != data.labels].sum())
+    if errors >= FEWEST_ERRORS and data.values.size <= _MOST_CALIBRATING_CELLS:
+        sharp = calibration.aligned(quantiser, data.values, data.labels, data.weights)
+        samples, positions, sharply_assembled = _levels(data, sharp)
+        if leaves := better_leaves(samples, positions, weights, errors, budget, settings.seed):
+            return sharply_assembled(leaves)
+    return assembled(sllp)
+
+
+def _levels(
+    data: Labelled, quantiser: Quantiser
+) -> tuple[Samples, Floats, Callable[[SLLP], Classifier]]:
+    """What an SLLP reads, the same before rounding, and what makes a classifier of that SLLP."""
+    quantiser = calibration.with_missing(quantiser, data.values, data.labels)
+    positions = quantiser.positions(data.values)
+    codes = np.rint(positions).astype(np.int64)
+    windows = fit_windows(quantiser, codes, data.labels)
+    for feature, shift, start in windows:
+        level = (codes[:, feature] + 0.5) / 2**shift - 0.5 - start
+        positions[:, feature] = level.clip(0, quantiser.top)
+    levels = through(windows, codes, quantiser.top)
+    samples = Samples(levels, data.labels, len(data.classes), quantiser.top, data.weights)
+    names = tuple(data.features), tuple(data.classes), tuple(data.indicators)
+    return samples, positions, lambda sllp: Classifier(sllp, quantiser, *names, windows)
+
+
+def _mean_of_one(data: Labelled) -> Floats:
+    weights = np.ones(len(data.labels)) if data.weights is None else data.weights
+    return np.asarray(weights / weights.mean(), np.float32)
+
+
+def _committee(data: Labelled, settings: Settings, types: list[str | None]) -> Classifier:
+    # numba is slow to import.
+    from hwnet.kinds.classifier.training.voting import vote
+
+    count, classes = len(data.labels), len(data.classes)
+    VOTE_SCORES.check(count * classes)
+    for indicator in data.indicators:
+        types[indicator.feature] = "u1"
+    few = data
+    if data.values.size > _MOST_CALIBRATING_CELLS:
+        kept = _MOST_CALIBRATING_CELLS // len(data.features)
+        few = data.only(np.random.default_rng(settings.seed).permutation(count)[:kept])
+    quantiser = calibration.with_types(
+        calibration.fit_quantiser(few.values, few.labels, settings.bits), types
+    )
+    quantiser = calibration.aligned(quantiser, few.values, few.labels, few.weights)
+    quantiser = calibration.with_missing(quantiser, data.values, data.labels)
+    positions = _positions(quantiser, data.values)
+    low, high = calibration.range_without_outliers(quantiser.positions(few.values), few.labels)
+    scales = (1 / np.maximum(high - low, 1)).astype(np.float32)
+    rows = Rows(positions, data.labels, _mean_of_one(data), classes, scales)
+    area = Area(settings.lut_size, quantiser.spans)
+    committee = vote(rows, area, settings.budget(classes), settings.seed)
+    names = tuple(data.features), tuple(data.classes), tuple(data.indicators)
+    return Classifier(committee, quantiser, *names)
+
+
+def _positions(quantiser: Quantiser, values: NDArray[Any]) -> NDArray[np.float32]:
+    positions = np.empty(values.shape, np.float32)
+    step = max(1, _CELLS_AT_ONCE // values.shape[1])
+    for first in range(0, len(values), step):
+        positions[first : first + step] = quantiser.positions(values[first : first + step])
+    return positions

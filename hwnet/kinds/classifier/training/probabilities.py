@@ -1,0 +1,74 @@
+"""From a classifier's scores to probabilities that hold on new rows."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize, minimize_scalar
+from scipy.special import log_softmax
+
+from hwnet.kinds.classifier.classifier import Classifier
+from hwnet.kinds.classifier.features.labelled import Labelled
+from hwnet.kinds.classifier.training import Settings, row_weights
+from hwnet.kinds.classifier.training.assessment import trial
+from hwnet.kinds.classifier.training.holdout import held_out_rows, rows_recur
+
+_FEWEST_ROWS = 4
+_MOST_ROWS = 20_000
+_LOG_TEMPERATURES = (-6.0, 8.0)
+_CLEARLY = 0.5
+"""A difference of log-likelihoods."""
+
+
+class Calibration(NamedTuple):
+    """The probabilities are `softmax(scores / temperature + offsets)`."""
+
+    temperature: float
+    offsets: NDArray[np.float64]
+
+
+def calibrated(model: Classifier, data: Labelled, settings: Settings, share: float) -> Calibration:
+    """For a model of all the rows, by how a model of most of them does on the rest."""
+    held = held_out_rows(data.values, data.labels, share, settings.seed)
+    weighted = data._replace(weights=row_weights(data, settings.class_weight))
+    judged, proxy, learned = weighted, model, data
+    if held.sum() >= _FEWEST_ROWS and not rows_recur(data.values):
+        judged, proxy, learned = (
+            weighted.only(held),
+            trial(data, settings, held)[0],
+            data.only(~held),
+        )
+    judged = _thinned(judged)
+    # The scores of two trainings can differ in scale.
+    scores = proxy.decide_despite_gaps(judged.values).scores / _spread(proxy, learned)
+    log_counts = np.log(np.bincount(weighted.labels, weighted.weights))
+    temperature, offsets = _fitted(scores, judged, log_counts - log_counts.mean())
+    return Calibration(temperature * _spread(model, data), offsets)
+
+
+def _fitted(scores: NDArray[Any], judged: Labelled, log_prior: NDArray[np.float64]) -> Calibration:
+    rows, classes = scores.shape
+    # As in Platt's scaling, rows that are all right do not prove that no row can be wrong.
+    doubt = classes / (rows + classes)
+    wanted = (1 - doubt) * (judged.labels[:, None] == np.arange(classes)) + doubt / classes
+
+    def loss(log_temperature: float, prior_share: float = 0) -> float:
+        logits = scores / np.exp(log_temperature) + prior_share * log_prior
+        losses = -(wanted * log_softmax(logits, axis=1)).sum(axis=1)
+        return float(rows * np.average(losses, weights=judged.weights))
+
+    alone = minimize_scalar(loss, bounds=_LOG_TEMPERATURES)
+    both = minimize(lambda pair: loss(*pair), [0, 0.5], bounds=[_LOG_TEMPERATURES, (0, 1)])
+    # With offsets the likeliest class is not always the label, so they must earn their place.
+    if both.fun + _CLEARLY < alone.fun:
+        return Calibration(float(np.exp(both.x[0])), both.x[1] * log_prior)
+    return Calibration(float(np.exp(alone.x)), np.zeros(classes))
+
+
+def _spread(model: Classifier, data: Labelled) -> float:
+    scores = model.decide(_thinned(data).values).scores
+    return float(np.abs(scores - scores.mean(axis=1, keepdims=True)).mean()) or 1.0
+
+
+def _thinned(data: Labelled) -> Labelled:
+    return data.only(np.arange(0, len(data.labels), -(-len(data.labels) // _MOST_ROWS)))

@@ -1,0 +1,54 @@
+"""Weighted rows of codes, and folds of them for trials."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hwnet.base.bits import Booleans, Integers
+from hwnet.kinds.classifier.features.labelled import equal_rows
+from hwnet.kinds.classifier.training.holdout import rows_recur
+
+Floats = NDArray[np.float32]
+
+_FOLDS = 5
+_JUDGED_ROWS = 5_000
+
+
+@dataclass(frozen=True)
+class Rows:
+    positions: Floats
+    """Codes before rounding, rows × features."""
+    labels: Integers
+    weights: Floats
+    classes: int
+    scales: Floats
+    """What brings each feature's usual range to 1, for distances."""
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def only(self, rows: Booleans | Integers) -> Self:
+        parts = self.positions[rows], self.labels[rows], self.weights[rows]
+        return type(self)(*parts, self.classes, self.scales)
+
+    @cached_property
+    def codes(self) -> NDArray[np.int32]:
+        return np.rint(self.positions).astype(np.int32)
+
+    def folds(self, random: np.random.Generator, once: bool = False) -> list[tuple[Self, Self]]:
+        """Rows to learn from and rows to judge by. Equal rows share a fold, and classes spread."""
+        groups, firsts = equal_rows(self.positions.T)
+        if len(self) >= 4 * _FOLDS and rows_recur(self.positions):
+            return [(self, self)]
+        if len(firsts) < 4 * _FOLDS:
+            return []
+        shuffled = random.permutation(len(firsts))
+        by_class = shuffled[np.argsort(self.labels[firsts[shuffled]], kind="stable")]
+        fold = np.empty(len(firsts), np.int64)
+        fold[by_class] = np.arange(len(firsts)) % _FOLDS
+        fold = fold[groups]
+        count = 1 if once else min(_FOLDS, -(-_JUDGED_ROWS * _FOLDS // len(self)))
+        return [(self.only(fold != k), self.only(fold == k)) for k in range(count)]

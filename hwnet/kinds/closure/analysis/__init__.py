@@ -1,0 +1,1 @@
+"""Formal concept analysis: lattices, bases, measures and diagrams."""

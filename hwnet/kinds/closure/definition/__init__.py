@@ -1,0 +1,1 @@
+"""Contexts and rule sets, and their closure by definition."""

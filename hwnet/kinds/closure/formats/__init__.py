@@ -1,0 +1,1 @@
+"""The files that hold contexts and rules, a module for each format."""

@@ -1,0 +1,137 @@
+"""From the statements of a `.logic` file to a program."""
+
+import re
+from dataclasses import replace
+
+from lark import Token, Tree
+
+from hwnet.base.errors import InputError, did_you_mean, warn
+from hwnet.base.files import PathLike
+from hwnet.base.names import located
+from hwnet.base.variable import Variable
+from hwnet.kinds.logic.definition import limits
+from hwnet.kinds.logic.definition.conditions import Not
+from hwnet.kinds.logic.definition.program import Logic
+from hwnet.kinds.logic.definition.statements import Statement
+from hwnet.kinds.logic.formats import slips
+from hwnet.kinds.logic.formats.conditions import Scope, name_of
+from hwnet.kinds.logic.formats.syntax import Node, check, error, place, syntax_tree, text_of
+
+_MOST_WARNINGS = 10
+
+
+def parse_program(text: str, path: PathLike) -> Logic:
+    """`text` has plain line ends and composed accents."""
+    with located(path):
+        reader = _Reader(text)
+        program, comparisons = reader.program(), reader.scope.comparisons
+        slips.refuse_ambiguous_bits(reader.input_lists, comparisons)
+        idle = slips.idle_comparisons(program, comparisons)
+        slips.refuse_undeclared_loops(program, reader.recursive)
+        slips.refuse_unread_conclusions(program, reader.concluded)
+    for node, remark in idle[:_MOST_WARNINGS]:
+        warn("{}:{}:{}: {}".format(path, *place(node), remark))
+    return program
+
+
+def parse_stored_program(text: str, path: PathLike) -> Logic:
+    """That of a build folder. Its slips are not refused, as its core was built from it."""
+    with located(path):
+        return _Reader(text).program()
+
+
+class _Reader:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.inputs: dict[str, Variable] = {}
+        self.input_bits = 0
+        self.input_lists: list[list[Variable]] = []
+        self.recursive: dict[str, Node] = {}
+        self.declared: dict[str, Node] = {}
+        self.concluded: dict[str, Node] = {}
+        self.labels: dict[str, Node] = {}
+        self.scope = Scope(self.inputs, self.concluded)
+
+    def program(self) -> Logic:
+        statements: list[tuple[Node | None, Tree[Token]]] = []
+        for node in syntax_tree(self.text).children:
+            match node:
+                case Tree(data="inputs" | "outputs"):
+                    self._declare(node)
+                case Tree(data="recursive", children=names):
+                    self.recursive |= {name_of(token): token for token in names}
+                case Tree(data="labelled", children=[label, Tree() as body]):
+                    statements.append((label, body))
+                case Tree():
+                    statements.append((None, node))
+        outputs = [name for name in self.declared if name not in self.inputs]
+        if not self.inputs:
+            raise InputError(
+                "there is no input; declare some, as in `input door, level: u8`", line=1
+            )
+        for _, body in statements:
+            for token in body.children[1:] if body.data == "rule" else ():
+                if name_of(token) in self.inputs:
+                    raise error(
+                        f"{name_of(token)!r} is an input, so no rule can conclude it", token
+                    )
+                self.concluded.setdefault(name_of(token), token)
+        for name in outputs:
+            if name not in self.concluded:
+                hint = did_you_mean(name, [n for n in self.concluded if n not in self.declared])
+                raise error(f"no rule concludes the output {name!r}{hint}", self.declared[name])
+
+        found: dict[str, list[Statement]] = {"rule": [], "property": [], "assume": []}
+        for heading, body in statements:
+            claim = "assume" if body.children[0] == "assume" else "property"
+            found["rule" if body.data == "rule" else claim].append(self._statement(heading, body))
+        if not outputs and not found["property"]:
+            raise InputError("there is no output; declare one, as in `output valve`", line=1)
+        return Logic(
+            tuple(self.inputs.values()),
+            tuple(map(Variable, outputs)),
+            tuple(found["rule"]),
+            tuple(found["property"]),
+            tuple(found["assume"]),
+            self.text,
+        )
+
+    def _declare(self, declaration: Tree[Token]) -> None:
+        self.input_lists.append([])
+        for entry in declaration.children:
+            assert isinstance(entry, Tree)
+            token, *typed = entry.children
+            name = _first_use(token, self.declared, "is declared already")
+            if declaration.data == "outputs" and typed:
+                raise error("an output is one bit, and has no type", typed[0])
+            if declaration.data == "inputs":
+                try:
+                    variable = Variable.of_type(name, str(typed[0])) if typed else Variable(name)
+                except InputError as fault:
+                    raise error(fault.cause, typed[0]) from None
+                self.inputs[name] = replace(variable, line=place(token)[0])
+                self.input_lists[-1].append(variable)
+                self.input_bits += variable.width
+                check(limits.INPUT_BITS, self.input_bits, token)
+
+    def _statement(self, label: Node | None, body: Tree[Token]) -> Statement:
+        name = None if label is None else _first_use(label, self.labels, "is a label already")
+        if label is not None and re.fullmatch(r"line [0-9]+", name or ""):
+            raise error("labels like this are kept for statements without one", label)
+        first, *rest = body.children
+        if body.data == "rule":
+            condition = self.scope.condition(first)
+            conclusions = tuple(dict.fromkeys(map(name_of, rest)))
+        else:
+            condition, conclusions = self.scope.condition(rest[0]), ()
+            condition = Not(condition) if first == "never" else condition
+        text = text_of(body, self.text)
+        return Statement(condition, conclusions, name, text, *place(label or body))
+
+
+def _first_use(token: Node, earlier: dict[str, Node], fault: str) -> str:
+    name = name_of(token)
+    if name in earlier:
+        raise error(f"{name!r} {fault}, in line {place(earlier[name])[0]}", token)
+    earlier[name] = token
+    return name

@@ -1,0 +1,108 @@
+"""Refusing a program that has a meaning, but hardly the one that its author had in mind."""
+
+from bisect import bisect
+from collections.abc import Mapping, Sequence
+from math import gcd
+
+from hwnet.base.errors import InputError, did_you_mean
+from hwnet.base.variable import Variable, spell
+from hwnet.kinds.logic.definition.conditions import names_in
+from hwnet.kinds.logic.definition.program import Logic
+from hwnet.kinds.logic.definition.statements import names_read
+from hwnet.kinds.logic.formats.conditions import Comparison
+from hwnet.kinds.logic.formats.syntax import Node, error, place, text_of
+
+
+def refuse_ambiguous_bits(
+    input_lists: Sequence[Sequence[Variable]], comparisons: Sequence[Comparison]
+) -> None:
+    """In other languages `p1, p2: u12` gives both names the type."""
+    typed_after: dict[Variable, Variable] = {}
+    typed_before: dict[Variable, Variable] = {}
+    for variables in input_lists:
+        typed_after |= _last_typed(variables[::-1])
+        typed_before |= _last_typed(variables)
+    for node, within, _ in comparisons:
+        factors = dict(within.terms)
+        for bit, factor in within.terms:
+            typed, earlier = typed_after.get(bit), typed_before.get(bit)
+            # After `p1: u12, p2`, only a comparison of the one with the other is suspect.
+            if earlier and factors.get(earlier) == -factor:
+                typed = earlier
+            if typed:
+                name = spell(bit.name)
+                raise error(
+                    f"{name} is compared as a number, but {typed.type} in line {bit.line} is the "
+                    f"type of {spell(typed.name)} alone; declare `{name}: {typed.type}`, or "
+                    f"`{name}: u1` if it is one bit",
+                    node,
+                )
+
+
+def _last_typed(variables: Sequence[Variable]) -> dict[Variable, Variable]:
+    """For each name without a type, the last name before it that has one, unless that is a bit."""
+    found, typed = {}, None
+    for variable in variables:
+        if variable.notation != "bit":
+            typed = variable
+        elif typed and not typed.is_bit:
+            found[variable] = typed
+    return found
+
+
+def idle_comparisons(program: Logic, comparisons: Sequence[Comparison]) -> list[tuple[Node, str]]:
+    """Of those that the inputs' types decide, the harmless ones. Any other is refused."""
+    statements = (*program.rules, *program.properties, *program.assumptions)
+    starts = sorted((statement.line, bool(statement.conclusions)) for statement in statements)
+    idle = []
+    for node, within, negated in comparisons:
+        (low, high), (least, most) = within.bounds, within.reach
+        step = gcd(*(factor for _, factor in within.terms)) or 1
+        never = -(-low // step) > high // step
+        if not never and (low, high) != (least, most):
+            continue
+        ranges = [f"{spell(v.name)} takes {v.low} to {v.high}" for v, _ in within.terms]
+        why = f"the sum is a multiple of {step}" if never and low <= high else ", ".join(ranges)
+        remark = (
+            f"`{text_of(node, program.text)}` is the same for every input, as "
+            f"{why or 'no input changes it'}"
+        )
+        # `level >= 0` only restates a type, but `level < 300` expects values that never come.
+        beyond = within.terms and {within.low, within.high} - {None, least, most}
+        _, in_rule = starts[bisect(starts, (place(node)[0], True)) - 1]
+        if (never and not negated) or (in_rule and (never or negated or beyond)):
+            raise error(f"{remark}; change the comparison, or the type of its input", node)
+        idle.append((node, remark))
+    return idle
+
+
+def refuse_undeclared_loops(program: Logic, recursive: Mapping[str, Node]) -> None:
+    for name, token in recursive.items():
+        if name not in program.rules_for:
+            raise error(f"no rule concludes {name!r}{did_you_mean(name, program.rules_for)}", token)
+    for names, indices in program.strata:
+        if missing := [spell(name) for name in names if name not in recursive]:
+            members = set(names)
+            for rule in (program.rules[index] for index in indices):
+                if read := [name for name in names_in(rule.condition) if name in members]:
+                    raise InputError(
+                        f"{spell(read[0])} depends on itself, but a program has no memory, so this "
+                        "is no latch; feed its earlier value back through a register and an input, "
+                        f"or declare `recursive {', '.join(missing)}` if a name of the loop is to "
+                        "be true only for a reason outside it",
+                        line=rule.line,
+                        column=rule.column,
+                    )
+
+
+def refuse_unread_conclusions(program: Logic, concluded: Mapping[str, Node]) -> None:
+    outputs = [output.name for output in program.outputs]
+    claimed = names_read((*program.properties, *program.assumptions))
+    needed = program.needed_for([*outputs, *claimed])
+    if unneeded := [name for name in concluded if name not in needed]:
+        read = names_read(program.rules)
+        name = next((name for name in unneeded if name not in read), unneeded[0])
+        fault = "no output or property depends on it" if name in read else "nothing reads it"
+        hint = did_you_mean(name, [other for other in concluded if other in needed])
+        cure = hint or f"; declare `output {spell(name)}`, or delete it"
+        raise error(f"{spell(name)} is no output, and {fault}{cure}", concluded[name])

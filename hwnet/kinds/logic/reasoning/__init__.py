@@ -1,0 +1,1 @@
+"""What SAT can tell about a program or a table: its properties, idle rules and gaps."""

@@ -1,0 +1,170 @@
+"""What a program or a table means, as literals of a graph. `check`, `diff` and `prove` share it."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache
+from itertools import zip_longest
+from math import gcd
+from typing import NamedTuple, assert_never
+
+from hwnet.base import bits
+from hwnet.base.variable import Variable
+from hwnet.kinds.logic.definition.conditions import Condition, Count, Name, Not, Within
+from hwnet.kinds.logic.definition.function import LogicFunction
+from hwnet.kinds.logic.definition.program import Logic
+from hwnet.kinds.logic.definition.table import MATCHED, RULE, Cell, DecisionTable
+from hwnet.verification.proof.graph import FALSE, TRUE, Graph, Word
+
+Words = Mapping[str, Word]
+"""By name, each in two's complement."""
+
+
+class Meaning(NamedTuple):
+    """A word for each output, and a literal for each rule, property, assumption and comparison."""
+
+    outputs: dict[str, Word]
+    fired: Word
+    properties: Word
+    assumptions: Word
+    comparisons: dict[Within, int]
+
+
+def meaning_of(graph: Graph, source: LogicFunction, inputs: Words) -> Meaning:
+    if isinstance(source, Logic):
+        return program_meaning(graph, source, inputs, [TRUE] * len(source.rules))
+    assert isinstance(source, DecisionTable)
+    return table_meaning(graph, source, inputs)
+
+
+def program_meaning(graph: Graph, program: Logic, inputs: Words, enabled: Word) -> Meaning:
+    """A rule can fire only where its literal in `enabled` is true.
+
+    A name that `inputs` has keeps that value, whatever rules conclude it.
+    """
+    values = {name: word[0] for name, word in inputs.items()}
+    comparisons: dict[Within, int] = {}
+
+    def holds(condition: Condition) -> int:
+        match condition:
+            case Name(name):
+                return values[name]
+            case Within():
+                if condition not in comparisons:
+                    comparisons[condition] = _within(graph, inputs, condition)
+                return comparisons[condition]
+            case Not(operand):
+                return holds(operand) ^ 1
+            case Count(operands, low, high):
+                return _count(graph, [holds(operand) for operand in operands], low, high)
+            case _:
+                assert_never(condition)
+
+    def fires(index: int) -> int:
+        return graph.both(enabled[index], holds(program.rules[index].condition))
+
+    for stratum in program.strata:
+        names = [name for name in stratum.names if name not in inputs]
+        values |= dict.fromkeys(names, FALSE)
+        for _ in names:
+            reasons: dict[str, Word] = {name: [] for name in names}
+            for index in stratum.rules:
+                literal = fires(index)
+                for name in reasons.keys() & program.rules[index].conclusions:
+                    reasons[name].append(literal)
+            values |= {name: graph.any(literals) for name, literals in reasons.items()}
+    return Meaning(
+        {output.name: [values[output.name]] for output in program.outputs},
+        [fires(index) for index in range(len(program.rules))],
+        [holds(statement.condition) for statement in program.properties],
+        [holds(statement.condition) for statement in program.assumptions],
+        comparisons,
+    )
+
+
+def table_meaning(graph: Graph, table: DecisionTable, inputs: Words) -> Meaning:
+    wins, matched = [], FALSE
+    for fits in fitting_rows(graph, table, inputs):
+        wins.append(graph.both(fits, matched ^ 1))
+        matched = graph.either(matched, fits)
+    columns = {RULE: list(range(len(wins)))}
+    for place, result in enumerate(table.results):
+        columns[result.name] = [row.results[place] for row in table.rows]
+    outputs = {MATCHED: [matched]}
+    for output in table.outputs[1:]:
+        rows = list(zip(wins, columns[output.name], strict=True))
+        outputs[output.name] = [
+            graph.any(win for win, value in rows if value >> place & 1)
+            for place in range(output.width)
+        ]
+    return Meaning(outputs, wins, [], [], {})
+
+
+def fitting_rows(graph: Graph, table: DecisionTable, inputs: Words) -> Word:
+    @cache
+    def fits(place: int, cell: Cell) -> int:
+        variable = table.inputs[place]
+        word, least = _above_lowest(variable, inputs), variable.low
+        return graph.any(_between(graph, word, low - least, high - least) for low, high in cell)
+
+    return [graph.all(map(fits, range(len(row.cells)), row.cells)) for row in table.rows]
+
+
+def _above_lowest(variable: Variable, inputs: Words) -> Word:
+    """Its value less its lowest value, which is unsigned."""
+    *rest, top = inputs[variable.name]
+    return [*rest, top ^ variable.signed]
+
+
+def _within(graph: Graph, inputs: Words, within: Within) -> int:
+    """Scaled to the smallest factors, the first positive, so that equal sums are the same gates."""
+    order = {name: place for place, name in enumerate(inputs)} if within.terms[1:] else {}
+    terms = sorted(within.terms, key=lambda term: order.get(term[0].name, 0))
+    (low, high), (least, most) = within.bounds, within.reach
+    scale = gcd(*(factor for _, factor in terms)) or 1
+    is_mirrored = bool(terms) and terms[0][1] < 0
+    low, high = (most - high, most - low) if is_mirrored else (low - least, high - least)
+    columns = defaultdict(list)
+    for variable, factor in terms:
+        # With its bits inverted, a word counts down from its highest value.
+        word = [bit ^ ((factor < 0) != is_mirrored) for bit in _above_lowest(variable, inputs)]
+        for shift in bits.members(abs(factor) // scale):
+            for place, bit in enumerate(word, shift):
+                columns[place].append(bit)
+    return _between(graph, _total(graph, columns), -(-low // scale), high // scale)
+
+
+def _count(graph: Graph, votes: Word, low: int, high: int | None) -> int:
+    if high is None and low in (1, len(votes)):
+        return graph.any(votes) if low == 1 else graph.all(votes)
+    return _between(graph, _total(graph, {0: votes}), low, len(votes) if high is None else high)
+
+
+def _total(graph: Graph, columns: Mapping[int, Word]) -> Word:
+    """The sum of bits, each worth 2 to the power of its column.
+
+    Any order of adding is right. Smallest first is also a core's, which keeps its proof short.
+    """
+    waiting: list[tuple[int, int, Word]] = []
+    for row in zip_longest(*(columns.get(p, ()) for p in range(max(columns, default=0) + 1))):
+        most = bits.mask_of(place for place, bit in enumerate(row) if bit is not None)
+        waiting.append((most, len(waiting), [bit or FALSE for bit in row[: most.bit_length()]]))
+    heapq.heapify(waiting)
+    for order in range(len(waiting), 2 * len(waiting) - 1):
+        (one, _, first), (other, _, second) = heapq.heappop(waiting), heapq.heappop(waiting)
+        total = graph.add(first, second)[: (one + other).bit_length()]
+        heapq.heappush(waiting, (one + other, order, total))
+    return waiting[0][2] if waiting else []
+
+
+def _between(graph: Graph, word: Sequence[int], low: int, high: int) -> int:
+    """The leading bits that both ends share are compared apart, which solvers find easier."""
+    if low > high:
+        return FALSE
+    free = (low ^ high).bit_length()
+    leading = [bit ^ (~low >> place & 1) for place, bit in enumerate(word)][free:]
+    rest, mask = word[:free], bits.full_mask(free)
+    inside = graph.both(
+        graph.at_least(rest, low & mask), graph.at_least(rest, (high & mask) + 1) ^ 1
+    )
+    return graph.both(graph.all(reversed(leading)), inside)

@@ -1,0 +1,106 @@
+"""Deciding a program's properties, and finding its idle rules."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal
+
+from hwnet.base.variable import Values
+from hwnet.kinds.logic.definition.function import unread_input_warnings
+from hwnet.kinds.logic.definition.program import Logic
+from hwnet.kinds.logic.definition.statements import Statement, names_read
+from hwnet.kinds.logic.reasoning.meaning import Meaning, program_meaning
+from hwnet.kinds.logic.reasoning.search import LogicSearch
+from hwnet.reasoning.results import Findings
+from hwnet.reasoning.search import plainest
+from hwnet.toolchain.programs import TimeLimitError
+from hwnet.verification.proof.graph import Word, constant
+from hwnet.verification.proof.limits import Deadline
+
+
+def check_program(program: Logic, deadline: Deadline) -> Findings:
+    properties: list[dict[str, Any]] = [
+        {"name": claim.name, "line": claim.line, "text": claim.text, "verdict": "unknown"}
+        for claim in program.properties
+    ]
+    assumptions = [statement.text for statement in program.assumptions]
+    warnings, reason = unread_input_warnings(program), None
+    try:
+        examination = Examination(program, deadline)
+        for entry, claim in zip(properties, program.properties, strict=True):
+            query = examination.breach(claim)
+            entry |= {"verdict": "refuted", "input": query} if query else {"verdict": "proved"}
+        warnings.extend(examination.idle_rules())
+    except TimeLimitError as error:
+        reason = str(error)
+        warnings.append({"kind": "undecided", "message": f"not every rule was examined: {error}"})
+
+    for entry in properties:
+        if entry["verdict"] == "refuted":
+            counterexample = {"property": entry["name"], "input": entry["input"]}
+            return Findings("refuted", properties, assumptions, warnings, counterexample)
+    if any(entry["verdict"] == "unknown" for entry in properties):
+        return Findings("unknown", properties, assumptions, warnings, reason=reason)
+    verdict: Literal["proved", "nothing to check"] = "proved" if properties else "nothing to check"
+    return Findings(verdict, properties, assumptions, warnings)
+
+
+class Examination:
+    """Questions about a program, on the inputs that it assumes. There must be some."""
+
+    def __init__(self, program: Logic, deadline: Deadline) -> None:
+        self.program, self.search = program, LogicSearch(program.inputs, deadline)
+        self.meaning = self.search.meaning(program)
+        self.assumed = self.search.assumed(program.assumptions, self.meaning.assumptions)
+        self._holds = dict(zip(program.properties, self.meaning.properties, strict=True))
+
+    def breach(self, claim: Statement) -> dict[str, int] | None:
+        """An input that breaks the property."""
+        program = self.program
+
+        def breaks(queries: list[Values]) -> Iterable[bool]:
+            truth = program.truth([claim, *program.assumptions], program.columns(queries))
+            return list(~truth[:, 0] & truth[:, 1:].all(axis=1))
+
+        query = self.search.example(self.assumed, self._holds[claim] ^ 1)
+        return None if query is None else plainest(query, breaks)
+
+    def idle_rules(self) -> Iterator[dict[str, Any]]:
+        program, search, graph = self.program, self.search, self.search.graph
+        # A rule that only serves properties may be meant never to fire, as `... -> hazard` is.
+        watched = program.needed_for(names_read((*program.properties, *program.assumptions)))
+        watched -= program.needed_for(output.name for output in program.outputs)
+        fires = {
+            index: graph.both(self.assumed, literal)
+            for index, literal in enumerate(self.meaning.fired)
+            if not watched.issuperset(program.rules[index].conclusions)
+        }
+        for index in search.never_true(fires, "looking for rules that never fire"):
+            del fires[index]
+            yield self._warning(index, "never fires", "")
+
+        decisive = decisive_rules(program, search, self.meaning)
+        matters = {index: graph.both(self.assumed, decisive[index]) for index in fires}
+        for index in search.never_true(matters, "looking for rules that never matter"):
+            yield self._warning(index, "never matters", ": without it, every output is the same")
+
+    def _warning(self, index: int, kind: str, why: str) -> dict[str, Any]:
+        rule = self.program.rules[index]
+        subject = f"the rule {rule.label}" if rule.label else f"the rule `{rule.text}`"
+        where = " on the assumed inputs" if self.program.assumptions else ""
+        message = f"{subject} {kind}{where}{why}"
+        return {"kind": kind, "rule": rule.name, "line": rule.line, "message": message}
+
+
+def decisive_rules(program: Logic, search: LogicSearch, meaning: Meaning) -> Word:
+    """For each rule a literal that can be true on just the inputs where it changes an output."""
+    # One copy of the program serves for all rules: a free word says which of them is left out.
+    graph, count = search.graph, len(program.rules)
+    choice = graph.variables(count.bit_length())
+    kept = [graph.unequal(choice, constant(index, len(choice))) for index in range(count)]
+    without = program_meaning(graph, program, search.words, kept).outputs
+    changes = graph.any(
+        graph.unequal(word, without[name]) for name, word in meaning.outputs.items()
+    )
+    return [
+        graph.all([keep ^ 1, fires, changes])
+        for keep, fires in zip(kept, meaning.fired, strict=True)
+    ]

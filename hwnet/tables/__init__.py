@@ -1,0 +1,1 @@
+"""Tables as people save them, in text, workbooks, ARFF and Parquet, whatever they hold."""
