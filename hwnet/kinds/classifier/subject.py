@@ -139,15 +139,15 @@ class ClassifierSubject(Subject):
                 table, width = _as_read(model, index, _codes(model, index, raw))
                 codes.append(
                     [
-                        _looked_up(graph, search.words[name], table >> bit & 1, {})
+                        _lookup_table(graph, search.words[name], table >> bit & 1, {})
                         for bit in range(width)
                     ]
                 )
             decided.append(_decision(graph, model, codes))
         (before, was_accepted), (after, is_accepted) = decided
-        cases = [graph.differ(was_accepted, is_accepted)] * ("accepted" in outputs)
+        cases = [graph.xor(was_accepted, is_accepted)] * ("accepted" in outputs)
         if "label" in outputs:
-            cases += [graph.both(won, after.get(name, FALSE) ^ 1) for name, won in before.items()]
+            cases += [graph.and_(won, after.get(name, FALSE) ^ 1) for name, won in before.items()]
         if (found := search.example(cases=cases)) is None:
             return None
         query = first_difference({name: [choice] for name, choice in found.items()})
@@ -224,11 +224,13 @@ def _float_at(ranks: Integers, dtype: type[np.floating]) -> Floats:
     return sizes
 
 
-def _looked_up(graph: Graph, index: Word, table: Integers, known: dict[bytes, int]) -> int:
+def _lookup_table(graph: Graph, index: Word, table: Integers, known: dict[bytes, int]) -> int:
     if table.min() == table.max():
         return int(table[0])
     if (key := table.tobytes()) not in known:
-        lower, upper = (_looked_up(graph, index[:-1], half, known) for half in np.split(table, 2))
+        lower, upper = (
+            _lookup_table(graph, index[:-1], half, known) for half in np.split(table, 2)
+        )
         known[key] = graph.select(index[-1], upper, lower)
     return known[key]
 
@@ -261,7 +263,7 @@ class _Scores(NamedTuple):
     def reaches(self, a: Word, b: Word) -> int:
         reached = TRUE
         for one, other in zip(a, b, strict=True):
-            reached = self.graph.select(self.graph.differ(one, other), one, reached)
+            reached = self.graph.select(self.graph.xor(one, other), one, reached)
         return reached
 
     def _plus(self, word: Word, number: int) -> Word:
@@ -278,6 +280,6 @@ def _decision(graph: Graph, model: Classifier, codes: list[Word]) -> tuple[dict[
     scores = [arithmetic.of(neuron) for neuron in model.network.neurons]
     best, wins, taken = arithmetic.extreme(scores, True), {}, FALSE
     for name, score in zip(model.classes, scores, strict=True):
-        wins[name] = graph.both(taken ^ 1, arithmetic.reaches(score, best))
-        taken = graph.either(taken, wins[name])
+        wins[name] = graph.and_(taken ^ 1, arithmetic.reaches(score, best))
+        taken = graph.or_(taken, wins[name])
     return wins, best[-1]

@@ -122,7 +122,7 @@ def _model_that_is_no_intent(
     graph = search.graph
     x, held = ([search.words[name][0] for name in side.attributes] for side in (context, rules))
     is_model = graph.all(
-        graph.either(
+        graph.or_(
             graph.all(held[m] for m in rule.premise) ^ 1,
             graph.all([int(not rule.contradiction), *(held[m] for m in rule.conclusion)]),
         )
@@ -133,7 +133,7 @@ def _model_that_is_no_intent(
         for row in context.row_masks
     }
     follows = [
-        graph.both(bit ^ 1, graph.any(fit for row, fit in fits.items() if not row >> m & 1) ^ 1)
+        graph.and_(bit ^ 1, graph.any(fit for row, fit in fits.items() if not row >> m & 1) ^ 1)
         for m, bit in enumerate(x)
     ]
     if query := search.example(is_model, cases=[*follows, graph.any(fits.values()) ^ 1]):

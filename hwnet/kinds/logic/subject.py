@@ -201,7 +201,7 @@ class _Pair:
             return self.differs(name)
         spelt = [_by_word(graph, variable, meaning) for variable, meaning in sides]
         words = dict.fromkeys([*spelt[0], *spelt[1]])
-        return graph.any(graph.differ(*(side.get(word, FALSE) for side in spelt)) for word in words)
+        return graph.any(graph.xor(*(side.get(word, FALSE) for side in spelt)) for word in words)
 
 
 def _by_word(graph: Graph, output: Variable, meaning: Meaning) -> dict[str, int]:

@@ -48,7 +48,7 @@ def bus_claims(machine: Machine, manifest: Manifest) -> list[Claim]:
     _, after_reset = step(free, inputs | {"rst": [TRUE]})
     faults, following = step(led(free), inputs)
     for state in (after_reset, following):
-        faults += [(TRUE, graph.differ(*pair)) for pair in zip(state, led(state), strict=True)]
+        faults += [(TRUE, graph.xor(*pair)) for pair in zip(state, led(state), strict=True)]
     write = inputs["s_axil_wdata"] + inputs["s_axil_wstrb"] + inputs["s_axil_awaddr"]
     return [Claim(KEEPS_THE_MAP, fault, write) for fault in faults]
 

@@ -31,7 +31,7 @@ class BusModel:
         """For each output, when it counts and what it is then; and the next state."""
         graph, (reset,) = self.graph, inputs["rst"]
         if self.manifest.pinout.resets_at_once:
-            state = [graph.both(bit, reset ^ 1) for bit in state]
+            state = [graph.and_(bit, reset ^ 1) for bit in state]
         bits = iter(state)
         words = {name: [next(bits) for _ in range(width)] for name, width in self.widths.items()}
         pins = {name.removeprefix("s_axil_"): word for name, word in inputs.items()} | words
@@ -49,18 +49,18 @@ class BusModel:
         }
         outputs = {f"s_axil_{name}": entry for name, entry in expected.items()}
         outputs |= {f"core.{name}": entry for name, entry in self._to_core(pins, load).items()}
-        return outputs, [graph.both(bit, reset ^ 1) for x in self.widths for bit in following[x]]
+        return outputs, [graph.and_(bit, reset ^ 1) for x in self.widths for bit in following[x]]
 
     def _writing(self, pins: Pins) -> tuple[dict[str, Word], int]:
         """The next values of all but the reading's flip-flops, and whether a row is loaded."""
         graph, (busy,), data, strobes = self.graph, pins["busy"], pins["wdata"], pins["wstrb"]
-        offered = graph.both(*pins["awvalid"], *pins["wvalid"])
+        offered = graph.and_(*pins["awvalid"], *pins["wvalid"])
         taken, following = self._handshake(pins, offered, "awready", "bvalid", "bready")
-        allowed, control = graph.both(taken, busy ^ 1), self._is(pins["awaddr"], registers.CONTROL)
+        allowed, control = graph.and_(taken, busy ^ 1), self._is(pins["awaddr"], registers.CONTROL)
         named = [self._is(pins["awaddr"], address) for address in self.map.query_addresses]
         exists = graph.at_least(data[:-1], self.manifest.capacity or 0) ^ 1
         loads = graph.all([self._is(pins["awaddr"], registers.LOAD), exists, *strobes])
-        refused = graph.either(busy, graph.any([control, loads, *named]) ^ 1)
+        refused = graph.or_(busy, graph.any([control, loads, *named]) ^ 1)
         if self.map.id:
             refused = graph.all([refused, graph.any(strobes)])
         following["refused"] = self._taking(taken, [refused], pins["refused"])
@@ -73,7 +73,7 @@ class BusModel:
             for n, bit in enumerate(pins["query"])
         ]
         following |= self._running(pins, graph.all([allowed, control, strobes[0], data[0]]))
-        return following, graph.both(allowed, loads)
+        return following, graph.and_(allowed, loads)
 
     def _running(self, pins: Pins, start: int) -> dict[str, Word]:
         core, (busy,) = self.manifest.inner, pins["busy"]
@@ -127,14 +127,14 @@ class BusModel:
     def _handshake(
         self, pins: Pins, offered: int, ready: str, valid: str, response_taken: str
     ) -> tuple[int, dict[str, Word]]:
-        taken = self.graph.both(offered, pins[ready][0])
+        taken = self.graph.and_(offered, pins[ready][0])
         return taken, {
             ready: [self.graph.all([offered, pins[ready][0] ^ 1, pins[valid][0] ^ 1])],
             valid: self._held(pins[valid], taken, pins[response_taken][0]),
         }
 
     def _held(self, flag: Word, start: int, stop: int) -> Word:
-        return [self.graph.either(start, self.graph.both(flag[0], stop ^ 1))]
+        return [self.graph.or_(start, self.graph.and_(flag[0], stop ^ 1))]
 
     def _taking(self, condition: int, then: Word, otherwise: Word) -> Word:
         return [self.graph.select(condition, *pair) for pair in zip(then, otherwise, strict=True)]

@@ -27,7 +27,7 @@ class Graph:
     def is_variable(self, literal: int) -> bool:
         return literal > TRUE and self.gates[literal >> 1] is None
 
-    def both(self, a: int, b: int) -> int:
+    def and_(self, a: int, b: int) -> int:
         if a > b:
             a, b = b, a
         if a <= TRUE:
@@ -56,13 +56,13 @@ class Graph:
                     return common ^ 1
         return None
 
-    def either(self, a: int, b: int) -> int:
-        return self.both(a ^ 1, b ^ 1) ^ 1
+    def or_(self, a: int, b: int) -> int:
+        return self.and_(a ^ 1, b ^ 1) ^ 1
 
     def select(self, condition: int, then: int, otherwise: int) -> int:
-        return self.either(self.both(condition, then), self.both(condition ^ 1, otherwise))
+        return self.or_(self.and_(condition, then), self.and_(condition ^ 1, otherwise))
 
-    def differ(self, a: int, b: int) -> int:
+    def xor(self, a: int, b: int) -> int:
         return self.select(a, b ^ 1, b)
 
     def all(self, literals: Iterable[int]) -> int:
@@ -70,14 +70,14 @@ class Graph:
         level = list(literals) or [TRUE]
         while len(level) > 1:
             odd_one = level[-1:] if len(level) % 2 else []
-            level = [*map(self.both, level[::2], level[1::2]), *odd_one]
+            level = [*map(self.and_, level[::2], level[1::2]), *odd_one]
         return level[0]
 
     def any(self, literals: Iterable[int]) -> int:
         return self.all(literal ^ 1 for literal in literals) ^ 1
 
     def unequal(self, first: Sequence[int], second: Sequence[int]) -> int:
-        return self.any(self.differ(a, b) for a, b in zip(first, second, strict=True) if a != b)
+        return self.any(self.xor(a, b) for a, b in zip(first, second, strict=True) if a != b)
 
     def at_least(self, word: Sequence[int], bound: int) -> int:
         """Whether an unsigned word reaches a constant."""
@@ -85,16 +85,16 @@ class Graph:
             return TRUE if bound <= 0 else FALSE
         reached = TRUE
         for place, bit in enumerate(word):
-            reached = (self.both if bound >> place & 1 else self.either)(bit, reached)
+            reached = (self.and_ if bound >> place & 1 else self.or_)(bit, reached)
         return reached
 
     def add(self, first: Sequence[int], second: Sequence[int]) -> Word:
         """Unsigned, and one bit wider than the wider operand."""
         total, carry = [], FALSE
         for a, b in zip_longest(first, second, fillvalue=FALSE):
-            odd = self.differ(a, b)
-            total.append(self.differ(odd, carry))
-            carry = self.either(self.both(a, b), self.both(odd, carry))
+            odd = self.xor(a, b)
+            total.append(self.xor(odd, carry))
+            carry = self.or_(self.and_(a, b), self.and_(odd, carry))
         return [*total, carry]
 
     def substituted(self, literals: Sequence[int], replaced: Mapping[int, int]) -> Word:
@@ -104,7 +104,7 @@ class Graph:
             if node in replaced or not (gate := self.gates[node]):
                 new[node] = replaced.get(node, 2 * node)
             else:
-                new[node] = self.both(*(new[bit >> 1] ^ bit & 1 for bit in gate))
+                new[node] = self.and_(*(new[bit >> 1] ^ bit & 1 for bit in gate))
         return [new[bit >> 1] ^ bit & 1 for bit in literals]
 
     def simulated(

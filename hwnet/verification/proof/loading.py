@@ -82,7 +82,7 @@ class LoadPort:
         """An attribute is in the answer unless a place in use has all of x and lacks it."""
         graph, x = self.graph, transfer.x
         conditions = [
-            [*(graph.both(bit, has ^ 1) ^ 1 for bit, has in zip(x, row, strict=True)), in_use]
+            [*(graph.and_(bit, has ^ 1) ^ 1 for bit, has in zip(x, row, strict=True)), in_use]
             for *row, in_use in self._contents
         ]
 
@@ -90,7 +90,7 @@ class LoadPort:
             claims = []
             for bit, output in enumerate(answer):
                 has = [word[bit] if bit < len(x) else FALSE for word in self._contents]
-                lacked = graph.any(graph.both(hit, h ^ 1) for hit, h in zip(hits, has, strict=True))
+                lacked = graph.any(graph.and_(hit, h ^ 1) for hit, h in zip(hits, has, strict=True))
                 claims += [Claim(ANY_CONTENTS, (output ^ f, lacked ^ f), x) for f in (0, 1)]
             return prover.check(claims)
 
@@ -113,7 +113,7 @@ class LoadPort:
     def _find_registers(self) -> None:
         graph, stored = self.graph, list(self.machine.stored)
         following = self._of([self.machine.following[present] for present in stored])
-        chosen = cache(lambda place: graph.both(self.enable, self._is_address(place)))
+        chosen = cache(lambda place: graph.and_(self.enable, self._is_address(place)))
         places, indices = self._at_each_address(following, -1), self._bits_taken(following)
         for number, (present, after) in enumerate(zip(stored, following, strict=True)):
             expected = self._values[present]
@@ -122,7 +122,7 @@ class LoadPort:
                 bit = min(self.width - 1, _at(indices, number, place))
                 self.registers[present] = place, bit
                 expected = graph.select(chosen(place), self.data[bit], expected)
-            self._never(graph.differ(after, expected))
+            self._never(graph.xor(after, expected))
 
     def _find_rows(self, memory: Memory) -> bool:
         """Whether each row belongs to one place at most."""
@@ -134,7 +134,7 @@ class LoadPort:
         alone = rest | {bit >> 1: bit for bit in self.address} | {self.enable >> 1: TRUE}
         # These read the address alone, so that trying each address tells all about them.
         selected, *row = graph.substituted([enables[0], *address], alone)
-        writes = graph.both(self.enable, selected)
+        writes = graph.and_(self.enable, selected)
         self._never(graph.unequal(enables, [writes] * len(enables)))
         self._never(writes, graph.unequal(address, row))
 
@@ -191,7 +191,7 @@ class LoadPort:
 
     def _never(self, *violation: int) -> None:
         exists = self.graph.at_least(self.address, len(self.image)) ^ 1
-        idle_or_exists = self.graph.either(self.enable ^ 1, exists)
+        idle_or_exists = self.graph.or_(self.enable ^ 1, exists)
         self.claims.append(
             Claim(WRITES_ONE_PLACE, (idle_or_exists, *violation), self.address + self.data)
         )

@@ -149,9 +149,9 @@ class Machine:
         return word
 
     def _through(self, values: list[int], count: int) -> list[int]:
-        both = self.graph.both
+        and_ = self.graph.and_
         for a, b in self.core.logic.gates[:count]:
-            literal = both(values[a], values[b])
+            literal = and_(values[a], values[b])
             values += literal, literal ^ 1
         return values
 

@@ -114,18 +114,18 @@ class _Monitor:
 
     def broken(self, inputs: _Inputs, seen: _Seen) -> tuple[int, int]:
         graph, running = self.graph, inputs.reset ^ 1
-        both, some = graph.both, self.waiting[0]
-        withdrawn = graph.either(inputs.offered ^ 1, graph.unequal(inputs.data, self.pending_data))
-        self.legal = both(self.legal, graph.all([self.pending, running, withdrawn]) ^ 1)
+        and_, some = graph.and_, self.waiting[0]
+        withdrawn = graph.or_(inputs.offered ^ 1, graph.unequal(inputs.data, self.pending_data))
+        self.legal = and_(self.legal, graph.all([self.pending, running, withdrawn]) ^ 1)
         self.silent = self._counted(self.silent, graph.all([running, some, seen.valid ^ 1]))
         self.pending = graph.all([running, inputs.offered, seen.ready ^ 1])
-        self.refused = self._counted(self.refused, both(self.pending, some ^ 1))
-        changed = graph.either(seen.valid ^ 1, graph.unequal(seen.result, self.held_result))
+        self.refused = self._counted(self.refused, and_(self.pending, some ^ 1))
+        changed = graph.or_(seen.valid ^ 1, graph.unequal(seen.result, self.held_result))
         faults = [
-            both(seen.valid, some ^ 1),
+            and_(seen.valid, some ^ 1),
             graph.all([seen.valid, self.is_x[0], graph.unequal(seen.result, self.expected)]),
             graph.all([running, self.held, changed]),
-            both(inputs.reset, seen.ready) if self.manifest.reset else FALSE,
+            and_(inputs.reset, seen.ready) if self.manifest.reset else FALSE,
             self.silent[-1],
             self.refused[-1],
         ]
@@ -138,13 +138,13 @@ class _Monitor:
         return self.legal, graph.any(faults)
 
     def _counted(self, flags: Word, again: int) -> Word:
-        return [self.graph.both(again, earlier) for earlier in [TRUE, *flags[:-1]]]
+        return [self.graph.and_(again, earlier) for earlier in [TRUE, *flags[:-1]]]
 
     def _move_queue(self, inputs: _Inputs, seen: _Seen) -> None:
         graph = self.graph
         leaves, enters = (
-            graph.both(seen.valid, inputs.takes),
-            graph.both(inputs.offered, seen.ready),
+            graph.and_(seen.valid, inputs.takes),
+            graph.and_(inputs.offered, seen.ready),
         )
         waiting, is_x = (
             [
@@ -156,6 +156,6 @@ class _Monitor:
         matches = graph.unequal(inputs.data[: len(self.x)], self.x) ^ 1
         for place, before in enumerate([TRUE, *waiting[:-1]]):
             lands = graph.all([enters, before, waiting[place] ^ 1])
-            self.waiting[place] = graph.both(inputs.reset ^ 1, graph.either(waiting[place], lands))
-            marked = graph.either(is_x[place], graph.both(lands, matches))
-            self.is_x[place] = graph.both(inputs.reset ^ 1, marked)
+            self.waiting[place] = graph.and_(inputs.reset ^ 1, graph.or_(waiting[place], lands))
+            marked = graph.or_(is_x[place], graph.and_(lands, matches))
+            self.is_x[place] = graph.and_(inputs.reset ^ 1, marked)

@@ -103,9 +103,9 @@ class StreamArgument:
         if seen.valid == FALSE:
             return seen
         (takes,) = self.graph.variables(1)
-        limited = self._step(state, m_axis_tready=self.graph.both(takes, seen.valid ^ 1))
+        limited = self._step(state, m_axis_tready=self.graph.and_(takes, seen.valid ^ 1))
         statement = "m_axis_tvalid does not depend on the inputs"
-        self._never(statement, self.graph.differ(seen.valid, limited.valid))
+        self._never(statement, self.graph.xor(seen.valid, limited.valid))
         return limited
 
     def _when_holding(self, idle: Invariant, shown: list[tuple[int, State]]) -> Invariant:

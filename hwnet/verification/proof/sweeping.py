@@ -33,7 +33,7 @@ def sat_sweep(graph: Graph, literals: Word, reference: Word, deadline: Deadline)
             deadline.check()
             update(done)
             gate = graph.gates[node]
-            rebuilt = graph.both(*(new[bit >> 1] ^ bit & 1 for bit in gate)) if gate else 2 * node
+            rebuilt = graph.and_(*(new[bit >> 1] ^ bit & 1 for bit in gate)) if gate else 2 * node
             new[node] = sweep.simplest(rebuilt)
     return [new[bit >> 1] ^ bit & 1 for bit in literals]
 

@@ -54,7 +54,7 @@ def violations_of(
         earlier = FALSE
         for is_chosen, is_reached in zip(chosen, reached, strict=True):
             violations.append((is_highest, earlier ^ 1, is_reached, is_chosen ^ 1))
-            earlier = graph.either(earlier, is_reached)
+            earlier = graph.or_(earlier, is_reached)
     for neuron, word in zip(neurons, scores, strict=False):
         low, high = bounds_of(neuron, top)
         lowest = Type.holding(low, high).low
@@ -80,7 +80,7 @@ def level_words(graph: Graph, codes: Sequence[Word], source: Classifier) -> list
         upper, first = [*word[shift:-1], word[-1] ^ (low < 0)], start - (low >> shift)
         inside = graph.add(upper, constant(-first, source.bits))[: source.bits]
         reached, passed = (graph.at_least(upper, first + n) for n in (0, 1 << source.bits))
-        levels[feature] = [graph.select(passed, TRUE, graph.both(reached, bit)) for bit in inside]
+        levels[feature] = [graph.select(passed, TRUE, graph.and_(reached, bit)) for bit in inside]
     return levels
 
 
@@ -96,12 +96,12 @@ def differences(graph: Graph, source: Classifier, right: SLLP, others: Sequence[
             for level in range(low - 1, high + 2)
         ]
         beaten = [
-            graph.any(graph.both(graph.any(reached), reached[k] ^ 1) for reached in levels)
+            graph.any(graph.and_(graph.any(reached), reached[k] ^ 1) for reached in levels)
             for k in range(len(sllp.neurons))
         ]
         # The first class that is not beaten wins, so the label says how long a run of them is.
         fires = graph.any(reaches(neuron, _Level(0)) for neuron in sllp.neurons)
-        return [*accumulate(beaten, graph.both), fires]
+        return [*accumulate(beaten, graph.and_), fires]
 
     decided = decision(right)
     return [graph.unequal(decided, decision(other)) for other in others]

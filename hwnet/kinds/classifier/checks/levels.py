@@ -112,14 +112,14 @@ def _as_box(graph: Graph, region: NDArray[Any], scales: list[Word]) -> int | Non
         ends = [(int(extent[0]), int(extent[-1]) + 1) for extent in extents]
         if inside[tuple(slice(*pair) for pair in ends)].all():
             faces = zip(scales, ends, strict=True)
-            return graph.all(graph.both(s[low], s[high] ^ 1) for s, (low, high) in faces) ^ negated
+            return graph.all(graph.and_(s[low], s[high] ^ 1) for s, (low, high) in faces) ^ negated
     return None
 
 
 def _bit(graph: Graph, reaches: Word, place: int) -> int:
     run = 1 << place
     starts = range(run, len(reaches) - 1, 2 * run)
-    return graph.any(graph.both(reaches[start], reaches[start + run] ^ 1) for start in starts)
+    return graph.any(graph.and_(reaches[start], reaches[start + run] ^ 1) for start in starts)
 
 
 def _sides(region: NDArray[Any]) -> list[NDArray[Any]]:

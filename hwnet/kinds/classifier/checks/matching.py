@@ -95,7 +95,7 @@ class Merger:
         for first in range(0, len(pairs), _PAIRS_AT_ONCE):
             self.deadline.check()
             part = pairs[first : first + _PAIRS_AT_ONCE]
-            miters = [self.graph.differ(*pair) for pair in part]
+            miters = [self.graph.xor(*pair) for pair in part]
             miters = self.graph.substituted(miters, free) if free else miters
             doubts = may_be_satisfiable(self.graph, miters, _CONFLICTS_FOR_A_MATCH)
             for (literal, other), doubted in zip(part, doubts, strict=True):

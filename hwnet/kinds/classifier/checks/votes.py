@@ -91,7 +91,7 @@ class Scores:
         """By a higher score or, with an equal one, by coming first."""
         ahead = TRUE if one < other else FALSE
         for a, b in zip(self.scores[one], self.scores[other], strict=True):
-            ahead = self.graph.select(self.graph.differ(a, b), a, ahead)
+            ahead = self.graph.select(self.graph.xor(a, b), a, ahead)
         return ahead
 
     def wins(self) -> Word:
@@ -100,7 +100,7 @@ class Scores:
 
     def violations(self, answer: Sequence[Word]) -> Iterator[Impossible]:
         graph, (label, (accepted,), *shown) = self.graph, answer
-        yield (graph.differ(accepted, self.accepted),)
+        yield (graph.xor(accepted, self.accepted),)
         yield (graph.at_least(label, len(self.scores)),)
         for chosen in range(len(self.scores)):
             is_chosen = graph.unequal(label, constant(chosen, len(label))) ^ 1
@@ -151,7 +151,7 @@ def prove_committee(
         # An argmax need not be right for sums that the votes cannot reach.
         ranges = zip(any_sums, lows, score_spans(committee), strict=True)
         reachable = graph.all(
-            graph.both(graph.at_least(word, least - low), graph.at_least(word, most - low + 1) ^ 1)
+            graph.and_(graph.at_least(word, least - low), graph.at_least(word, most - low + 1) ^ 1)
             for word, low, (least, most) in ranges
         )
         claimed = ((reachable, *each) for each in violations(any_sums, for_any_sums))

@@ -32,7 +32,7 @@ def rule_claims(graph: Graph, transfer: Transfer, rules: Rules) -> list[Claim]:
     violations += [(conflict, found ^ 1) for found in y]
     violations += [(conflict ^ 1, broken) for broken in _broken(graph, rules, y)]
 
-    other = [graph.either(*pair) for pair in zip(x, graph.variables(len(x)), strict=True)]
+    other = [graph.or_(*pair) for pair in zip(x, graph.variables(len(x)), strict=True)]
     is_model = graph.any(_broken(graph, rules, other)) ^ 1
     violations.append((is_model, conflict))
     violations += [(is_model, found, held ^ 1) for found, held in zip(y, other, strict=True)]
@@ -41,7 +41,7 @@ def rule_claims(graph: Graph, transfer: Transfer, rules: Rules) -> list[Claim]:
 
 def _broken(graph: Graph, rules: Rules, held: Word) -> list[int]:
     return [
-        graph.both(
+        graph.and_(
             graph.all(held[attribute] for attribute in premise),
             TRUE if contradiction else graph.all(held[attribute] for attribute in conclusion) ^ 1,
         )

@@ -61,7 +61,7 @@ def program_meaning(graph: Graph, program: Logic, inputs: Words, enabled: Word) 
                 assert_never(condition)
 
     def fires(index: int) -> int:
-        return graph.both(enabled[index], holds(program.rules[index].condition))
+        return graph.and_(enabled[index], holds(program.rules[index].condition))
 
     for stratum in program.strata:
         names = [name for name in stratum.names if name not in inputs]
@@ -85,8 +85,8 @@ def program_meaning(graph: Graph, program: Logic, inputs: Words, enabled: Word) 
 def table_meaning(graph: Graph, table: DecisionTable, inputs: Words) -> Meaning:
     wins, matched = [], FALSE
     for fits in fitting_rows(graph, table, inputs):
-        wins.append(graph.both(fits, matched ^ 1))
-        matched = graph.either(matched, fits)
+        wins.append(graph.and_(fits, matched ^ 1))
+        matched = graph.or_(matched, fits)
     columns = {RULE: list(range(len(wins)))}
     for place, result in enumerate(table.results):
         columns[result.name] = [row.results[place] for row in table.rows]
@@ -164,7 +164,7 @@ def _between(graph: Graph, word: Sequence[int], low: int, high: int) -> int:
     free = (low ^ high).bit_length()
     leading = [bit ^ (~low >> place & 1) for place, bit in enumerate(word)][free:]
     rest, mask = word[:free], bits.full_mask(free)
-    inside = graph.both(
+    inside = graph.and_(
         graph.at_least(rest, low & mask), graph.at_least(rest, (high & mask) + 1) ^ 1
     )
-    return graph.both(graph.all(reversed(leading)), inside)
+    return graph.and_(graph.all(reversed(leading)), inside)

@@ -69,7 +69,7 @@ class Examination:
         watched = program.needed_for(names_read((*program.properties, *program.assumptions)))
         watched -= program.needed_for(output.name for output in program.outputs)
         fires = {
-            index: graph.both(self.assumed, literal)
+            index: graph.and_(self.assumed, literal)
             for index, literal in enumerate(self.meaning.fired)
             if not watched.issuperset(program.rules[index].conclusions)
         }
@@ -78,7 +78,7 @@ class Examination:
             yield self._warning(index, "never fires", "")
 
         decisive = decisive_rules(program, search, self.meaning)
-        matters = {index: graph.both(self.assumed, decisive[index]) for index in fires}
+        matters = {index: graph.and_(self.assumed, decisive[index]) for index in fires}
         for index in search.never_true(matters, "looking for rules that never matter"):
             yield self._warning(index, "never matters", ": without it, every output is the same")
 

@@ -34,7 +34,7 @@ class LogicSearch(Search):
         """The conjunction of assumptions. If no input meets them, anything would be proved."""
         together = self.graph.all(literals)
         if literals and self.example(together) is None:
-            so_far = accumulate(literals, self.graph.both)
+            so_far = accumulate(literals, self.graph.and_)
             first = next(index for index, met in enumerate(so_far) if self.example(met) is None)
             alone = self.example(literals[first]) is None
             fault = statements[first]

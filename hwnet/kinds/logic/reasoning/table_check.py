@@ -63,7 +63,7 @@ def _shadowed_rows(table: DecisionTable, search: LogicSearch) -> Iterator[dict[s
         if cover := next((other for other in earlier if _contains(other, row)), None):
             found[index] = [cover]
         else:
-            doubtful[index] = graph.both(fits[index], graph.any(fits[i] for i in overlapping) ^ 1)
+            doubtful[index] = graph.and_(fits[index], graph.any(fits[i] for i in overlapping) ^ 1)
     for index in search.never_true(doubtful, "looking for shadowed rows"):
         earlier = [table.rows[other] for other in table.earlier_overlaps(index)]
         found[index] = [other for other in earlier if _meets(other, table.rows[index])]
