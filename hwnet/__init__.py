@@ -1,6 +1,6 @@
 """hwnet: a compiler from knowledge to exact hardware.
 
-The names in `__all__` are public, as docs/python.md describes them. All else is internal.
+The names in `__all__` are public, as docs/reference/python.md describes them. All else is internal.
 """
 
 from importlib import import_module

@@ -21,8 +21,8 @@ FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
 def blocks(page):
-    """Transcripts run wherever they stand, and scripts in the walk-throughs."""
-    kinds = ("console", "pycon", "python") if "walkthroughs" in page.parts else ("console", "pycon")
+    """Transcripts run wherever they stand, and scripts in the guides."""
+    kinds = ("console", "pycon", "python") if "guides" in page.parts else ("console", "pycon")
     found = re.findall(r"^```(\w+)\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
     return [(kind, text) for kind, text in found if kind in kinds]
 

@@ -20,7 +20,7 @@ from scripts import api_reference
 
 ROOT = Path(__file__).parent.parent
 COMMANDS = typer.main.get_command(app).commands
-MANUAL = "\n".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
+MANUAL = "\n".join(page.read_text("utf-8") for page in (ROOT / "docs/reference").glob("*.md"))
 CHANGED = {
     "hwnet attach --order = None",
     "attach keyword order = None",
@@ -127,7 +127,7 @@ def test_a_docstrings_parameters_are_those_of_the_signature(name):
 
 @pytest.mark.parametrize("name", hwnet.__all__)
 def test_every_name_is_in_the_manual(name):
-    assert re.search(rf"`{name}[`(]", (ROOT / "docs/python.md").read_text("utf-8"))
+    assert re.search(rf"`{name}[`(]", (ROOT / "docs/reference/python.md").read_text("utf-8"))
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -61,7 +61,7 @@ class Inner(Struct, frozen=True):
 
 
 class Manifest(Struct, frozen=True, kw_only=True, dict=True):
-    """The fields are described in docs/build-folder.md. One that is None is left out."""
+    """The fields are described in docs/reference/build-folder.md. One that is None is left out."""
 
     format: int = FORMAT
     top: str

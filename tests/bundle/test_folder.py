@@ -118,6 +118,6 @@ def test_a_source_that_is_not_the_manifests(folder):
 
 
 def test_every_field_and_role_is_documented(folder):
-    page = (TESTS.parent / "docs" / "build-folder.md").read_text()
+    page = (TESTS.parent / "docs/reference/build-folder.md").read_text()
     names = [*(field.name for field in fields(Manifest)), *BuildFolder.open(folder).manifest.files]
     assert [name for name in names if f"`{name}`" not in page] == []
