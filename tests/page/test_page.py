@@ -171,3 +171,10 @@ def test_the_proofs_card_has_each_property_and_assumption(browse, tmp_path):
         f"proved {lines[2]} line 6",
         f"proved {lines[1]} line 5",
     ]
+
+
+def test_the_page_names_the_myhdl_file_with_its_verdict(tmp_path, examples):
+    hwnet.build(examples / "shapes.cxt", tmp_path, emit="myhdl")
+    digest = hashlib.sha256((tmp_path / "shapes_myhdl.py").read_bytes()).hexdigest()
+    row = rf'shapes_myhdl.py</code><small>{digest}</small>\s*<td class="pass">'
+    assert re.search(row, (tmp_path / "report.html").read_text("utf-8"))

@@ -1,13 +1,13 @@
 """Outside programs, which the Makefile lists and `make test` installs where it can."""
 
-import os
 import shutil
 
 import pytest
 
 
 def missing(reason):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    """In CI, the conftest.py at the root makes this a failure."""
+    pytest.skip(reason)
 
 
 def program(name):

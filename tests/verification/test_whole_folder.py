@@ -179,3 +179,42 @@ def test_emit_adds_up(cli, examples, tmp_path):
     emit = ["--emit", "vhdl", "--emit", "c", "--no-verify"]
     assert cli("build", examples / "shapes.cxt", "-o", tmp_path, *emit).status == 0
     assert (tmp_path / "shapes.vhd").exists() and (tmp_path / "shapes.c").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "check"),
+    [
+        ("fan_tb.v", TEXT_EDITS["fan_tb.v"], "passes the core, and fails one planted vector"),
+        ("fan_tb.hex", lambda text: text + "none\n", "holds vectors"),
+        ("fan.md", TEXT_EDITS["fan.md"], "lists the source's names in order"),
+        ("fan_constants.vh", lambda text: text + "`define MORE 1\n", "says what the source gives"),
+    ],
+)
+def test_without_hashes_a_file_is_judged_by_what_it_says(plain, tmp_path, name, change, check):
+    folder = shutil.copytree(plain, tmp_path / "out")
+    edit(folder / name, change)
+    forget_hashes(folder)
+    verification = hwnet.verify(folder)
+    assert (verification.files[name], verification.counterexample["check"]) == ("fail", check)
+
+
+def test_an_edited_file_that_cannot_be_tested_leaves_the_proof_unknown(plain, tmp_path):
+    folder = shutil.copytree(plain, tmp_path / "out")
+    (folder / "fan.onnx").write_bytes(b"")
+    proof = hwnet.prove(folder)
+    assert (proof.verdict, proof.files["fan.onnx"]) == ("unknown", "unknown")
+
+
+def test_a_file_of_a_later_release_is_named_as_not_judged(plain, tmp_path):
+    folder = shutil.copytree(plain, tmp_path / "out")
+    edit(folder / "manifest.json", replace('"files": {', '"files": {"later": "fan.later",'))
+    (folder / "fan.later").write_text("")
+    assert hwnet.verify(folder).not_judged == ["fan.later"]
+
+
+def test_an_edited_image_fails(build, examples):
+    folder = build(examples / "shapes.cxt", arch="scan", loadable=True)
+    name = json.loads((folder / "manifest.json").read_text())["files"]["image"]
+    edit(folder / name, replace(r"(?m)^[0-9a-f]+\b", lambda found: "0" * len(found[0])))
+    forget_hashes(folder)
+    assert hwnet.verify(folder).files[name] == "fail"

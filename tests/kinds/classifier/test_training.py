@@ -29,7 +29,8 @@ exact_methods = pytest.mark.parametrize("method", ["merge", "eliminate"])
 
 
 @parametrize_with_checks([SLLPClassifier(method, max_synapses=None) for method in METHODS])
-def test_scikit_learn_protocol(estimator, check, brief):
+def test_scikit_learn_protocol(estimator, check, brief, monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or the check of the array API skips itself
     check(estimator)
 
 

@@ -313,3 +313,22 @@ def test_cores_are_built_and_checked_from_a_sheet(cli, saved, examples, tmp_path
     out = hwnet.build(examples / "pumps.sllp", tmp_path / "pumps", verify=False).path
     outcome = cli("verify", out, "--table", book, "--sheet", "pumps", "--vectors", 20, "--json")
     assert (outcome.status, json.loads(outcome.out)["table_rows"]) == (0, 5)
+
+
+def test_a_workbook_with_both_marks_is_trained_on_and_predicted_by_value(cli, saved, tmp_path):
+    """Beside `0,72`, the text `12.104` is twelve thousand, and so is greater than `950,5`."""
+    rows = [["0,72", "low"], ["950,5", "low"], ["12.104", "high"], ["15.300", "high"]]
+    book, model = saved("a.xlsx", workbook(a=[["v", "y"], *rows])), tmp_path / "a.sllp"
+    options = ["--target", "y", "--method", "merge", "--holdout", 0, "-o", model]
+    assert cli("train", book, *options).status == 0
+    assert hwnet.read(model).predict([[12.104], [12104]]) == ["low", "high"]
+    plain = saved("a.csv", "v\n0.72\n950.5\n12104\n15300\n")
+    assert cli("predict", model, book).out == cli("predict", model, plain).out != ""
+
+
+def test_a_workbook_with_sixteen_digits_is_not_trained_on_as_if_they_were_equal(cli, saved):
+    rows = [[1234567890123456, "a"], [1234567890123457, "b"]] * 3
+    book = saved("a.xlsx", workbook(a=[["v", "y"], *rows]))
+    model = book.with_suffix(".sllp")
+    outcome = cli("train", book, "--target", "y", "--method", "merge", "-o", model)
+    assert outcome.status == 2 and "'v'" in outcome.err and not model.exists()

@@ -1,1 +1,0 @@
-"""Cores of committees and of raw inputs, against definitions in plain Python."""
