@@ -70,7 +70,7 @@ def brief(monkeypatch):
     monkeypatch.setattr(voting, "_ROUNDS", 8)
     monkeypatch.setattr(voting, "_TRIAL_ROUNDS", 5)
     monkeypatch.setattr(voting, "_FEWEST_COPIES", 300)
-    monkeypatch.setattr(voting, "_MOST_TAUGHT_CELLS", 0)
+    monkeypatch.setattr(voting, "_MOST_DISTILLED_CELLS", 0)
 
 
 @pytest.fixture(autouse=True)

@@ -189,7 +189,11 @@ def _print_recall(rows: str, accuracy: "Accuracy") -> None:
 
     recall = {name: share for name, share in accuracy.recall.items() if share is not None}
     worst = sorted(recall, key=recall.__getitem__)[:_MOST_CLASSES_LISTED]
-    print(f"{rows} recall" + f", the lowest {len(worst)}" * (len(worst) < len(recall)) + ":")
+    print(
+        f"{rows} recall, the lowest {len(worst)}:"
+        if len(worst) < len(recall)
+        else f"{rows} recall:"
+    )
     for name in accuracy.recall:
         if name in worst or len(accuracy.recall) <= _MOST_CLASSES_LISTED:
             share = f"{recall[name]:.1%}" if name in recall else "no rows"

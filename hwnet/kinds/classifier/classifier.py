@@ -1,10 +1,10 @@
 """The classifier as users hold it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from hwnet.base.bits import Booleans
 from hwnet.base.errors import InputError, did_you_mean
@@ -12,12 +12,10 @@ from hwnet.base.quantiser import Quantiser
 from hwnet.kinds.classifier.definition.committee import Committee
 from hwnet.kinds.classifier.definition.explanation import account, explanations
 from hwnet.kinds.classifier.definition.model import Model
-from hwnet.kinds.classifier.definition.sllp import SLLP, Box, Decision, Neuron
+from hwnet.kinds.classifier.definition.sllp import SLLP, Box, Decision, Neuron, blocks
 from hwnet.kinds.classifier.features.types import InputTypes
 
 NamedBox = Mapping[str, tuple[int | None, int | None]]
-
-_CELLS_AT_ONCE = 2**22
 
 
 class Classifier(Model):
@@ -116,10 +114,10 @@ class Classifier(Model):
     @classmethod
     def from_trees(
         cls,
-        model: Any,
+        model: object,
         input_type: InputTypes | None = None,
         leaf_bits: int | None = None,
-        X: Any = None,
+        X: ArrayLike | None = None,
         missing: float | str | None = None,
     ) -> Self:
         """A decision tree, a forest or boosted trees as a classifier. No split moves.
@@ -179,7 +177,7 @@ class Classifier(Model):
             return len(self.network.synapses)
         return sum(len(box) for member in self.network.members for box in member.products)
 
-    def decide(self, samples: Any) -> Decision:
+    def decide(self, samples: ArrayLike) -> Decision:
         """Classify rows exactly as the core does.
 
         Parameters
@@ -201,32 +199,30 @@ class Classifier(Model):
         [[-5, -1]]
         """
         values, unknown = self._without_unknown_categories(samples)
-        step = max(1, _CELLS_AT_ONCE // len(self.features))
-        blocks = (values[first : first + step] for first in range(0, len(values) or 1, step))
-        parts = (self.decide_codes(self.quantiser.codes(block)) for block in blocks)
+        parts = (self.decide_codes(self.quantiser.codes(values[b])) for b in blocks(*values.shape))
         label, accepted, scores = map(np.concatenate, zip(*parts, strict=True))
         return Decision(label, accepted & ~unknown, scores)
 
-    def decide_despite_gaps(self, values: NDArray[np.floating]) -> Decision:
+    def decide_despite_gaps(self, values: NDArray[np.number]) -> Decision:
         """As the ONNX file decides: a NaN without a code gets the lowest, and is not accepted."""
         filled, gaps = self.without_gaps(values)
         label, accepted, scores = self.decide(filled)
         return Decision(label, accepted & ~gaps, scores)
 
-    def without_gaps(self, values: NDArray[np.floating]) -> tuple[NDArray[np.floating], Booleans]:
+    def without_gaps(self, values: NDArray[np.number]) -> tuple[NDArray[np.number], Booleans]:
         """The rows with -inf for each NaN that has no code, and which rows had one."""
         return _lowest_for_gaps(values, ~self.takes_gaps)
 
-    def _without_unknown_categories(self, samples: Any) -> tuple[NDArray[np.floating], Booleans]:
+    def _without_unknown_categories(self, rows: ArrayLike) -> tuple[NDArray[np.number], Booleans]:
         derived = np.isin(range(len(self.features)), [one.feature for one in self.indicators])
-        return _lowest_for_gaps(self.values(samples), derived & ~self.takes_gaps)
+        return _lowest_for_gaps(self.values(rows), derived & ~self.takes_gaps)
 
-    def values(self, samples: Any) -> NDArray[np.floating]:
+    def values(self, samples: ArrayLike) -> NDArray[np.floating]:
         """Raw rows as an array, with a column for each feature."""
-        if any(isinstance(name, str) for name in getattr(samples, "columns", ())):
-            from hwnet.kinds.classifier.features.preparation import (
-                values_of,  # pandas is slow to import
-            )
+        named = any(isinstance(name, str) for name in getattr(samples, "columns", ()))
+        if named and hasattr(samples, "rename"):
+            # pandas is slow to import.
+            from hwnet.kinds.classifier.features.preparation import values_of
 
             samples = values_of(samples.rename(columns=str), self)
         values = self.quantiser.floats(samples)
@@ -236,7 +232,7 @@ class Classifier(Model):
             )
         return values
 
-    def predict(self, samples: Any) -> list[str]:
+    def predict(self, samples: ArrayLike) -> list[str]:
         """The name of each row's class.
 
         Parameters
@@ -256,7 +252,7 @@ class Classifier(Model):
         """
         return [self.classes[label] for label in self.decide(samples).label]
 
-    def explain(self, samples: Any) -> list[str]:
+    def explain(self, samples: ArrayLike) -> list[str]:
         """Why each row gets its label: every class's score, and the conditions that make it.
 
         Parameters
@@ -302,7 +298,7 @@ class Classifier(Model):
 
     def __str__(self) -> str:
         least, most = min(self.quantiser.widths), max(self.quantiser.widths)
-        width = f"{least} to " * (least < most) + _count(most, "bit")
+        width = (f"{least} to " if least < most else "") + _count(most, "bit")
         parts = [
             _count(len(self.classes), "class", "classes"),
             f"{_count(len(self.features), 'feature')} of {width}",
@@ -318,10 +314,10 @@ class Classifier(Model):
 
 
 def _lowest_for_gaps(
-    values: NDArray[np.floating], features: Booleans
-) -> tuple[NDArray[np.floating], Booleans]:
+    values: NDArray[np.number], features: Booleans
+) -> tuple[NDArray[np.number], Booleans]:
     gaps = np.isnan(values) & features
-    return np.where(gaps, -np.inf, values) if gaps.any() else values, gaps.any(axis=1)
+    return np.where(gaps, -np.inf, values) if gaps.any() else values, np.asarray(gaps.any(axis=1))
 
 
 def _count(number: int, one: str, many: str = "") -> str:

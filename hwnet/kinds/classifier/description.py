@@ -29,7 +29,7 @@ def description(source: Classifier, scores: bool) -> Description:
             "accepted": accepted,
             "scores": _SCORES,
             QUERY_PORT: f"x, {_X}",
-            RESULT_PORT: f"label, {_LABEL}" + f", and {_SCORES}" * scores,
+            RESULT_PORT: f"label, {_LABEL}, and {_SCORES}" if scores else f"label, {_LABEL}",
             FLAG_PORT: f"accepted, {accepted}",
         },
         notes=list(_notes(quantiser)),

@@ -1,14 +1,14 @@
 """The dendritic classifier as a scikit-learn estimator."""
 
-from collections.abc import Collection, Mapping
-from typing import Any, Self
+from collections.abc import Collection, Hashable, Mapping
+from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_array, check_consistent_length, check_random_state
+from sklearn.utils import Tags, check_array, check_consistent_length, check_random_state
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
@@ -17,14 +17,15 @@ from hwnet.base.bits import Booleans
 from hwnet.base.errors import InputError, warn
 from hwnet.kinds.classifier.classifier import Classifier
 from hwnet.kinds.classifier.definition.sllp import Decision
-from hwnet.kinds.classifier.features.labelled import Labelled
+from hwnet.kinds.classifier.features.labelled import Labelled, Values
 from hwnet.kinds.classifier.features.preparation import features_of, first_unlearned, values_of
+from hwnet.kinds.classifier.features.types import InputTypes
 from hwnet.kinds.classifier.training import Settings, train
 from hwnet.kinds.classifier.training.probabilities import calibrated
 
 _MOST_REPEATED_CELLS = 100_000
 _NUMBER_TYPES = [np.float64, np.float32, np.uint8, np.int8, np.uint16, np.int16]
-"""Small integers stay as they are, since a table of pixels is large."""
+_NUMBERS = {"dtype": _NUMBER_TYPES, "ensure_all_finite": "allow-nan"}
 
 
 class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -84,11 +85,11 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         method: str | None = None,
         bits: int = 6,
         max_synapses: int | None = None,
-        random_state: Any = 0,
+        random_state: int | np.random.RandomState | None = 0,
         max_luts: int | None = None,
         lut_size: int = 6,
-        input_type: Any = None,
-        class_weight: Any = None,
+        input_type: InputTypes | None = None,
+        class_weight: str | Mapping[Hashable, float] | None = None,
         holdout: float = 0.2,
         keep: Collection[str] = (),
     ) -> None:
@@ -103,12 +104,12 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.holdout = holdout
         self.keep = keep
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Train on labelled rows.
 
         Parameters
@@ -135,10 +136,10 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """
         if not 0 <= self.holdout <= 0.9:
             raise InputError(f"holdout must be from 0 to 0.9, not {self.holdout}")
-        data, y = self._table(X, y)
-        check_classification_targets(y)
-        rows, weights = _weighted_rows(data.values, y, sample_weight)
-        classes, labels = np.unique(y[rows], return_inverse=True)
+        data, targets = self._table(X, y)
+        check_classification_targets(targets)
+        rows, weights = _weighted_rows(data.values, targets, sample_weight)
+        classes, labels = np.unique(targets[rows], return_inverse=True)
         names = [str(name) for name in classes]
         data = data._replace(
             values=data.values[rows], labels=labels, classes=names, weights=weights
@@ -153,48 +154,37 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self.temperature_, self._offsets = calibrated(self.model_, data, settings, self.holdout)
         return self
 
-    def _table(self, X: Any, y: Any) -> tuple[Labelled, NDArray[Any]]:
+    def _table(self, X: ArrayLike, y: ArrayLike) -> tuple[Labelled, NDArray[np.generic]]:
         if isinstance(X, pd.DataFrame) and X.size:
             validate_data(self, X, y, skip_check_array=True)
             y = column_or_1d(check_array(y, ensure_2d=False, dtype=None), warn=True)
             check_consistent_length(X, y)
         else:
-            X, y = validate_data(self, X, y, dtype=_NUMBER_TYPES, ensure_all_finite="allow-nan")
+            X, y = validate_data(self, X, y, **_NUMBERS)
         keep = [self.keep] if isinstance(self.keep, str) else self.keep
-        values, names, indicators, units = features_of(self._named(X), keep)
-        values = check_array(values, dtype=_NUMBER_TYPES, ensure_all_finite="allow-nan")
-        return Labelled(values, np.zeros(0, np.int64), names, (), indicators, units=units), y
+        data = features_of(self._named(X), keep)
+        return data._replace(values=check_array(data.values, **_NUMBERS)), np.asarray(y)
 
-    def _named(self, X: Any) -> pd.DataFrame:
-        return pd.DataFrame(X, copy=False).set_axis(list(self._columns()), axis="columns")
+    def _named(self, X: ArrayLike) -> pd.DataFrame:
+        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
+        return pd.DataFrame(X, copy=False).set_axis(list(names), axis="columns")
 
-    def _columns(self) -> Any:
-        return getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
+    def _settings(self, classes: NDArray[np.generic]) -> Settings:
+        seed = self.random_state
+        if not isinstance(seed, int | np.integer):
+            seed = check_random_state(seed).randint(2**31 - 1)
+        weights: str | dict[str, float] | None
+        if isinstance(given := self.class_weight, Mapping):
+            names: dict[Hashable, str] = {value: str(value) for value in classes}
+            # A fold may lack a class, so only a mapping that lacks one too can hold a typo.
+            complete = set(names) <= set(given)
+            weights = {names.get(k, str(k)): given[k] for k in given if k in names or not complete}
+        else:
+            weights = given
+        sizes = self.bits, self.max_synapses, int(seed), self.max_luts, self.lut_size
+        return Settings(self.method, *sizes, self.input_type, weights)
 
-    def _settings(self, classes: NDArray[Any]) -> Settings:
-        random = check_random_state(self.random_state)
-        seeded = isinstance(self.random_state, int | np.integer)
-        class_weight = self.class_weight
-        if isinstance(class_weight, Mapping):
-            names = {value: str(value) for value in classes}
-            complete = set(names) <= set(class_weight)
-            class_weight = {
-                names.get(key, key): weight
-                for key, weight in class_weight.items()
-                if key in names or not complete
-            }
-        return Settings(
-            self.method,
-            self.bits,
-            self.max_synapses,
-            int(self.random_state if seeded else random.randint(2**31 - 1)),
-            self.max_luts,
-            self.lut_size,
-            self.input_type,
-            class_weight,
-        )
-
-    def _values(self, X: Any) -> tuple[NDArray[np.float64], Booleans]:
+    def _values(self, X: ArrayLike) -> tuple[NDArray[np.float64], Booleans]:
         """The model's features, and the rows with a gap that it never learned.
 
         Such a gap is filled and not refused, since any fold of a cross-validation may hold one.
@@ -217,7 +207,7 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 filled |= gaps
         return values, filled
 
-    def decide(self, X: Any) -> Decision:
+    def decide(self, X: ArrayLike) -> Decision:
         """Classify rows exactly as the core does.
 
         Parameters
@@ -241,17 +231,17 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         label, accepted, scores = self.model_.decide(values)
         return Decision(label, accepted & ~filled, scores)
 
-    def predict(self, X: Any) -> Any:
+    def predict(self, X: ArrayLike) -> NDArray[np.generic]:
         labels = self.decide(X).label
         return self.classes_[labels]
 
-    def decision_function(self, X: Any) -> Any:
+    def decision_function(self, X: ArrayLike) -> NDArray[np.float64]:
         """Each class's score; with two classes, the second's less the first's."""
         scores = self.decide(X).scores.astype(np.float64)
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
     @available_if(lambda self: self.holdout)  # type: ignore[untyped-decorator]
-    def predict_proba(self, X: Any) -> Any:
+    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         """The softmax of the scores, calibrated on held-out rows.
 
         Parameters
@@ -271,9 +261,11 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         >>> (estimator.predict_proba([[0], [9]]) > 0.5).tolist()
         [[True, False], [False, True]]
         """
-        return softmax(self.decide(X).scores / self.temperature_ + self._offsets, axis=1)
+        return np.asarray(
+            softmax(self.decide(X).scores / self.temperature_ + self._offsets, axis=1)
+        )
 
-    def explain(self, X: Any) -> list[str]:
+    def explain(self, X: ArrayLike) -> list[str]:
         """Why each row gets its label.
 
         Parameters
@@ -297,7 +289,7 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def _weighted_rows(
-    values: NDArray[Any], y: NDArray[Any], sample_weight: Any
+    values: Values, y: NDArray[np.generic], sample_weight: ArrayLike | None
 ) -> tuple[NDArray[np.intp], NDArray[np.float64] | None]:
     """The rows to learn from, in an order of their own so that the given one does not matter.
 

@@ -119,14 +119,14 @@ def test_an_array_loses_its_row_numbers_unless_they_are_kept(trained):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_measurement_that_is_sorted_or_unique_is_kept(name, column):
-    assert features_of(pd.DataFrame({name: column, "v": NOISE})).names == [name, "v"]
+    assert features_of(pd.DataFrame({name: column, "v": NOISE})).features == [name, "v"]
 
 
 @pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "digits", "diabetes"])
 def test_public_tables_lose_no_column_however_they_are_sorted(name):
     X = getattr(datasets, f"load_{name}")(as_frame=True).data
     for column in X.columns[:4]:
-        assert features_of(X.sort_values(column)).names == list(X)
+        assert features_of(X.sort_values(column)).features == list(X)
 
 
 def test_the_command_and_the_estimator_prepare_a_table_alike(trained, tmp_path):

@@ -45,12 +45,9 @@ def _read(network: SLLP | Committee) -> list[int]:
 
 
 def _stand_ins(wording: Wording) -> Iterator[str]:
-    classifier = wording.classifier
+    classifier, quantiser = wording.classifier, wording.quantiser
     for feature in _read(classifier.network):
-        code, edges = (
-            classifier.quantiser.missing_code(feature),
-            wording.quantiser.edges_of(feature),
-        )
+        code, edges = quantiser.missing_code(feature), quantiser.edges_of(feature)
         if code is not None and (edges is None or code <= len(edges)):
             yield f"{on_one_line(classifier.features[feature])} {wording.raw(feature, code)}"
 
@@ -117,10 +114,10 @@ def _formulas(wording: Wording, sllp: SLLP) -> Iterator[str]:
         return f"{-weight} - {name}"
 
     for name, neuron in zip(classifier.classes, sllp.neurons, strict=True):
-        yield f"{on_one_line(name)} scores {'-' * (not neuron.excitatory)}{neuron.combine} of:"
+        yield f"{on_one_line(name)} scores {'' if neuron.excitatory else '-'}{neuron.combine} of:"
         for dendrite in neuron.dendrites:
             terms = ", ".join(map(term, dendrite.synapses))
-            yield f"  {'-' * (not dendrite.excitatory)}min({terms})"
+            yield f"  {'' if dendrite.excitatory else '-'}min({terms})"
     yield f"A name in brackets is a whole number, kept within 0 to {quantiser.top}:"
     for feature in _read(sllp):
         if feature in wording.indicators:
@@ -138,10 +135,8 @@ def _formulas(wording: Wording, sllp: SLLP) -> Iterator[str]:
 def explanations(classifier: Model, codes: Integers) -> list[str]:
     """For each row of codes: who wins, and where every class's score comes from."""
     network, wording = classifier.network, Wording(classifier)
-    names, scores = (
-        list(map(on_one_line, classifier.classes)),
-        classifier.decide_codes(codes).scores,
-    )
+    names = list(map(on_one_line, classifier.classes))
+    scores = classifier.decide_codes(codes).scores
     if isinstance(network, Committee):
         reasons = _votes_cast(wording, network, codes)
     else:
@@ -150,9 +145,8 @@ def explanations(classifier: Model, codes: Integers) -> list[str]:
     for row, by_class in zip(scores.tolist(), reasons, strict=True):
         winner, *others = order = sorted(range(len(names)), key=lambda label: -row[label])
         tied = ", ".join(names[label] for label in others if row[label] == row[winner])
-        lines = [
-            f"{names[winner]} has the highest score" + f", and comes before {tied}" * bool(tied)
-        ]
+        tie = f", and comes before {tied}" if tied else ""
+        lines = [f"{names[winner]} has the highest score{tie}"]
         for label in order:
             lines.append(f"  {names[label]} scores {row[label]}")
             lines += (f"    {reason}" for reason in by_class[label])
@@ -167,7 +161,7 @@ def _votes_cast(
     boxes = [[box_region(wording.classifier, b) for b in m.boxes] for m in committee.members]
     firing = np.array(list(committee.firing(codes))).reshape(len(boxes), len(codes)).T
     for row, fires in zip(codes.tolist(), firing, strict=True):
-        reasons = [[f"{bias:+} to start with"] * bool(bias) for bias in committee.biases]
+        reasons = [[f"{bias:+} to start with"] if bias else [] for bias in committee.biases]
         for index in np.flatnonzero(fires).tolist():
             place = next(place for place, box in enumerate(boxes[index]) if _inside(row, box))
             if (index, place) not in rules:
@@ -207,9 +201,8 @@ def _bounds_met(wording: Wording, sllp: SLLP, levels: Integers) -> Iterator[Sequ
             name = on_one_line(classifier.features[synapse.feature])
             side = "above" if (margin >= 0) == synapse.excitatory else "below"
             bound = "lower" if synapse.excitatory else "upper"
-            cause = (
-                f"{name} is {abs(margin)} step{'s' * (abs(margin) != 1)} {side} its {bound} bound"
-            )
+            steps = "1 step" if abs(margin) == 1 else f"{abs(margin)} steps"
+            cause = f"{name} is {steps} {side} its {bound} bound"
         return [f"by its rule {rules[id(dendrite)]}", f"as {cause}"]
 
     for row in levels.tolist():

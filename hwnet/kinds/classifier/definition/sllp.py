@@ -18,7 +18,13 @@ from hwnet.base.quantiser import whole_number
 Box = Mapping[int, tuple[int | None, int | None]]
 """For some features, the lowest and the highest code, both included. None is an open end."""
 
-_CELLS_AT_ONCE = 2**20
+_CELLS_AT_ONCE = 2**21
+
+
+def blocks(rows: int, width: int) -> list[slice]:
+    """At least one slice of the rows, each small enough to work on at once."""
+    step = max(1, _CELLS_AT_ONCE // width)
+    return [slice(first, first + step) for first in range(0, rows or 1, step)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,13 +125,11 @@ class Neuron:
         """One τ for each row of codes."""
         features, weights, signs, starts, dendrite_signs = self._arrays
         combine = np.max if self.combine == "max" else np.min
-
         tau = np.empty(len(codes), np.int64)
-        step = max(1, _CELLS_AT_ONCE // len(features))
-        for first in range(0, len(codes), step):
-            contributions = signs * (codes[first : first + step, features] + weights)
+        for block in blocks(len(codes), len(features)):
+            contributions = signs * (codes[block, features] + weights)
             dendrites = dendrite_signs * np.minimum.reduceat(contributions, starts, axis=1)
-            tau[first : first + step] = _sign(self.excitatory) * combine(dendrites, axis=1)
+            tau[block] = _sign(self.excitatory) * combine(dendrites, axis=1)
         return tau
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ class Categories(NamedTuple):
     """Each row's index into `names`."""
 
     @classmethod
-    def of(cls, texts: NDArray[Any]) -> Self:
+    def of(cls, texts: NDArray[np.object_]) -> Self:
         def order(name: str) -> tuple[bool, Decimal, str]:
             number = _number(name)
             return number is None, number or Decimal(), name

@@ -1,7 +1,7 @@
 """A table to learn from."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,14 @@ from numpy.typing import NDArray
 from hwnet.base.bits import Booleans, Integers
 from hwnet.kinds.classifier.definition.model import Indicator
 
+Values = NDArray[np.integer | np.floating]
+"""Small integers stay as they are, since a table of pixels is large."""
+
 
 class Labelled(NamedTuple):
     """Raw rows, with NaN where a number is missing. Every class has a row."""
 
-    values: NDArray[Any]
+    values: Values
     labels: Integers
     """Indices into `classes`."""
     features: Sequence[str]
@@ -25,6 +28,10 @@ class Labelled(NamedTuple):
     """Where each row stands in its file."""
     units: Sequence[str] = ()
 
+    @property
+    def names(self) -> tuple[tuple[str, ...], tuple[str, ...], tuple[Indicator, ...]]:
+        return tuple(self.features), tuple(self.classes), tuple(self.indicators)
+
     def only(self, rows: Booleans | Integers) -> Self:
         return self._replace(
             values=self.values[rows],
@@ -34,7 +41,7 @@ class Labelled(NamedTuple):
         )
 
 
-def equal_rows(columns: Iterable[NDArray[Any]]) -> tuple[Integers, Integers]:
+def equal_rows(columns: Iterable[Values]) -> tuple[Integers, Integers]:
     """Each row's group of equal rows, and each group's first row, in the order of the table."""
     hashes = np.zeros(1, np.uint64)
     for column in columns:

@@ -8,7 +8,7 @@ import re
 import shlex
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from hwnet.base.quantiser import outside, to_float32
 from hwnet.kinds.classifier.definition.model import Indicator, Model
 from hwnet.kinds.classifier.features import row_ids
 from hwnet.kinds.classifier.features.categories import Categories
-from hwnet.kinds.classifier.features.labelled import equal_rows
+from hwnet.kinds.classifier.features.labelled import Labelled, Values, equal_rows
 from hwnet.kinds.classifier.features.types import not_of_type, unused
 from hwnet.tables import numbers
 from hwnet.tables.columns import category_texts, respelt
@@ -33,50 +33,29 @@ _CODE = re.compile(r"\d+(st|nd|rd|th|[A-Za-z])")
 _FEWEST_LEVELS = 32
 
 
-class Features(NamedTuple):
-    values: NDArray[Any]
-    """Rows × features, with NaN where a number is missing."""
-    names: list[str]
-    indicators: list[Indicator]
-    units: list[str]
-
-    def only(self, rows: NDArray[np.bool_]) -> "Features":
-        """These rows, without the categories that none of them has."""
-        values = self.values[rows]
-        unseen = {one.feature for one in self.indicators if not values[:, one.feature].any()}
-        kept = [feature for feature in range(len(self.names)) if feature not in unseen]
-        places = {feature: place for place, feature in enumerate(kept)}
-        return Features(
-            values[:, kept],
-            [self.names[feature] for feature in kept],
-            [i._replace(feature=places[i.feature]) for i in self.indicators if i.feature in places],
-            [self.units[feature] for feature in kept],
-        )
-
-
 class _Numbers(NamedTuple):
-    values: NDArray[Any]
+    values: Values
     unit: str
 
 
 def features_of(
     table: pd.DataFrame, keep: Collection[str] = (), categorical: Collection[str] = ()
-) -> Features:
-    """A feature for each column of numbers, and for each value of any other column.
+) -> Labelled:
+    """A feature for each column of numbers, and for each value of any other column. No labels.
 
     A column in `keep` stays even if it only tells rows apart, and each spelling in it is a value.
     """
     table = with_columns(table, [*keep, *categorical])
     read = {name: _read(table, name, name in categorical) for name in table}
     columns = _informative(read, table, {*keep, *categorical})
-    features = Features(np.empty(0), [], [], [])
-    parts: list[NDArray[Any]] = []
+    names, units, indicators = [], [], []
+    parts: list[Values] = []
     taken = set(table.columns)
     for name, column in columns.items():
         if isinstance(column, _Numbers):
             _check_precision(table, name, column.values)
-            features.names.append(name)
-            features.units.append(column.unit)
+            names.append(name)
+            units.append(column.unit)
             parts.append(column.values)
             continue
         if name not in keep:
@@ -84,14 +63,26 @@ def features_of(
         limits.FEATURES.check(len(parts) + len(column.names))
         limits.TABLE_CELLS.check(len(table) * (len(parts) + len(column.names)))
         for code, value in enumerate(column.names):
-            features.indicators.append(Indicator(len(parts), name, value))
-            features.names.append(unused(f"{name}={value}", taken))
-            features.units.append("")
+            indicators.append(Indicator(len(parts), name, value))
+            names.append(unused(f"{name}={value}", taken))
+            units.append("")
             parts.append(column.codes == code)
     limits.FEATURES.check(len(parts))
-    # Small integers stay as they are, since a table of pixels is large.
-    kind = np.result_type(np.uint8, *{part.dtype for part in parts})
-    return features._replace(values=np.stack(parts, axis=1, dtype=kind))
+    values = np.stack(parts, axis=1, dtype=np.result_type(np.uint8, *{p.dtype for p in parts}))
+    return Labelled(values, np.zeros(len(table), np.int64), names, (), indicators, units=units)
+
+
+def without_unseen_categories(data: Labelled) -> Labelled:
+    unseen = {one.feature for one in data.indicators if not data.values[:, one.feature].any()}
+    kept = [feature for feature in range(len(data.features)) if feature not in unseen]
+    places = {feature: place for place, feature in enumerate(kept)}
+    seen = (one for one in data.indicators if one.feature in places)
+    return data._replace(
+        values=data.values[:, kept],
+        features=[data.features[feature] for feature in kept],
+        indicators=[one._replace(feature=places[one.feature]) for one in seen],
+        units=[data.units[feature] for feature in kept],
+    )
 
 
 def values_of(table: pd.DataFrame, model: Model) -> NDArray[np.float64]:
@@ -117,17 +108,13 @@ def values_of(table: pd.DataFrame, model: Model) -> NDArray[np.float64]:
         if model.takes_any_category and "" not in places:
             codes[texts == ""] = -1  # to a library, a gap is not the category `NA`
         other = 0 if model.takes_any_category else np.nan
-        if model.takes_any_category and "path" in table.attrs:
-            _warn_of_other_values(table, name, (codes < 0) & (texts != ""))
+        unknown = (codes < 0) & (texts != "")
+        if model.takes_any_category and "path" in table.attrs and unknown.any():
+            cause = f"holds {table[name].iloc[unknown.argmax()][:40]!r}, none of the model's values"
+            warn(str(fault(table, unknown, f"column {name!r} {cause}")))
         for code, feature in enumerate(places.values()):
             values[:, feature] = np.where(codes < 0, other, codes == code)
     return values
-
-
-def _warn_of_other_values(table: pd.DataFrame, name: str, rows: NDArray[np.bool_]) -> None:
-    if rows.any():
-        text = table[name].iloc[rows.argmax()][:40]
-        warn(str(fault(table, rows, f"column {name!r} holds {text!r}, none of the model's values")))
 
 
 def check_raw_types(table: pd.DataFrame, model: Model, values: NDArray[np.floating]) -> None:
@@ -140,10 +127,10 @@ def check_raw_types(table: pd.DataFrame, model: Model, values: NDArray[np.floati
             )
 
 
-def first_unlearned(table: pd.DataFrame, model: Model, values: NDArray[Any]) -> InputError | None:
+def first_unlearned(table: pd.DataFrame, model: Model, values: Values) -> InputError | None:
     """The first gap or category among `values_of` the table for which the model has no code."""
     unlearned = np.isnan(values) & ~model.takes_gaps
-    if not (rows := unlearned.any(axis=1)).any():
+    if not (rows := np.asarray(unlearned.any(axis=1))).any():
         return None
     feature = unlearned[rows.argmax()].argmax()
     name = model.features[feature]
@@ -225,7 +212,7 @@ def _numbers(table: pd.DataFrame, name: str) -> _Numbers:
     return _Numbers(numbers.numbers(cells, name), "".join(unit.split()))
 
 
-def _numbers_for(table: pd.DataFrame, name: str, model: Model, feature: int) -> NDArray[Any]:
+def _numbers_for(table: pd.DataFrame, name: str, model: Model, feature: int) -> Values:
     values, unit = _numbers(table, name)
     if unit and model.units and (learned := model.units[feature]) != unit:
         raise fault(
@@ -282,7 +269,7 @@ def _informative(
     return {name: column for name, column in columns.items() if name not in left_out}
 
 
-def _check_precision(table: pd.DataFrame, name: str, values: NDArray[Any]) -> None:
+def _check_precision(table: pd.DataFrame, name: str, values: Values) -> None:
     """The quantiser reads float32, which must leave the values apart."""
     if values.itemsize < 4 or values.dtype == np.float32:
         return

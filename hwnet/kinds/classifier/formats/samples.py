@@ -23,6 +23,7 @@ from hwnet.kinds.classifier.features.preparation import (
     first_unlearned,
     values_of,
     with_columns,
+    without_unseen_categories,
 )
 from hwnet.kinds.classifier.features.row_ids import FEW_VALUES
 from hwnet.tables import cells
@@ -53,35 +54,35 @@ def read_labelled(
     if not complete.any():
         raise InputError(f"column {target!r} is empty", path)
     with located(path):
-        features = features_of(
+        data = features_of(
             others if complete.all() else others[complete],
             [name for name in keep if name in others],
             [name for name in categorical if name in others],
         )
-    gaps = np.isnan(features.values).any(axis=1)
-    values, names, indicators, units = features.only(~gaps) if drop_incomplete else features
+    gaps = np.asarray(np.isnan(data.values).any(axis=1))
     if drop_incomplete:
+        data = without_unseen_categories(data.only(~gaps))
         complete[complete.copy()] = ~gaps
         if not complete.any():
             raise InputError("every row has a missing value; leave columns out with --ignore", path)
         if not complete.all():
             warn(f"{(~complete).sum():,} of {len(table):,} rows are incomplete and left out")
     elif gaps.any():
-        name = names[np.isnan(values[gaps.argmax()]).argmax()]
-        stored = f"the model stores what to take for the {np.isnan(values).sum():,} missing"
+        name = data.features[np.isnan(data.values[gaps.argmax()]).argmax()]
+        stored = f"the model stores what to take for the {np.isnan(data.values).sum():,} missing"
         cause = f"column {name!r} has no value; {stored} number(s), or you can {_DROP}"
         warn(str(fault(table, gaps, cause)))
     classes = Categories.of(table[target].to_numpy(object)[complete])
     if target not in keep:
         classes = classes.merged(target)
-    if len(classes.names) > max(FEW_VALUES, len(values) / 2):
+    if len(classes.names) > max(FEW_VALUES, complete.sum() / 2):
         raise InputError(
-            f"column {target!r} has {len(classes.names):,} different values in {len(values):,} "
+            f"column {target!r} has {len(classes.names):,} different values in {complete.sum():,} "
             "rows; the target must hold classes, not measurements or names",
             path,
         )
     lines = table.index.to_numpy()[complete]
-    return Labelled(values, classes.codes, names, classes.names, indicators, None, lines, units)
+    return data._replace(labels=classes.codes, classes=classes.names, lines=lines)
 
 
 def _has_label(table: pd.DataFrame, target: str, as_written: bool, dropping: bool) -> Booleans:

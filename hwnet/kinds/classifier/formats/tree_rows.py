@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from hwnet.base.errors import InputError, did_you_mean
+from hwnet.base.errors import InputError
 from hwnet.base.files import PathLike
 from hwnet.base.names import located
 from hwnet.kinds.classifier.trees.categories import settled
 from hwnet.kinds.classifier.trees.ensemble import Ensemble
+from hwnet.kinds.classifier.trees.reading import as_spelt, require_columns
 from hwnet.tables import cells
-from hwnet.tables.columns import respelt
 from hwnet.tables.frames import read_table
 from hwnet.tables.numbers import looks_numeric, numbers
 from hwnet.tables.records import Sheet
@@ -27,11 +27,9 @@ def read_tree_rows(
     """Columns are found by name. For a model without names they are those of numbers, in order."""
     frame = read_table(path, encoding, sheet)
     given = list(frame.columns)
-    spelling = {ours: theirs for theirs, ours in respelt(given, ensemble.columns).items()}
-    wanted = [spelling.get(name, name) for name in ensemble.columns]
-    for name in (*ignore, *(wanted if ensemble.names else ())):
-        if name not in given:
-            raise InputError(f"there is no column {name!r}{did_you_mean(name, given)}", path)
+    wanted = as_spelt(ensemble, given)
+    with located(path):
+        require_columns((*ignore, *(wanted if ensemble.names else ())), given)
     if not set(wanted) <= set(given):
         wanted = [name for name in given if name not in ignore]
         if len(wanted) > ensemble.width and not (ensemble.categories or ensemble.find_categories):
@@ -39,7 +37,7 @@ def read_tree_rows(
         if len(wanted) > ensemble.width:
             wanted = [name for name in wanted if name.casefold() not in _LABELS]
         if len(wanted) != ensemble.width:
-            advice = "; leave the others out with --ignore" * (len(wanted) > ensemble.width)
+            advice = "; leave the others out with --ignore" if len(wanted) > ensemble.width else ""
             raise InputError(
                 f"the model reads {ensemble.width:,} columns without names, and the table has "
                 f"{len(wanted):,}{advice}",

@@ -13,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
+from numpy.typing import ArrayLike, NDArray
 
 from hwnet.base.errors import InputError, did_you_mean
 from hwnet.kinds.classifier.classifier import Classifier
@@ -46,7 +47,10 @@ def boxes_svg(classifier: Classifier, features: Sequence[str] = ()) -> str:
 
 
 def boxes_image(
-    classifier: Classifier, format: str, features: Sequence[str] = (), samples: Any = None
+    classifier: Classifier,
+    format: str,
+    features: Sequence[str] = (),
+    samples: ArrayLike | None = None,
 ) -> bytes:
     """The plot over the named features, or the most restricted ones, with any samples as dots."""
     if format not in FORMATS:
@@ -99,7 +103,7 @@ class _Plot:
         palette = matplotlib.colormaps["tab10" if count <= 10 else "tab20"]
         self.colours = to_rgba_array([palette(label % palette.N) for label in range(count)])
 
-    def draw(self, samples: Any) -> None:
+    def draw(self, samples: ArrayLike | None) -> None:
         axes, classifier = self.axes, self.classifier
         drawn = sum(map(self._boxes, range(len(classifier.classes))))
         if samples is not None:
@@ -112,9 +116,9 @@ class _Plot:
         else:
             axes.set_ylim(len(classifier.classes) - 0.5, -0.5)
             axes.set_yticks([])
-        title = f"Boxes: {drawn:,}" + f" of {classifier.dendrites:,}" * (
-            drawn < classifier.dendrites
-        )
+        title = f"Boxes: {drawn:,}"
+        if drawn < classifier.dendrites:
+            title += f" of {classifier.dendrites:,}"
         if len(classifier.features) > 2:
             title += f", projected from {len(classifier.features):,} features"
         axes.set_title(title, loc="left")
@@ -170,7 +174,7 @@ class _Plot:
             )
         return len(visible)
 
-    def _dots(self, samples: Any) -> None:
+    def _dots(self, samples: NDArray[np.floating]) -> None:
         samples = samples[~np.isnan(samples).any(axis=1)]
         samples = samples[:: -(-len(samples) // _MOST_POINTS) or 1]
         labels = self.classifier.decide(samples).label

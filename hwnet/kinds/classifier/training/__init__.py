@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +12,7 @@ from hwnet.base.limits import Limit
 from hwnet.base.quantiser import Quantiser, whole_number
 from hwnet.kinds.classifier.classifier import Classifier
 from hwnet.kinds.classifier.definition.model import through
-from hwnet.kinds.classifier.definition.sllp import SLLP
+from hwnet.kinds.classifier.definition.sllp import SLLP, blocks
 from hwnet.kinds.classifier.features.labelled import Labelled
 from hwnet.kinds.classifier.features.types import InputTypes
 from hwnet.kinds.classifier.training import calibration
@@ -39,7 +38,6 @@ _DEFAULT_SYNAPSES = 500
 _DEFAULT_SYNAPSES_PER_CLASS = 50
 _DEFAULT_LUTS = 200
 _DEFAULT_LUTS_PER_CLASS = 70
-_CELLS_AT_ONCE = 2**22
 _MOST_CALIBRATING_CELLS = 5_000_000
 
 
@@ -157,8 +155,7 @@ def _levels(
         positions[:, feature] = level.clip(0, quantiser.top)
     levels = through(windows, codes, quantiser.top)
     samples = Samples(levels, data.labels, len(data.classes), quantiser.top, data.weights)
-    names = tuple(data.features), tuple(data.classes), tuple(data.indicators)
-    return samples, positions, lambda sllp: Classifier(sllp, quantiser, *names, windows)
+    return samples, positions, lambda sllp: Classifier(sllp, quantiser, *data.names, windows)
 
 
 def _mean_of_one(data: Labelled) -> Floats:
@@ -183,19 +180,12 @@ def _committee(data: Labelled, settings: Settings, types: list[str | None]) -> C
     )
     quantiser = calibration.aligned(quantiser, few.values, few.labels, few.weights)
     quantiser = calibration.with_missing(quantiser, data.values, data.labels)
-    positions = _positions(quantiser, data.values)
+    positions = np.empty(data.values.shape, np.float32)
+    for block in blocks(count, len(data.features)):
+        positions[block] = quantiser.positions(data.values[block])
     low, high = calibration.range_without_outliers(quantiser.positions(few.values), few.labels)
     scales = (1 / np.maximum(high - low, 1)).astype(np.float32)
     rows = Rows(positions, data.labels, _mean_of_one(data), classes, scales)
     area = Area(settings.lut_size, quantiser.spans)
     committee = vote(rows, area, settings.budget(classes), settings.seed)
-    names = tuple(data.features), tuple(data.classes), tuple(data.indicators)
-    return Classifier(committee, quantiser, *names)
-
-
-def _positions(quantiser: Quantiser, values: NDArray[Any]) -> NDArray[np.float32]:
-    positions = np.empty(values.shape, np.float32)
-    step = max(1, _CELLS_AT_ONCE // values.shape[1])
-    for first in range(0, len(values), step):
-        positions[first : first + step] = quantiser.positions(values[first : first + step])
-    return positions
+    return Classifier(committee, quantiser, *data.names)

@@ -1,12 +1,12 @@
-"""More training rows, made by shaking the given ones as far as the classes allow."""
+"""More training rows, made by jittering the given ones as far as the classes allow."""
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.neighbors import NearestNeighbors
 
 from hwnet.base.bits import Integers
+from hwnet.kinds.classifier.training.rows import Floats, class_differences
 from hwnet.kinds.classifier.training.samples import Samples
 
 _NOISE = 0.05
@@ -24,29 +24,23 @@ _MOST_ROWS_OF_A_TREE = 10_000
 _MOST_FOREST_CLASSES = 20
 
 
-Positions = NDArray[np.float32]
-"""Codes before rounding, so that a row near the edge of a step often crosses it."""
-
-
 def augmented(
-    samples: Samples, positions: Positions, count: int, random: np.random.Generator
+    samples: Samples, positions: Floats, count: int, random: np.random.Generator
 ) -> Samples:
-    """`count` rows in random order. Each given row is drawn as often as its weight asks."""
-    by_class = np.argsort(samples.labels, kind="stable")
-    sizes = np.bincount(samples.labels)
-    starts = np.cumsum(sizes) - sizes
+    """`count` rows in random order. Each given row is drawn as often as its weight asks.
 
-    def shaken(rows: Integers, strength: float) -> Positions:
-        labels = samples.labels[rows]
-        mates = by_class[starts[labels] + random.integers(sizes[labels], size=(2, len(rows)))]
-        shift = _DIFFERENCE * (positions[mates[0]] - positions[mates[1]])
+    Positions are codes before rounding, so a row near the edge of a step often crosses it.
+    """
+
+    def jittered(rows: Integers, strength: float) -> Floats:
+        shift = _DIFFERENCE * class_differences(positions, samples.labels, rows, random)
         shift += max(_NOISE * samples.top, _LEAST_NOISE) * random.standard_normal(
             shift.shape, np.float32
         )
-        moved: Positions = positions[rows] + strength * shift
+        moved: Floats = positions[rows] + strength * shift
         return moved.clip(positions.min(axis=0), positions.max(axis=0))
 
-    def nearest_labels(points: Positions) -> Integers:
+    def nearest_labels(points: Floats) -> Integers:
         nearest: Integers = pairwise_distances_argmin(points, positions)
         return samples.labels[nearest]
 
@@ -55,19 +49,19 @@ def augmented(
 
     def harmless(strength: float) -> bool:
         """Few rows are carried next to a row of another class."""
-        return bool((nearest_labels(shaken(probes, strength)) != before).mean() <= _MOST_STRAYS)
+        return bool((nearest_labels(jittered(probes, strength)) != before).mean() <= _MOST_STRAYS)
 
     rows = random.permutation(np.resize(random.permutation(len(positions)), count))
     if samples.weights is not None:
         marks = (np.arange(count) + random.random()) * (samples.weights.sum() / count)
         rows = random.permutation(np.searchsorted(samples.weights.cumsum()[:-1], marks))
-    codes = np.rint(shaken(rows, next(filter(harmless, _STRENGTHS), 0.0))).astype(np.int64)
+    codes = np.rint(jittered(rows, next(filter(harmless, _STRENGTHS), 0.0))).astype(np.int64)
     if _is_noisy(samples, positions, probes):
         return _labelled_by_a_forest(samples, codes, random)
     return Samples(codes, samples.labels[rows], samples.classes, samples.top)
 
 
-def _is_noisy(samples: Samples, positions: Positions, probes: Integers) -> bool:
+def _is_noisy(samples: Samples, positions: Floats, probes: Integers) -> bool:
     """Whether many rows have another label than their nearest neighbour, and a forest can help."""
     if len(positions) < _FEWEST_FOREST_ROWS or samples.classes > _MOST_FOREST_CLASSES:
         return False

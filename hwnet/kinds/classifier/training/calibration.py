@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from hwnet.base.bits import Integers
 from hwnet.base.quantiser import MAX_BITS, Quantiser, to_float32, top_code
+from hwnet.kinds.classifier.features.labelled import Values
 
 _FLOAT32 = np.finfo(np.float32)
 _TAIL = 0.025
@@ -19,7 +19,7 @@ _CLEARLY = 3.0
 _LEAVES = 16
 
 
-def fit_quantiser(samples: NDArray[np.floating], labels: Integers, bits: int) -> Quantiser:
+def fit_quantiser(samples: Values, labels: Integers, bits: int) -> Quantiser:
     """Spread each feature's range over the codes, unless the features are unsigned words."""
     top = top_code(bits)
     values = to_float32(samples).clip(_FLOAT32.min, _FLOAT32.max).astype(np.float64)
@@ -47,7 +47,7 @@ def with_types(quantiser: Quantiser, types: Sequence[str | None]) -> Quantiser:
     return Quantiser(quantiser.bits, tuple(offsets), tuple(scales), tuple(types))
 
 
-def with_missing(quantiser: Quantiser, samples: NDArray[Any], labels: Integers) -> Quantiser:
+def with_missing(quantiser: Quantiser, samples: Values, labels: Integers) -> Quantiser:
     """A missing number counts as the median, or as a value whose classes are clearly more alike.
 
     A feature without gaps gets no such code, as nothing shows what a gap in it would mean.
@@ -75,7 +75,7 @@ def with_missing(quantiser: Quantiser, samples: NDArray[Any], labels: Integers) 
 
 
 def aligned(
-    quantiser: Quantiser, samples: NDArray[Any], labels: Integers, weights: NDArray[Any] | None
+    quantiser: Quantiser, samples: Values, labels: Integers, weights: Values | None
 ) -> Quantiser:
     """With each feature's steps moved, by at most a half, to meet at its most telling threshold."""
     values = to_float32(samples).clip(_FLOAT32.min, _FLOAT32.max)
@@ -95,7 +95,7 @@ def aligned(
     return replace(quantiser, offsets=tuple(np.clip(offsets, _FLOAT32.min, _FLOAT32.max)))
 
 
-def _word_width(values: NDArray[Any]) -> int:
+def _word_width(values: Values) -> int:
     """n if the table holds n-bit words and most columns reach 2ⁿ − 1, as pixels do; else 0."""
     highest = int(values.max())
     width = highest.bit_length()
@@ -105,7 +105,7 @@ def _word_width(values: NDArray[Any]) -> int:
 
 
 def range_without_outliers(
-    values: NDArray[Any], labels: Integers
+    values: Values, labels: Integers
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """One wild value must not squeeze all the others into a single code."""
     lowest, highest = values.min(axis=0), values.max(axis=0)

@@ -10,8 +10,9 @@ from sklearn.cluster import KMeans
 from hwnet.base import progress
 from hwnet.base.bits import Integers
 from hwnet.kinds.classifier.definition.sllp import SLLP, Dendrite, Neuron
-from hwnet.kinds.classifier.training.augmentation import Positions, augmented
+from hwnet.kinds.classifier.training.augmentation import augmented
 from hwnet.kinds.classifier.training.polishing import ABSENT, polish
+from hwnet.kinds.classifier.training.rows import Floats
 from hwnet.kinds.classifier.training.samples import Samples, sides, synapse_on
 from hwnet.kinds.classifier.training.soft import BIAS_RANGE, Reals, SoftBoxes
 from hwnet.kinds.classifier.training.tidying import class_shifts, without_dominated
@@ -37,7 +38,7 @@ _ROUNDING = (0.8, 0.98)
 _COOLING = {0.0: 0.06, 0.65: 0.025, 0.9: 0.008}
 
 
-def descend(samples: Samples, positions: Positions, budget: int, seed: int) -> SLLP:
+def descend(samples: Samples, positions: Floats, budget: int, seed: int) -> SLLP:
     random = np.random.default_rng(seed)
     count = min(max(len(samples.codes), _POOL_ROWS), _POOL_CELLS // samples.features)
     pool = augmented(samples, positions, count, random)

@@ -1,12 +1,9 @@
 """Setting rows aside to judge a model by. Equal rows always stay on one side."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from hwnet.base.bits import Booleans, Integers
-from hwnet.kinds.classifier.features.labelled import equal_rows
+from hwnet.kinds.classifier.features.labelled import Values, equal_rows
 
 _FEW_ROWS = 20
 _MOST_COMBINATIONS = 256
@@ -14,7 +11,7 @@ _MOST_LEVELS = 16
 _REPEATS = 4
 
 
-def held_out_rows(values: NDArray[Any], labels: Integers, share: float, seed: int) -> Booleans:
+def held_out_rows(values: Values, labels: Integers, share: float, seed: int) -> Booleans:
     """That share of each class's distinct rows, but never all rows of a class."""
     random = np.random.default_rng(seed)
     groups, firsts = equal_rows(values.T)
@@ -27,7 +24,7 @@ def held_out_rows(values: NDArray[Any], labels: Integers, share: float, seed: in
     return held[groups]
 
 
-def rows_recur(values: NDArray[Any]) -> bool:
+def rows_recur(values: Values) -> bool:
     """Whether a few combinations of a few levels come again and again, as in a log of switches.
 
     New rows will then be those same ones, so a model is best judged by the rows that it learned.

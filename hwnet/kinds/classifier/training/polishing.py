@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from hwnet.base import progress
 from hwnet.base.bits import Integers
+from hwnet.kinds.classifier.training.rows import Floats
 from hwnet.kinds.classifier.training.samples import Samples, sides
 
 ABSENT = 10_000
@@ -23,7 +24,6 @@ _SHARPNESS = 6.0
 _MOST_WORK = 10**9
 _FEWEST_ROWS = 5_000
 
-Losses = NDArray[np.float32]
 Levels = NDArray[np.int16]
 
 
@@ -75,8 +75,8 @@ class _Network:
         self.truth = self.scores[self.labels, np.arange(len(self.labels))]
         self.odds = self.exp(self.scores - self.truth + self.leads)
 
-    def exp(self, steps: NDArray[np.number]) -> Losses:
-        powers: Losses = np.exp((self.sharpness * steps).clip(-30, 30))
+    def exp(self, steps: NDArray[np.number]) -> Floats:
+        powers: Floats = np.exp((self.sharpness * steps).clip(-30, 30))
         return powers
 
     def _tau(self, dendrite: int) -> Levels:
@@ -119,9 +119,9 @@ class _View:
         self.floor, self.score, self.fixed = self.floor[rows], self.score[rows], self.fixed[rows]
         self.moving, self.direction = self.moving[rows], self.direction[rows]
 
-    def _losses(self, tau: Levels) -> Losses:
+    def _losses(self, tau: Levels) -> Floats:
         change = self.direction * (np.maximum(tau, self.floor) - self.score)
-        losses: Losses = np.log(self.fixed + self.moving * self.network.exp(change))
+        losses: Floats = np.log(self.fixed + self.moving * self.network.exp(change))
         return losses
 
     def _faces(self) -> tuple[Integers, Levels, NDArray[np.bool_], Levels]:
@@ -167,7 +167,7 @@ class _View:
                 return
             self.biases[moved] += step
 
-    def _tightenings(self, tau: Levels, below: Losses) -> tuple[Losses, Integers]:
+    def _tightenings(self, tau: Levels, below: Floats) -> tuple[Floats, Integers]:
         """The change in the loss from one more face, and its bias, both sides × choices.
 
         A face costs a row each level from its τ down to the face's own value. So one product

@@ -1,6 +1,6 @@
 """From a classifier's scores to probabilities that hold on new rows."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,7 +46,9 @@ def calibrated(model: Classifier, data: Labelled, settings: Settings, share: flo
     return Calibration(temperature * _spread(model, data), offsets)
 
 
-def _fitted(scores: NDArray[Any], judged: Labelled, log_prior: NDArray[np.float64]) -> Calibration:
+def _fitted(
+    scores: NDArray[np.float64], judged: Labelled, log_prior: NDArray[np.float64]
+) -> Calibration:
     rows, classes = scores.shape
     # As in Platt's scaling, rows that are all right do not prove that no row can be wrong.
     doubt = classes / (rows + classes)

@@ -52,3 +52,14 @@ class Rows:
         fold = fold[groups]
         count = 1 if once else min(_FOLDS, -(-_JUDGED_ROWS * _FOLDS // len(self)))
         return [(self.only(fold != k), self.only(fold == k)) for k in range(count)]
+
+
+def class_differences(
+    positions: Floats, labels: Integers, origins: Integers, random: np.random.Generator
+) -> Floats:
+    """For each origin, the difference between two rows of its class."""
+    by_class, sizes = np.argsort(labels, kind="stable"), np.bincount(labels)
+    own, starts = labels[origins], np.cumsum(sizes) - sizes
+    first, second = by_class[starts[own] + random.integers(sizes[own], size=(2, len(own)))]
+    differences: Floats = positions[first] - positions[second]
+    return differences

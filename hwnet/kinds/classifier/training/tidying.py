@@ -25,7 +25,7 @@ def without_dominated(biases: Integers, owners: Integers) -> tuple[Integers, Int
 def class_shifts(biases: Integers, owners: Integers, samples: Samples) -> Integers:
     """How far to move all faces of each class, where that clearly mends more rows than it spoils.
 
-    Shaking the rows blurs a border, and so pushes it towards the rarer class.
+    Jittering the rows blurs a border, and so pushes it towards the rarer class.
     """
     rows = slice(None, None, -(-samples.codes.size // _MOST_CELLS))
     inputs, labels = sides(samples.codes[rows]), samples.labels[rows]

@@ -57,7 +57,7 @@ class Tree:
             self.comparisons.append(self._cheapest(feature, *gap))
 
     def _cheapest(self, feature: int, above: int, up_to: int) -> Comparison:
-        """Any constant in the gap parts the rows alike; its middle is safest for new ones."""
+        """Every constant in the gap parts the rows alike; its middle is safest for new ones."""
         margin = (up_to - above) // 4
         above, up_to = above + margin, up_to - margin
         known = (c for c in self.comparisons if c.feature == feature and above < c.least <= up_to)

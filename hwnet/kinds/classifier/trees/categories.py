@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from hwnet.kinds.classifier.trees.ensemble import (
 )
 from hwnet.tables import cells
 from hwnet.tables.columns import category_texts
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _Placing = tuple[int, ...]
 """The column of each list."""
@@ -57,7 +60,7 @@ def settled(ensemble: Ensemble, columns: Columns | None) -> Ensemble:
     return with_categories(ensemble, find(columns)) if find else ensemble
 
 
-def places(column: Any, values: Sequence[object]) -> Floats:
+def places(column: "pd.Series", values: Sequence[object]) -> Floats:
     """Each cell's place in a list of categories, or NaN. They match as they do in `predict`."""
     from hwnet.kinds.classifier.features.categories import (
         Categories as Spellings,  # pandas is slow to import

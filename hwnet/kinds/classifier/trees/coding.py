@@ -13,7 +13,7 @@ from hwnet.base.errors import InputError
 from hwnet.base.quantiser import Quantiser, outside, span_of, to_float32
 from hwnet.kinds.classifier.definition.committee import Committee, Interval
 from hwnet.kinds.classifier.definition.model import Indicator, Model
-from hwnet.kinds.classifier.features.types import InputTypes, stated_types, unused
+from hwnet.kinds.classifier.features.types import InputTypes, not_of_type, stated_types, unused
 from hwnet.kinds.classifier.trees.ensemble import Ensemble, Rows, Split, beyond
 
 Product = tuple[Interval, ...]
@@ -115,10 +115,7 @@ class Coding:
         starts = [low, *sorted(edge for edge in edges if low < edge <= high)]
         column, missing = Ordered(len(self._features), starts, starts), None
         if values is not None and (faulty := outside(values, type_name)).any():
-            raise InputError(
-                f"column {name!r} holds {values[faulty.argmax()]:.7g}, but {type_name} has only "
-                f"whole numbers from {low} to {high}"
-            )
+            raise InputError(not_of_type(name, values[faulty.argmax()], type_name))
         self._refuse_lost_splits(name, type_name, tests)
         if (cell := _like_missing(column, tests)) is not None:
             missing = starts[cell]

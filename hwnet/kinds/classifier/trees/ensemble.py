@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,9 @@ from hwnet.base.bits import Integers
 from hwnet.base.errors import InputError
 from hwnet.base.quantiser import rounded_up
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 NODES = limits.Limit(500_000, "nodes of trees")
 
 Floats = NDArray[np.float64]
@@ -21,7 +24,7 @@ Rows = NDArray[np.floating]
 Precision = type[np.floating]
 Categories = Mapping[int, Sequence[Any]]
 """For a column whose categories the library has numbered, the value behind each number."""
-Columns = Sequence[Any]
+Columns = Sequence["pd.Series"]
 """A table's pandas Series, in the order of the ensemble's columns."""
 
 LARGEST_CATEGORY = 2**24 - 1
@@ -113,7 +116,7 @@ class Original(NamedTuple):
     """The model in its own library."""
 
     library: str
-    labels: Callable[[Any], Integers]
+    labels: Callable[["pd.DataFrame"], Integers]
     """The index of each row's class, for a DataFrame with the ensemble's columns in order."""
     takes_gaps: bool = True
     takes_codes: bool = False

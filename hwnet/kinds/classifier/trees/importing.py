@@ -3,7 +3,7 @@
 import logging
 import math
 from functools import cached_property
-from typing import Any, NamedTuple, TypeGuard
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -25,6 +25,9 @@ from hwnet.kinds.classifier.trees.gaps import (
 from hwnet.kinds.classifier.trees.members import committee_of
 from hwnet.kinds.classifier.trees.reading import in_order, with_rows
 from hwnet.kinds.classifier.trees.rounding import labelled, rounded
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 AGREEMENT = 0.995
 MOST_LEAF_BITS = 16
@@ -157,7 +160,7 @@ def _is_number(marker: float | None) -> TypeGuard[float]:
     return marker is not None and not math.isnan(marker)
 
 
-def _has_the_categories(frame: Any, ensemble: Ensemble) -> bool:
+def _has_the_categories(frame: "pd.DataFrame", ensemble: Ensemble) -> bool:
     """Otherwise a library would take the values of a category for their codes."""
     typed = {column for column, dtype in enumerate(frame.dtypes) if dtype.name == "category"}
     return typed == set(ensemble.listed)

@@ -1,13 +1,16 @@
 """hwnet's reading of a model against the answers of the model's own library."""
 
 from collections import defaultdict
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hwnet.base.bits import Integers
 from hwnet.base.errors import InputError
 from hwnet.kinds.classifier.trees.ensemble import Ensemble, Original, Rows
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _FEWEST_PROBES = 1000
 _MOST_CELLS = 2**22
@@ -57,7 +60,7 @@ def answers(ensemble: Ensemble, original: Original, rows: Rows) -> Integers:
         raise InputError(f"{original.library} cannot run the trees: {cause}") from None
 
 
-def answers_as_given(original: Original, samples: Any) -> Integers | None:
+def answers_as_given(original: Original, samples: "pd.DataFrame") -> Integers | None:
     """Its labels for the user's own DataFrame, if it takes that."""
     try:
         return original.labels(samples)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -25,6 +25,9 @@ from hwnet.kinds.classifier.trees.ensemble import (
     from_on,
     winners,
 )
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _OBJECTIVES = "binary", "cross_entropy", "multiclass", "multiclassova"
 _ZERO = float(np.float32(1e-35))
@@ -69,7 +72,7 @@ def from_lightgbm_text(text: str, booster: Any = None) -> Ensemble:
     )
 
 
-def as_it_reads(ensemble: Ensemble, samples: Any) -> Ensemble:
+def as_it_reads(ensemble: Ensemble, samples: object) -> Ensemble:
     """LightGBM rounds an array of integers to float32, though not a DataFrame of them."""
     ours = ensemble.original and ensemble.original.library == "LightGBM"
     if not (ours and isinstance(samples, np.ndarray) and samples.dtype.kind in "iu"):
@@ -94,6 +97,6 @@ def _loaded(text: str) -> Any:
         return None
 
 
-def _labels(booster: Any, table: Any) -> Integers:
+def _labels(booster: Any, table: "pd.DataFrame") -> Integers:
     with redirect_stdout(io.StringIO()):
         return winners(booster.predict(table, raw_score=True))

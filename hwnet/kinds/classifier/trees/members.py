@@ -63,9 +63,7 @@ class _Regions:
         """The leaves below each node, as a mask."""
         for node in reversed(self._cells):
             if split := tree.splits.get(node):
-                self.under[node] = self.under.get(split.outside, 0) | self.under.get(
-                    split.inside, 0
-                )
+                self.under[node] = sum(self.under.get(n, 0) for n in {split.outside, split.inside})
 
     def planes(self) -> dict[int, Counter[int]]:
         """Sets of leaves, and the votes of each."""

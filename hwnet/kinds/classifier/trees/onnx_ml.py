@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import onnx
@@ -21,6 +21,9 @@ from hwnet.kinds.classifier.trees.ensemble import (
     beyond,
     from_on,
 )
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _FLOATS = onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE
 _TIE = 1e-6
@@ -166,7 +169,7 @@ def _in_runtime(ensemble: Ensemble, model: onnx.ModelProto, node: onnx.NodeProto
         raise InputError(f"onnxruntime cannot run the trees: {cause}") from None
     places = {name: place for place, name in enumerate(ensemble.classes)}
 
-    def labels(table: Any) -> Integers:
+    def labels(table: "pd.DataFrame") -> Integers:
         given = session.run(None, {node.input[0]: table.to_numpy(ensemble.dtype)})[0]
         return np.array([places[str(label)] for label in given])
 

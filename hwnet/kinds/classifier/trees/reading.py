@@ -1,8 +1,9 @@
 """Any library's model or saved file as an ensemble, and users' rows for it."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,11 +15,14 @@ from hwnet.kinds.classifier.trees.categories import places, settled
 from hwnet.kinds.classifier.trees.ensemble import Ensemble, Rows
 from hwnet.tables.columns import category_texts, respelt
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _PICKLES = ".pkl", ".pickle", ".joblib", ".sav"
 _SUFFIXES = ".onnx", ".json", ".ubj", ".txt", ".model", ".bst", ".xgb", ".lgb", *_PICKLES
 
 
-def is_foreign_model(source: Any) -> bool:
+def is_foreign_model(source: object) -> bool:
     """Whether it is another library's model or may be the file of one."""
     if isinstance(source, str | os.PathLike):
         return files.as_path(source).suffix.lower() in _SUFFIXES
@@ -88,29 +92,38 @@ def with_rows(ensemble: Ensemble, samples: Any) -> tuple[Ensemble, Rows]:
     return ensemble, rows
 
 
-def in_order(ensemble: Ensemble, frame: Any) -> Any:
+def in_order(ensemble: Ensemble, frame: "pd.DataFrame") -> "pd.DataFrame":
     return frame[ensemble.columns] if _has_names(frame) else frame
 
 
-def _has_names(frame: Any) -> bool:
+def _has_names(frame: "pd.DataFrame") -> bool:
     return all(isinstance(name, str) for name in frame.columns)
 
 
-def _named(ensemble: Ensemble, frame: Any) -> Ensemble:
+def _named(ensemble: Ensemble, frame: "pd.DataFrame") -> Ensemble:
     if not _has_names(frame):
         return ensemble
     given = list(frame.columns)
     if ensemble.names is None and len(given) == ensemble.width:
         return replace(ensemble, names=given)
+    names = as_spelt(ensemble, given)
+    require_columns(names, given)
+    return replace(ensemble, names=names)
+
+
+def as_spelt(ensemble: Ensemble, given: list[str]) -> list[str]:
+    """The model's columns, as the table spells them."""
     spelling = {ours: theirs for theirs, ours in respelt(given, ensemble.columns).items()}
-    ensemble = replace(ensemble, names=[spelling.get(name, name) for name in ensemble.columns])
-    for name in ensemble.columns:
+    return [spelling.get(name, name) for name in ensemble.columns]
+
+
+def require_columns(names: Iterable[str], given: list[str]) -> None:
+    for name in names:
         if name not in given:
             raise InputError(f"there is no column {name!r}{did_you_mean(name, given)}")
-    return ensemble
 
 
-def _numbers(ensemble: Ensemble, index: int, column: Any) -> Rows:
+def _numbers(ensemble: Ensemble, index: int, column: "pd.Series") -> Rows:
     if index not in ensemble.categories:
         return to_floats(column.astype(object).to_numpy(object, na_value=np.nan), ensemble.dtype)
     found = places(column, names := ensemble.categories[index])

@@ -10,14 +10,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn import ensemble as ensembles
-from sklearn.base import is_regressor
+from sklearn.base import BaseEstimator, is_regressor
 from sklearn.tree import DecisionTreeClassifier
 
 from hwnet.base.bits import Integers
 from hwnet.base.errors import InputError
 from hwnet.kinds.classifier.trees import boosters
 from hwnet.kinds.classifier.trees.categories import with_categories
-from hwnet.kinds.classifier.trees.ensemble import NODES, Ensemble, Original, Split, Tree, beyond
+from hwnet.kinds.classifier.trees.ensemble import (
+    NODES,
+    Ensemble,
+    Floats,
+    Original,
+    Split,
+    Tree,
+    beyond,
+)
 
 _FORESTS = ensembles.RandomForestClassifier, ensembles.ExtraTreesClassifier
 _BOOSTERS = ensembles.GradientBoostingClassifier, ensembles.HistGradientBoostingClassifier
@@ -69,7 +77,7 @@ def _tree(nodes: Any) -> Tree:
     return Tree(splits, shares, tuple(range(shares.shape[1])), nodes.weighted_n_node_samples)
 
 
-def _boosted(model: Any, read: Ensemble) -> Ensemble:
+def _boosted(model: ensembles.GradientBoostingClassifier, read: Ensemble) -> Ensemble:
     """Each round has a tree for each class, or just one for the second of two."""
     if model.init not in (None, "zero") and getattr(model.init, "strategy", None) != "prior":
         raise InputError("an `init` estimator is no tree, and cannot be imported")
@@ -86,9 +94,11 @@ def _boosted(model: Any, read: Ensemble) -> Ensemble:
     return read.with_splits(lambda split: split._replace(missing_inside=False))
 
 
-def _histogram_booster(model: Any) -> tuple[Ensemble, list[Any]]:
+def _histogram_booster(
+    model: ensembles.HistGradientBoostingClassifier,
+) -> tuple[Ensemble, list[Floats]]:
     """With the number of training rows at each node."""
-    listed: dict[int, list[Any]] = {}
+    listed: dict[int, list[object]] = {}
     if getattr(model, "_preprocessor", None) is not None:
         # treelite takes only numbers for categories, so it is shown their indices.
         model = copy.deepcopy(model)
@@ -101,7 +111,7 @@ def _histogram_booster(model: Any) -> tuple[Ensemble, list[Any]]:
     return with_categories(read, listed), [tree.weights for tree in read.trees]
 
 
-def _gapless(ensemble: Ensemble, counts: list[Any]) -> frozenset[int]:
+def _gapless(ensemble: Ensemble, counts: list[Floats]) -> frozenset[int]:
     """Where training saw no missing value, a split sends one to its larger side."""
     by_size: Counter[int] = Counter()
     learned = set()
@@ -114,7 +124,7 @@ def _gapless(ensemble: Ensemble, counts: list[Any]) -> frozenset[int]:
     return frozenset(c for c, splits in by_size.items() if splits >= _ENOUGH_SPLITS) - learned
 
 
-def _takes_gaps(model: Any) -> bool:
+def _takes_gaps(model: BaseEstimator) -> bool:
     if isinstance(model, ensembles.HistGradientBoostingClassifier):
         return True
     try:
@@ -124,7 +134,7 @@ def _takes_gaps(model: Any) -> bool:
     return True
 
 
-def _labels(model: Any, table: pd.DataFrame) -> Integers:
+def _labels(model: BaseEstimator, table: pd.DataFrame) -> Integers:
     if hasattr(model, "feature_names_in_"):
         answers = model.predict(table.set_axis(model.feature_names_in_, axis=1))
     else:

@@ -7,13 +7,16 @@ from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hwnet.base.bits import Integers
 from hwnet.base.errors import InputError
 from hwnet.kinds.classifier.trees import boosters, ubjson
 from hwnet.kinds.classifier.trees.categories import from_dtypes, with_categories
 from hwnet.kinds.classifier.trees.ensemble import Ensemble, Original, winners
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _OBJECTIVES = "binary:logistic", "binary:hinge", "reg:logistic", "multi:softprob", "multi:softmax"
 
@@ -82,7 +85,7 @@ def _ensemble(content: bytes, model: Any, stop_at_best: bool | None) -> Ensemble
     return with_categories(read, listed)
 
 
-def _decoded(entry: Mapping[str, Any]) -> list[Any]:
+def _decoded(entry: Mapping[str, Any]) -> list[object]:
     if "offsets" not in entry:
         return list(entry["values"])
     letters = bytes(value & 255 for value in entry["values"])
@@ -103,7 +106,7 @@ def _loaded(content: bytes, version: list[int]) -> Any:
         return None
 
 
-def _labels(model: Any, names: list[str] | None, rounds: int, table: Any) -> Integers:
+def _labels(model: Any, names: list[str] | None, rounds: int, table: "pd.DataFrame") -> Integers:
     has_categories = any(dtype.name == "category" for dtype in table.dtypes)
     rows = table.set_axis(names, axis=1) if has_categories else table.to_numpy(float)
     if hasattr(model, "get_booster"):

@@ -1,6 +1,6 @@
 """The `vote` method: the most accurate committee that fits a budget of LUTs.
 
-Short trials on held-out rows decide how to shake the rows, and whether a smaller committee or a
+Short trials on held-out rows decide how to augment the rows, and whether a smaller committee or a
 few boxes are as accurate. The winner is then trained on all rows.
 """
 
@@ -33,7 +33,7 @@ _MOST_COPIES = 360_000
 _MOST_SCORES = 2e7
 _MOST_TRIAL_CELLS = 6_000_000
 _FEWEST_TRIAL_ROWS = 2_000
-_MOST_TAUGHT_CELLS = 2_000_000
+_MOST_DISTILLED_CELLS = 2_000_000
 _MOST_SPLITS = 255
 _SHRINKING = 3
 
@@ -58,7 +58,7 @@ class _Trainer:
         )
         self.tree = Tree(self.sample, area, min(_MOST_SPLITS, 1 + int(budget)), seed)
         self.comparisons = candidates(self.sample, list(area.spans), self.tree.comparisons)
-        large = self.sample.positions.size > _MOST_TAUGHT_CELLS
+        large = self.sample.positions.size > _MOST_DISTILLED_CELLS
         self.folds = self.sample.folds(self.random, once=large)
 
     def best(self) -> Committee:
@@ -89,9 +89,9 @@ class _Trainer:
         return 1.5 * self.area.votes([2] * self.rows.classes) <= budget
 
     def _best_plan(self) -> tuple[Plan, float]:
-        ways: list[Copying] = [pool.shaken]
-        if self.rows.positions.size <= _MOST_TAUGHT_CELLS:
-            ways += pool.taught, pool.unshaken
+        ways: list[Copying] = [pool.jittered]
+        if self.rows.positions.size <= _MOST_DISTILLED_CELLS:
+            ways += pool.distilled, pool.no_copies
         with progress.task("trying committees on held-out rows") as update:
             tried: dict[Plan, float] = {}
 
@@ -103,7 +103,7 @@ class _Trainer:
 
             def doubted(plan: Plan) -> float:
                 """Copies gain more from a long training than a short trial shows."""
-                return errors(plan) + (plan.copying is pool.unshaken) * math.sqrt(errors(plan))
+                return errors(plan) + (plan.copying is pool.no_copies) * math.sqrt(errors(plan))
 
             best = min((Plan(way, self.budget) for way in ways), key=doubted)
             while self._holds_a_committee(best.budget / _SHRINKING):

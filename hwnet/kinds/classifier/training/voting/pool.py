@@ -1,21 +1,20 @@
-"""The rows that a committee learns from: the given ones, and shaken copies against overfitting."""
+"""The rows that a committee learns from: the given ones, and augmented copies of them."""
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.neural_network import MLPClassifier
 
-from hwnet.base.bits import Integers
+from hwnet.base.bits import Integers, pack, unpack
 from hwnet.kinds.classifier.definition.committee import Comparison
-from hwnet.kinds.classifier.training.rows import Floats, Rows
+from hwnet.kinds.classifier.definition.sllp import blocks
+from hwnet.kinds.classifier.training.rows import Floats, Rows, class_differences
 
-_CELLS_AT_ONCE = 2**21
 _NEIGHBOURS = 10
 _MOST_COMPARED = 2_000
 _TOWARDS_A_NEIGHBOUR = 0.5
@@ -43,10 +42,10 @@ def pooled(rows: Rows, comparisons: Sequence[Comparison], copies: Copies) -> Poo
     edges = (least - 0.5).astype(np.float64 if np.abs(least[1:]).max() > 2**22 else np.float32)
 
     def packed(positions: Floats) -> Integers:
-        return _words(np.packbits(positions.take(features, 1) > edges, 1, bitorder="little"))
+        return pack(positions.take(features, 1) > edges).view(np.int64)
 
-    blocks = _blocks(len(rows), len(features))
-    bits, labels = [packed(np.rint(rows.positions[block])) for block in blocks], [rows.labels]
+    bits = [packed(np.rint(rows.positions[block])) for block in blocks(len(rows), len(features))]
+    labels = [rows.labels]
     for positions, their_labels in copies:
         bits.append(packed(positions))
         labels.append(their_labels)
@@ -57,29 +56,16 @@ def pooled(rows: Rows, comparisons: Sequence[Comparison], copies: Copies) -> Poo
 
 def transposed(bits: Integers, columns: int) -> Integers:
     """For each column, the bits of all rows."""
-    parts = []
-    for first in range(0, len(bits), 4096):
-        block = np.unpackbits(bits[first : first + 4096].view(np.uint8), 1, columns, "little")
-        parts.append(np.packbits(np.ascontiguousarray(block.T), 1, bitorder="little"))
-    return _words(np.hstack(parts))
+    parts = (bits[first : first + 4096].view(np.uint64) for first in range(0, len(bits), 4096))
+    return np.hstack([pack(unpack(part, columns).T.copy()) for part in parts]).view(np.int64)
 
 
-def _words(octets: NDArray[np.uint8]) -> Integers:
-    padded = np.pad(octets, ((0, 0), (0, -octets.shape[1] % 8)))
-    return np.ascontiguousarray(padded).view(np.int64)
-
-
-def _blocks(count: int, width: int) -> list[slice]:
-    step = max(1, _CELLS_AT_ONCE // width)
-    return [slice(first, min(count, first + step)) for first in range(0, count, step)]
-
-
-def unshaken(rows: Rows, count: int, random: np.random.Generator) -> Copies:
+def no_copies(rows: Rows, count: int, random: np.random.Generator) -> Copies:
     """No copies, for classes that follow exact rules."""
     return iter(())
 
 
-def shaken(rows: Rows, count: int, random: np.random.Generator) -> Copies:
+def jittered(rows: Rows, count: int, random: np.random.Generator) -> Copies:
     """Copies that keep their label. They move as their class varies, as far as that is safe.
 
     Where a class is too winding for that, they move among their nearest neighbours in it.
@@ -94,38 +80,34 @@ def shaken(rows: Rows, count: int, random: np.random.Generator) -> Copies:
             moved += share * (x[near[0]] - moved) + _NEAR_DIFFERENCE * (x[near[1]] - x[near[2]])
             moved += _DITHER * random.standard_normal(moved.shape, np.float32)
         if wide:
-            moved += wide * _differences(rows, origins, random)
+            moved += wide * class_differences(rows.positions, rows.labels, origins, random)
         yield moved, rows.labels[origins]
 
 
-def taught(rows: Rows, count: int, random: np.random.Generator) -> Copies:
+def distilled(rows: Rows, count: int, random: np.random.Generator) -> Copies:
     """Copies that move far and are labelled by a stronger model, which averages noise out."""
     teacher = _teacher(rows, random)
     for origins in _origins(rows, count, random):
-        moved = rows.positions[origins] + _WIDE_DIFFERENCES[0] * _differences(rows, origins, random)
+        moved = rows.positions[origins] + _WIDE_DIFFERENCES[0] * class_differences(
+            rows.positions, rows.labels, origins, random
+        )
         yield moved, teacher(moved)
 
 
 def _origins(rows: Rows, count: int, random: np.random.Generator) -> Iterator[Integers]:
     chances = rows.weights.astype(np.float64)
     origins = random.choice(len(rows), count, p=chances / chances.sum())
-    return (origins[block] for block in _blocks(count, len(rows.scales)))
-
-
-def _differences(rows: Rows, origins: Integers, random: np.random.Generator) -> Floats:
-    """For each origin, the difference between two rows of its class."""
-    by_class, sizes = np.argsort(rows.labels, kind="stable"), np.bincount(rows.labels)
-    labels, starts = rows.labels[origins], np.cumsum(sizes) - sizes
-    first, second = by_class[starts[labels] + random.integers(sizes[labels], size=(2, len(labels)))]
-    differences: Floats = rows.positions[first] - rows.positions[second]
-    return differences
+    return (origins[block] for block in blocks(count, len(rows.scales)) if count)
 
 
 def _safe_difference(rows: Rows, random: np.random.Generator) -> float:
     """The greatest share of such a difference that carries few rows next to another class."""
     known = rows.only(random.permutation(len(rows))[: 10 * _MOST_COMPARED])
     probes = random.integers(len(known), size=_PROBES)
-    points, differences = known.positions * rows.scales, _differences(known, probes, random)
+    points, differences = (
+        known.positions * rows.scales,
+        class_differences(known.positions, known.labels, probes, random),
+    )
 
     def nearest_labels(share: float) -> Integers:
         moved = points[probes] + share * differences * rows.scales
