@@ -18,7 +18,7 @@ reg valid = 0, late = 0;
 reg [7:0] data = 0;
 wire accept = s_axis_tvalid && s_axis_tready;
 assign s_axis_tready = !valid && !late && fault != 6 && (!rst || fault == 8);
-assign m_axis_tvalid = valid || rst && fault == 9;
+assign m_axis_tvalid = fault == 10 ? 1'bx : valid || rst && fault == 9;
 assign m_axis_tdata = fault == 7 ? data : data & 8'h3f;
 assign m_axis_tuser = data[0];
 always @(posedge clk) begin
@@ -84,3 +84,7 @@ def test_a_wide_core_gets_its_queries_by_weight_and_answers_in_their_own_order()
     queries = [2**1100 - 1, 0, 7, 2**1099, 2**900 - 1, 7]
     results = run_shard(PLAIN_ICARUS.bench, Campaign(manifest, {"echo.v": core}, queries, 0, 1))
     assert results.answers == queries and len(results.repeated) == 4
+
+
+def test_an_unknown_handshake_is_named():
+    assert run("plain", 10)[0] == "m_axis_tvalid is unknown"

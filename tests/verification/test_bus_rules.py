@@ -5,7 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from hwnet.verification.bus.monitor import _Monitor, _Violation
+from hwnet.base import registers
+from hwnet.verification.bus.monitor import _Monitor, _Registers, _Violation, _Write
 
 WRITE = {"awvalid": 1, "wvalid": 1, "awready": 1, "wready": 1}
 READ = {"arvalid": 1, "arready": 1, "araddr": 16}
@@ -49,3 +50,15 @@ def test_stalled_responses_keep_the_rules():
 )
 def test_a_broken_rule_is_named(cycles, cause):
     assert cause in watch(*cycles)
+
+
+def test_a_core_may_be_busy_for_its_latency_and_no_longer():
+    layout = SimpleNamespace(id=1, query_addresses=[16], result_addresses=[20], query_bits=8)
+    model = _Registers(SimpleNamespace(register_map=layout, latency=3), lambda query: 9, [])
+    model.write(_Write(10, registers.CONTROL, registers.START, 0b1111), registers.OKAY)
+    assert model.readable(14, registers.STATUS) == {registers.BUSY, registers.DONE}
+    assert model.readable(15, registers.STATUS) == {registers.DONE}
+    assert (model.readable(14, 20), model.readable(15, 20)) == ({0, 9}, {9})
+    model.write(_Write(14, 16, 1, 0b1111), registers.SLVERR)
+    with pytest.raises(_Violation, match="the response to a write"):
+        model.write(_Write(15, 16, 1, 0b1111), registers.SLVERR)

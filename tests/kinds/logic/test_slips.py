@@ -153,3 +153,15 @@ def test_codes_may_leave_gaps_and_words_stay_text(tmp_path):
     assert built.verification.verdict == "pass"
     assert (tmp_path / "core.source.csv").read_text().endswith("1,'=go()\n2,'@no\n")
     assert re.findall(r"_IS_\w* (\d+)", (tmp_path / "core.h").read_text()) == ["1", "5"]
+
+
+def test_a_later_property_stops_the_build_too(tmp_path):
+    program = hwnet.parse_logic(INTERLOCK.replace("never", "always valve or not start\nnever"))
+    with pytest.raises(hwnet.HwnetError, match="`never door and valve` is refuted"):
+        hwnet.build(program, tmp_path, verify=False)
+
+
+def test_no_match_is_not_taken_for_a_word_of_a_later_column(tmp_path):
+    table = hwnet.parse_table("p:u2,n:out,action:out:permit=0|deny=1\n0..1,2,permit\n3,3,deny")
+    with pytest.raises(hwnet.InputError, match="the table does not cover p=2"):
+        hwnet.build(table, tmp_path)

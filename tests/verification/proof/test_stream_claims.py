@@ -29,14 +29,17 @@ assign m_axis_tuser = 0;
 """
 # An odd query takes one cycle, and an even one two.
 ONE_AT_A_TIME = """
-reg busy;
+reg busy, just_reset;
+reg [1:0] age;
 wire idle = !busy && !valid, accept = s_axis_tvalid && idle, odd = s_axis_tdata[0];
 assign s_axis_tready = idle && !(fault == 1 && rare) && (!rst || fault == 13)
-    || fault == 3 && busy || fault == 7 && valid && m_axis_tready;
-assign m_axis_tvalid = valid && (fault != 6 || m_axis_tready)
+    && (just_reset || fault != 15) || fault == 3 && busy || fault == 7 && valid && m_axis_tready;
+assign m_axis_tvalid = valid && (fault != 6 || m_axis_tready) && !(fault == 14 && age == 3)
     || fault == 2 && idle && rare || fault == 11 && rst;
 assign m_axis_tdata = {fault == 10 && rare, 1'b0, data ^ {5'b0, fault == 12 && rst}};
 always @(posedge clk) begin
+    just_reset <= rst;
+    age <= valid ? age + 2'd1 : 2'd0;
     if (accept || fault == 8) data <= s_axis_tdata[5:0];
     busy <= !rst && accept && (!odd || fault == 5);
     valid <= !rst && (accept && odd || busy && !(fault == 4 && rare)
@@ -54,9 +57,9 @@ assign m_axis_tdata = {2'b0, shown ^ {5'b0, fault == 2 && s_axis_tvalid}};
 always @(posedge clk) begin
     kept <= fault == 6 ? ~shown : shown;
     held <= !rst && !m_axis_tready && (valid || held || fault == 3);
-    if (!held || fault == 7) begin
+    if (!held || fault == 7 && m_axis_tready || fault == 10 && !m_axis_tready) begin
         data <= s_axis_tdata[5:0];
-        valid <= s_axis_tvalid && !(fault == 9 && s_axis_tdata == 42);
+        valid <= s_axis_tvalid && !(fault == 9 && s_axis_tdata == 42) || fault == 11 && rare;
     end
     if (rst && fault != 8) valid <= 0;
 end
@@ -77,6 +80,8 @@ FAULTS = {
         11: "a reset makes no result",
         12: "a reset makes no result",
         13: "s_axis_tready is 0 during a reset",
+        14: "m_axis_tvalid holds until the result is taken",
+        15: "an idle core is ready",
     },
     "pipelined": {
         1: "the core is ready unless it was stalled",
@@ -88,6 +93,8 @@ FAULTS = {
         7: "a stall loses nothing that is under way",
         8: "no result follows a reset",
         9: "each query gives one result, after the latency",
+        10: "a stall loses nothing that is under way",
+        11: "each query gives one result, after the latency",
     },
 }
 SIGNATURE = Signature(
@@ -122,7 +129,3 @@ def test_each_fault_breaks_its_claim(arch):
     assert broken_claims(arch, 0) == set()
     for fault, statement in FAULTS[arch].items():
         assert statement in broken_claims(arch, fault), fault
-
-
-def test_a_result_that_waits_for_the_receiver_does_not_hold():
-    assert "m_axis_tvalid holds until the result is taken" in broken_claims("tied", 6)
