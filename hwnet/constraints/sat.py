@@ -1,12 +1,11 @@
 """Constraints as a SAT solver takes them, and the reason why nothing satisfies them."""
 
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
-
-from pysat.solvers import Solver
+from itertools import accumulate, chain
 
 from hwnet.base.errors import LimitError
 from hwnet.constraints.definition import Constraint, Constraints, Gate
+from hwnet.toolchain.solver import Solver
 
 # Python handles a signal only between two calls of the solver, so each call is short.
 _PROPAGATIONS_PER_CALL = 1_000_000
@@ -37,9 +36,8 @@ class Formula:
         return self.top
 
     def solver(self, clauses: Iterable[Sequence[int]] = ()) -> Solver:
-        solver = Solver("glucose4", self.clauses)
-        for clause in clauses:
-            solver.add_clause(clause)
+        solver = Solver("glucose4")
+        solver.add_clauses(chain(self.clauses, clauses))
         return solver
 
     def _define(self, number: int, gate: Gate) -> None:
@@ -80,8 +78,7 @@ def is_satisfiable(
     solver: Solver, assumptions: Sequence[int] = (), most_calls: int = _MOST_CALLS
 ) -> bool:
     for _ in range(most_calls):
-        solver.prop_budget(_PROPAGATIONS_PER_CALL)
-        answer: bool | None = solver.solve_limited(assumptions)
+        answer = solver.solve_within(assumptions, propagations=_PROPAGATIONS_PER_CALL)
         if answer is not None:
             return answer
     raise LimitError("these constraints are too hard for the SAT solver; simplify or split them")
@@ -98,11 +95,11 @@ def contradiction(constraints: Constraints) -> list[Constraint]:
     with formula.solver(switched) as solver:
         is_satisfiable(solver, list(switches))
         needed: list[int] = []
-        doubtful = sorted(solver.get_core())
+        doubtful = sorted(solver.unsatisfiable_core())
         while doubtful:
             switch = doubtful.pop()
             if is_satisfiable(solver, needed + doubtful):
                 needed.append(switch)
             else:
-                doubtful = sorted(set(doubtful).intersection(solver.get_core()))
+                doubtful = sorted(set(doubtful).intersection(solver.unsatisfiable_core()))
     return [switches[switch] for switch in sorted(needed)]

@@ -85,7 +85,7 @@ class _Search:
 
         tallies = tuple((g.threshold, sum(g.weights) - g.threshold) for g in self._gates)
         free = bits.full_mask(self._first_gate + len(self._gates))
-        start = self._forced(_State(bits.full_mask(len(self._long)), free, 0, 0, tallies), units)
+        start = self._propagate(_State(bits.full_mask(len(self._long)), free, 0, 0, tallies), units)
         assert start
         self.start = start
 
@@ -98,14 +98,14 @@ class _Search:
                 literals += self._count(counted, known)
             tallies = tuple(counted)
         passed = bits.mask_of(map(abs, literals))
-        forced = self._forced(state, literals)
+        forced = self._propagate(state, literals)
         if not forced:
             return None
         unmet, free, true, false, _ = forced
         following = _State(unmet, free, true & ~passed, false & ~passed, tallies)
         return self._without_idle_gates(following) if tallies else following
 
-    def _forced(self, state: _State, literals: list[int]) -> _State | None:
+    def _propagate(self, state: _State, literals: list[int]) -> _State | None:
         """Unit propagation. It uses up the list."""
         unmet, free, true, false, tallies = state
         while literals:

@@ -3,8 +3,6 @@
 import math
 
 import numpy as np
-from pysat.examples.rc2 import RC2Stratified
-from pysat.formula import WCNF
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import coo_array
 
@@ -12,6 +10,7 @@ from hwnet.base.bits import Booleans
 from hwnet.base.errors import ToolError
 from hwnet.constraints.costs import Floats
 from hwnet.constraints.definition import Clause, Constraints
+from hwnet.toolchain.solver import max_sat
 
 # A cost is at least 10⁻⁸, so this makes a whole number of it without rounding.
 _WHOLE = 2.0**80
@@ -32,13 +31,12 @@ def best_values(constraints: Constraints, gains: Floats) -> Booleans:
 
 
 def _by_max_sat(constraints: Constraints, gains: Floats) -> Booleans:
-    formula = WCNF()
-    formula.hard, formula.nv = list(map(list, constraints.clauses)), len(gains)
-    for number, gain in enumerate(gains.tolist(), 1):
-        if gain:
-            formula.append([number if gain > 0 else -number], weight=int(abs(gain) * _WHOLE))
-    with RC2Stratified(formula) as solver:
-        return np.isin(np.arange(len(gains)) + 1, solver.compute())
+    weights = [
+        (number if gain > 0 else -number, int(abs(gain) * _WHOLE))
+        for number, gain in enumerate(gains.tolist(), 1)
+        if gain
+    ]
+    return np.isin(np.arange(len(gains)) + 1, max_sat(len(gains), constraints.clauses, weights))
 
 
 def by_integer_program(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hwnet.base import progress
 from hwnet.base.bits import full_mask
@@ -14,7 +14,7 @@ from hwnet.verification.benches.job import Bench, Job, unwatched
 from hwnet.verification.plan import Findings, Plan
 from hwnet.verification.script import Script
 from hwnet.verification.trace import Outcome
-from hwnet.verification.verdict import Check, Target
+from hwnet.verification.verdict import Check, Counterexample, Target
 
 STREAM_RULES = "keeps the stream rules and its latency, with stalls and resets"
 
@@ -127,7 +127,7 @@ def judge_results(
     return Findings(checks, counterexample)
 
 
-def violation_of(target: Target, outcome: Outcome, plan: Plan) -> dict[str, Any] | None:
+def violation_of(target: Target, outcome: Outcome, plan: Plan) -> Counterexample | None:
     if not outcome.violation:
         return None
     return {

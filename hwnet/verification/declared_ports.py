@@ -1,16 +1,16 @@
 """Comparing the ports that a file declares with those of the manifest."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from hwnet.base.ports import Port
+from hwnet.verification.verdict import Counterexample
 
 PORTS_ARE_RIGHT = "has the ports of the manifest"
 
 
 def first_wrong_port(
     declared: Mapping[str, tuple[str, int]], expected: Iterable[Port]
-) -> dict[str, Any] | None:
+) -> Counterexample | None:
     """`declared` has the direction and the width of each."""
     for name, direction, width, _ in expected:
         if declared.get(name) != (direction, width):
@@ -24,4 +24,4 @@ def first_wrong_port(
 
 
 def _shape(direction: str, width: int) -> str:
-    return f"an {direction} of {width} bit{'s' * (width != 1)}"
+    return f"an {direction} of {width} {'bit' if width == 1 else 'bits'}"

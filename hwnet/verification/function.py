@@ -5,7 +5,6 @@ from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, count, pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +12,13 @@ from numpy.typing import NDArray
 from hwnet.base.errors import InputError
 from hwnet.base.signature import Field, pack, unpack
 from hwnet.verification.plan import Answers, Findings, Plan, Settings
-from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Claim, Failure, Transfer
+from hwnet.verification.proof.claims import Failure, Transfer, miter_claims
 from hwnet.verification.proof.graph import Graph, Word
 from hwnet.verification.proof.prover import Prover
 from hwnet.verification.runtime import run_onnx
 from hwnet.verification.specification import Specification
 from hwnet.verification.stimuli import first_distinct
-from hwnet.verification.verdict import Check, Target
+from hwnet.verification.verdict import Check, Counterexample, Target
 
 
 class FunctionSpecification(Specification):
@@ -54,9 +53,7 @@ class FunctionSpecification(Specification):
 
     def prove(self, prover: Prover, transfer: Transfer) -> Failure | None:
         words = self.formula(prover.graph, words_of(self.inputs, transfer.x))
-        pairs = list(zip(transfer.answer, (bit for word in words for bit in word), strict=True))
-        violations = [(got ^ flip, right ^ flip ^ 1) for got, right in pairs for flip in (0, 1)]
-        return prover.decide([Claim(ANSWER_IS_RIGHT, each, transfer.x) for each in violations])
+        return prover.decide(miter_claims(transfer, [bit for word in words for bit in word]))
 
     def onnx_answers(self, path: Path, queries: Sequence[int]) -> list[int]:
         columns = zip(*(unpack(self.inputs, query) for query in queries), strict=True)
@@ -68,7 +65,7 @@ class FunctionSpecification(Specification):
         rows = zip(*(outputs[field.name].tolist() for field in self.outputs), strict=True)
         return [pack(self.outputs, row) for row in rows]
 
-    def tensor_of(self, field: Field, values: Sequence[int]) -> NDArray[Any]:
+    def tensor_of(self, field: Field, values: Sequence[int]) -> NDArray[np.bool_ | np.int64]:
         if field.width == 1 and not field.signed:
             return np.array(values, np.bool_)
         return np.array([value % 2**64 for value in values], np.uint64).view(np.int64)
@@ -84,7 +81,7 @@ class FunctionPlan:
         self.specification, self._rng = specification, random.Random(seed)
         self.queries: list[int] = []
         self.complete, self.required = specification.complete, 0
-        self.details: dict[str, Any] = {}
+        self.details: dict[str, object] = {}
         self._width = sum(field.width for field in specification.inputs)
 
     def draw(self, count: int) -> None:
@@ -101,7 +98,7 @@ class FunctionPlan:
         if not wrong:
             return Findings(checks, None)
         outputs, got = self.specification.outputs, answers[wrong[0]]
-        counterexample = {
+        counterexample: Counterexample = {
             "target": target,
             "check": name,
             "input": self.describe(queries[wrong[0]]),

@@ -62,7 +62,7 @@ class _Record:
 
     @property
     def counterexample(self) -> dict[str, object] | None:
-        return next(filter(None, (found.counterexample for found in self.findings)), None)
+        return next((dict(x.counterexample) for x in self.findings if x.counterexample), None)
 
     @property
     def reason(self) -> str | None:

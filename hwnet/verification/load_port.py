@@ -127,7 +127,7 @@ class _Loader:
             script.cycle(None, ALWAYS_STALLS, **ports)
         else:
             script.cycle(None, self.rng.choice([NEVER_STALLS, ALWAYS_STALLS]), **ports)
-        script.wait((self.manifest.latency + 2) * (manner in (1, 3, 4)))
+        script.wait(self.manifest.latency + 2 if manner in (1, 3, 4) else 0)
         self.words[place] = word
         self._last_write = f"{word:#x} to address {place}"
 

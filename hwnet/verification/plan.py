@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
-from hwnet.verification.verdict import Check, Target
+from hwnet.verification.verdict import Check, Counterexample, Target
 
 Answers = Sequence[int | None]
 """Each holds the output fields from bit 0. None stands for one with unknown (X or Z) bits."""
@@ -21,7 +21,7 @@ class Settings(NamedTuple):
 
 class Findings(NamedTuple):
     checks: list[Check]
-    counterexample: dict[str, Any] | None
+    counterexample: Counterexample | None
 
 
 class Tally(NamedTuple):
@@ -42,7 +42,7 @@ class Plan(Protocol):
     """The size of a complete targeted test."""
     required: int
     """The fewest vectors to run, such as the rows of a user's table."""
-    details: dict[str, Any]
+    details: dict[str, object]
     """For the report."""
 
     def draw(self, count: int) -> None:
@@ -53,5 +53,5 @@ class Plan(Protocol):
 
     def check_onnx(self, path: Path) -> Findings: ...
 
-    def describe(self, query: int) -> Any:
+    def describe(self, query: int) -> object:
         """A query as people read it."""

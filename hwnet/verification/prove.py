@@ -23,10 +23,10 @@ from hwnet.verification.proof.machine import Machine
 from hwnet.verification.proof.prover import Prover
 from hwnet.verification.proof.search import run_from_reset
 from hwnet.verification.proof.streams import StreamArgument
-from hwnet.verification.replay import Counterexample, replay, replay_bus, replay_run, replay_writes
+from hwnet.verification.replay import replay, replay_bus, replay_run, replay_writes
 from hwnet.verification.specification import Specification
 from hwnet.verification.subject import Subject
-from hwnet.verification.verdict import Proof
+from hwnet.verification.verdict import Counterexample, Proof
 
 _SECONDS_TO_SEARCH = 60
 _RESET = "the core has been reset"
@@ -62,7 +62,7 @@ class _Attempt:
         prover, reading = self.prover, self.subject.whole
         with progress.task(f"checking the {self.subject.title}"):
             if wrong := self.subject.wrong_port():
-                return Proof("refuted", "a reading of the ports", counterexample=wrong)
+                return Proof("refuted", "a reading of the ports", counterexample=dict(wrong))
             doubt = reading.doubt()
         if doubt:
             return self._refuted(None, doubt)
@@ -152,7 +152,7 @@ class _Attempt:
         if counterexample:
             self.prover.methods.append(f"a replay on {simulator}")
             reason = None if failure or otherwise else doubt
-            return Proof("refuted", self.method, counterexample=counterexample, reason=reason)
+            return Proof("refuted", self.method, counterexample=dict(counterexample), reason=reason)
         return otherwise or Proof(
             "unknown", self.method, reason=f"{doubt}; {simulator} showed no fault"
         )

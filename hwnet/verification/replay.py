@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import cycle, islice
-from typing import Any
 
 from hwnet.verification import bus
 from hwnet.verification.benches.job import Job, unwatched
@@ -14,8 +13,7 @@ from hwnet.verification.script import Step
 from hwnet.verification.specification import Specification
 from hwnet.verification.stimuli import interleave
 from hwnet.verification.subject import Subject
-
-Counterexample = dict[str, Any]
+from hwnet.verification.verdict import Counterexample
 
 # Enough for the bench to go through all of its patterns of idling and stalling.
 _QUERIES_FOR_A_STREAM = 200

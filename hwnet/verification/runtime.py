@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +15,8 @@ _BYTES_AT_ONCE = 2**28
 
 
 def run_onnx(
-    path: Path, feeds: Mapping[str, NDArray[Any]], row_shapes: Mapping[str, tuple[int, ...]]
-) -> dict[str, NDArray[Any]]:
+    path: Path, feeds: Mapping[str, NDArray[np.generic]], row_shapes: Mapping[str, tuple[int, ...]]
+) -> dict[str, NDArray[np.generic]]:
     """The named outputs for all rows, each checked to have the given shape for a row."""
     import onnxruntime  # slow to import
 

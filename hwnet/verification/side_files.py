@@ -12,7 +12,7 @@ from hwnet.toolchain.scratch import scratch_folder, write_sources
 from hwnet.verification.inspection import Inspection
 from hwnet.verification.load_port import first_image, loaded_answer
 from hwnet.verification.plan import Findings
-from hwnet.verification.verdict import Check
+from hwnet.verification.verdict import Check, Counterexample
 
 AGREED = Findings([], None)
 
@@ -52,7 +52,7 @@ SYNTAX = {
 
 
 def mismatch(role: str, file: str, check: str, expected: str, got: str) -> Findings:
-    counterexample = {"target": role, "file": file, "check": check}
+    counterexample: Counterexample = {"target": role, "file": file, "check": check}
     counterexample |= {"expected": expected[:_LONGEST_SHOWN], "got": got[:_LONGEST_SHOWN]}
     return Findings([Check(role, check, 0, 1)], counterexample)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from hwnet.base.ports import Port
 from hwnet.bundle.folder import BuildFolder
@@ -11,13 +11,14 @@ from hwnet.verification import myhdl, reading, vhdl
 from hwnet.verification.benches import ghdl, icarus, myhdl_bench
 from hwnet.verification.benches.job import Bench
 from hwnet.verification.effort import icarus_seconds
+from hwnet.verification.verdict import Counterexample
 from hwnet.verification.vhdl import synthesis
 
 
 class Reading(Protocol):
     """Of the files, with one module as their top."""
 
-    def wrong_port(self, expected: Iterable[Port]) -> dict[str, Any] | None:
+    def wrong_port(self, expected: Iterable[Port]) -> Counterexample | None:
         """A counterexample."""
 
     def doubt(self) -> str | None:
@@ -90,8 +91,8 @@ class Subject:
         manifest = self.folder.manifest
         return self._read(self.sources, manifest) if manifest.bus else self.core
 
-    def wrong_port(self) -> dict[str, Any] | None:
+    def wrong_port(self) -> Counterexample | None:
         wrong = self.whole.wrong_port(self.folder.manifest.ports)
         if self.folder.manifest.bus:
             wrong = wrong or self.core.wrong_port(self.manifest.ports)
-        return wrong and {"target": self.language, **wrong}
+        return {"target": self.language, **wrong} if wrong else None

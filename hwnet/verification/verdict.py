@@ -1,10 +1,27 @@
 """What a verification or a proof found, and what that rests on."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 Target = str
 """A role in the manifest, such as "verilog"."""
+
+
+class Counterexample(TypedDict, total=False):
+    """Each kind of source has its own way to show an input and an answer."""
+
+    target: Target
+    check: str
+    file: str
+    port: str
+    property: str
+    last_write: object
+    input: object
+    output: str
+    expected: object
+    got: object
+    expected_conflict: bool
+    got_conflict: bool | None
 
 
 @dataclass(frozen=True)

@@ -12,14 +12,15 @@ from hwnet.cli import display
 ENDLESS_PROOF = """
 import sys
 from pysat.examples.genhard import PHP
-from pysat.solvers import Cadical195
 from hwnet.api import proving
 from hwnet.cli.app import main
+from hwnet.toolchain.solver import Solver
 
 def endless(*_):
-    with Cadical195(PHP(19).clauses) as solver:
+    with Solver() as solver:
+        solver.add_clauses(PHP(19).clauses)
         print("solving", flush=True)
-        solver.solve()
+        solver.solve_within([], conflicts=10**9)
 
 proving.judging = endless
 main(["prove", "out", "--jobs", "1"])
@@ -33,6 +34,21 @@ def test_an_interrupt_inside_the_sat_solver_is_one_line():
         time.sleep(0.2)  # an interrupt that comes before the solver starts must end alike
         command.send_signal(signal.SIGINT)
         assert (command.stderr.read().strip(), command.wait()) == ("hwnet: interrupted", 130)
+
+
+def test_a_program_can_be_interrupted_again_after_the_solver_was():
+    program = ENDLESS_PROOF.split("proving.judging")[0] + (
+        "import signal\n"
+        "try: endless()\n"
+        "except KeyboardInterrupt: print('first')\n"
+        "try: signal.raise_signal(signal.SIGINT)\n"
+        "except KeyboardInterrupt: print('second')\n"
+    )
+    with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as command:
+        assert command.stdout.readline() == b"solving\n"
+        time.sleep(0.2)
+        command.send_signal(signal.SIGINT)
+        assert command.stdout.read().split() == [b"first", b"second"]
 
 
 def test_progress_in_a_log_is_rare_and_never_repeated(capsys, monkeypatch):

@@ -105,7 +105,7 @@ class NoCore:
     def __init__(self):
         self.graph = Graph()
 
-    def merged(self, wanted):
+    def merge(self, wanted):
         return wanted
 
 

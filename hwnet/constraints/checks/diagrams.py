@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from pysat.solvers import Solver
 
 from hwnet.base import progress
 from hwnet.base.errors import MismatchError
 from hwnet.constraints.definition import Clause, Constraints, Gate
 from hwnet.constraints.diagram import REJECT, Diagram
 from hwnet.constraints.sat import Formula, is_satisfiable
+from hwnet.toolchain.solver import Solver
 
 _EMPTY = 0
 _MOST_TALLIES = 10_000_000
@@ -119,8 +119,7 @@ def _prove_at_once(formula: Formula, diagram: Diagram, clauses: list[Clause]) ->
         for clause in clauses:
             breaking = [accepts[0], *(-literal for literal in clause)]
             require(not is_satisfiable(solver, breaking, _MOST_SOLVER_CALLS), _ACCEPTS_TOO_MUCH)
-        for clause in clauses:
-            solver.add_clause(clause)
+        solver.add_clauses(clauses)
         require(not is_satisfiable(solver, [-accepts[0]], _MOST_SOLVER_CALLS), _REJECTS_TOO_MUCH)
 
 

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from pysat.solvers import Solver
 
 from hwnet.base.bits import Booleans, Integers
 from hwnet.base.errors import warn
@@ -13,6 +12,7 @@ from hwnet.constraints.costs import Floats, ScoreMatrix
 from hwnet.constraints.definition import Constraint, Constraints
 from hwnet.constraints.sat import Formula, is_satisfiable
 from hwnet.constraints.solvers import by_integer_program
+from hwnet.toolchain.solver import Solver
 
 _SAMPLES = 96
 _SOLVED = 24

@@ -1,8 +1,8 @@
 """Running and comparing classifiers, on raw features."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,7 @@ from hwnet.kinds.classifier.definition.sllp import Dendrite, Neuron, Synapse
 from hwnet.reasoning.results import Answer
 from hwnet.reasoning.search import Search
 from hwnet.reasoning.subject import Query, Subject
-from hwnet.verification.proof.graph import FALSE, TRUE, Graph, Word, constant
+from hwnet.verification.proof.graph import FALSE, Graph, Word, constant
 from hwnet.verification.proof.limits import Deadline
 
 if TYPE_CHECKING:
@@ -112,7 +112,7 @@ class ClassifierSubject(Subject):
         if any(sum(_has_a_stand_in(name, [x]) for x in models) == 1 for name in shared):
             notes.append("a missing value is compared only where both classifiers take one")
 
-        def first_difference(choices: dict[str, Any]) -> Query | None:
+        def first_difference(choices: Mapping[str, Integers | list[int]]) -> Query | None:
             raw = {name: samples[name].take(choices[name], mode="clip") for name in names}
             results = []
             for model in models:
@@ -145,7 +145,7 @@ class ClassifierSubject(Subject):
                 )
             decided.append(_decision(graph, model, codes))
         (before, was_accepted), (after, is_accepted) = decided
-        cases = [graph.xor(was_accepted, is_accepted)] * ("accepted" in outputs)
+        cases = [graph.xor(was_accepted, is_accepted)] if "accepted" in outputs else []
         if "label" in outputs:
             cases += [graph.and_(won, after.get(name, FALSE) ^ 1) for name, won in before.items()]
         if (found := search.example(cases=cases)) is None:
@@ -254,17 +254,11 @@ class _Scores(NamedTuple):
 
     def extreme(self, words: Iterable[Word], greatest: bool) -> Word:
         def pick(a: Word, b: Word) -> Word:
-            first = self.reaches(a, b) ^ (not greatest)
-            return [self.graph.select(first, *pair) for pair in zip(a, b, strict=True)]
+            first = self.graph.greater(a, b, or_equal=True) ^ (not greatest)
+            return self.graph.select_word(first, a, b)
 
         # Sorted and without repeats, so that the same parts in another order give the same gates.
         return reduce(pick, map(list, sorted(set(map(tuple, words)))))
-
-    def reaches(self, a: Word, b: Word) -> int:
-        reached = TRUE
-        for one, other in zip(a, b, strict=True):
-            reached = self.graph.select(self.graph.xor(one, other), one, reached)
-        return reached
 
     def _plus(self, word: Word, number: int) -> Word:
         return self.graph.add(word, constant(number, self.width))[: self.width]
@@ -280,6 +274,6 @@ def _decision(graph: Graph, model: Classifier, codes: list[Word]) -> tuple[dict[
     scores = [arithmetic.of(neuron) for neuron in model.network.neurons]
     best, wins, taken = arithmetic.extreme(scores, True), {}, FALSE
     for name, score in zip(model.classes, scores, strict=True):
-        wins[name] = graph.and_(taken ^ 1, arithmetic.reaches(score, best))
+        wins[name] = graph.and_(taken ^ 1, graph.greater(score, best, or_equal=True))
         taken = graph.or_(taken, wins[name])
     return wins, best[-1]

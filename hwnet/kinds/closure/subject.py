@@ -6,6 +6,7 @@ from typing import Self
 
 from hwnet.base import bits
 from hwnet.base.variable import Variable
+from hwnet.kinds.closure.checks.claims import broken_rules, closure_literals
 from hwnet.kinds.closure.definition.context import Context
 from hwnet.kinds.closure.definition.rules import Rules
 from hwnet.kinds.closure.formats.rule_syntax import rule_text, spell, spell_all
@@ -121,20 +122,8 @@ def _model_that_is_no_intent(
     search = Search(map(Variable, context.attributes), deadline)
     graph = search.graph
     x, held = ([search.words[name][0] for name in side.attributes] for side in (context, rules))
-    is_model = graph.all(
-        graph.or_(
-            graph.all(held[m] for m in rule.premise) ^ 1,
-            graph.all([int(not rule.contradiction), *(held[m] for m in rule.conclusion)]),
-        )
-        for rule in rules.rules
-    )
-    fits = {
-        row: graph.all(x[m] ^ 1 for m in bits.members(bits.full_mask(len(x)) ^ row))
-        for row in context.row_masks
-    }
-    follows = [
-        graph.and_(bit ^ 1, graph.any(fit for row, fit in fits.items() if not row >> m & 1) ^ 1)
-        for m, bit in enumerate(x)
-    ]
-    if query := search.example(is_model, cases=[*follows, graph.any(fits.values()) ^ 1]):
+    is_model = graph.any(broken_rules(graph, rules, held)) ^ 1
+    *closed, conflict = closure_literals(graph, x, context)
+    follows = [graph.and_(bit ^ 1, found) for bit, found in zip(x, closed, strict=True)]
+    if query := search.example(is_model, cases=[*follows, conflict]):
         yield frozenset(name for name, value in query.items() if value)

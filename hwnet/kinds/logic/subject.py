@@ -207,9 +207,7 @@ class _Pair:
 def _by_word(graph: Graph, output: Variable, meaning: Meaning) -> dict[str, int]:
     (matched,), word = meaning.outputs[MATCHED], meaning.outputs[output.name]
     return {
-        text: graph.all(
-            [matched, *(bit ^ (~number >> place & 1) for place, bit in enumerate(word))]
-        )
+        text: graph.and_(matched, graph.equals(word, number))
         for number, text in enumerate(output.words)
         if text
     }

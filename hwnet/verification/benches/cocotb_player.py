@@ -3,10 +3,11 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Protocol, TextIO
 
 import cocotb
 from cocotb.clock import Clock
+from cocotb.handle import LogicArrayObject, LogicObject
 from cocotb.simtime import get_sim_time
 from cocotb.triggers import First, RisingEdge, Timer
 
@@ -15,7 +16,16 @@ _PERIOD_NS = 10
 _LONG_WAIT = 8
 
 
-async def _play(dut: Any) -> None:
+class _Adapter(Protocol):
+    clk: LogicObject
+    takes: LogicObject
+    ready: LogicObject
+    valid: LogicObject
+    stimulus: LogicArrayObject
+    response: LogicArrayObject
+
+
+async def _play(dut: _Adapter) -> None:
     job = json.loads(Path("job.json").read_text())
     with Path("trace").open("w", buffering=1) as trace:
         if job["clocked"]:
@@ -29,7 +39,7 @@ async def _play(dut: Any) -> None:
         trace.write("end\n")
 
 
-async def _play_clocked(dut: Any, trace: TextIO, sleeps: bool) -> None:
+async def _play_clocked(dut: _Adapter, trace: TextIO, sleeps: bool) -> None:
     """Inputs change just after a rising edge, and outputs are read as the next edge sees them."""
     Clock(dut.clk, _PERIOD_NS, "ns").start(start_high=False)
     edge, now, last, driven = RisingEdge(dut.clk), 0, None, None
@@ -63,7 +73,7 @@ def _steps() -> Iterator[tuple[int, int, bool, int]]:
         yield int(stimulus, 16), int(cycles), until_ready == "1", int(pattern, 16)
 
 
-def _hex(signal: Any) -> str:
+def _hex(signal: LogicArrayObject) -> str:
     digits = str(signal.value)
     return "x" if digits.strip("01") else f"{int(digits, 2):x}"
 

@@ -36,7 +36,9 @@ def _build(verilog: tuple[tuple[str, bytes], ...], player: str, waves: bool) -> 
     with scratch_folder() as folder:
         sources = write_sources(dict(verilog), folder)
         (folder / "player.cpp").write_text(player, encoding="utf-8")
-        options = [*_OPTIONS.split(), *["--trace-fst"] * waves, "--top-module", ADAPTER]
+        options = [*_OPTIONS.split(), "--top-module", ADAPTER]
+        if waves:
+            options.append("--trace-fst")
         command = [verilator, *options, *sources, "player.cpp"]
         programs.run(command, seconds=_SECONDS_TO_BUILD, folder=folder)
         return (folder / "build" / "bench").read_bytes()

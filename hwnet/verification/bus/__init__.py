@@ -9,7 +9,7 @@ from hwnet.verification.load_port import first_image
 from hwnet.verification.plan import Findings, Plan
 from hwnet.verification.specification import Specification
 from hwnet.verification.subject import Subject
-from hwnet.verification.verdict import Check
+from hwnet.verification.verdict import Check, Counterexample
 
 BUS_RULES = "keeps the rules of AXI4-Lite and its register map"
 
@@ -42,7 +42,7 @@ def check_bus(
     check = Check(subject.language, BUS_RULES, len(chosen), int(bool(outcome.violation)))
     if not outcome.violation:
         return Findings([check], None)
-    counterexample = {
+    counterexample: Counterexample = {
         "target": subject.language,
         "check": BUS_RULES,
         "input": plan.describe(outcome.culprit or 0),

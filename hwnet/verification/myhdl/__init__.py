@@ -6,9 +6,9 @@ from functools import cached_property
 from hwnet.base.ports import Port
 from hwnet.bundle.manifest import Manifest
 from hwnet.verification import reading
-from hwnet.verification.declared_ports import PORTS_ARE_RIGHT
 from hwnet.verification.myhdl.blocks import OtherPorts, as_verilog
 from hwnet.verification.myhdl.expressions import Outside
+from hwnet.verification.verdict import Counterexample
 
 
 class Reading:
@@ -18,16 +18,17 @@ class Reading:
     def __init__(self, sources: Mapping[str, bytes], manifest: Manifest) -> None:
         self.refusal: str | None = None
         """The first place that does more than describe hardware in the way that hwnet does."""
-        self._top, self._wrong_port, self._verilog = manifest.top, None, ""
+        self._top, self._verilog = manifest.top, ""
+        self._wrong_port: Counterexample | None = None
         self._name, self.source = next(iter(sources.items()))
         try:
             self._verilog = as_verilog(self.source, manifest)
         except Outside as outside:
             self.refusal = f"{self._name}:{outside.line}: {outside.cause}"
             if isinstance(outside, OtherPorts):
-                self._wrong_port = {"check": PORTS_ARE_RIGHT, **outside.difference}
+                self._wrong_port = outside.counterexample
 
-    def wrong_port(self, expected: Iterable[Port]) -> dict[str, str] | None:
+    def wrong_port(self, expected: Iterable[Port]) -> Counterexample | None:
         """A block has only their names and their order; their widths are the manifest's."""
         return self._wrong_port
 

@@ -9,7 +9,9 @@ from itertools import zip_longest
 
 from hwnet.base.identifiers import MYHDL_NAMES, python_names
 from hwnet.bundle.manifest import Manifest
+from hwnet.verification.declared_ports import PORTS_ARE_RIGHT
 from hwnet.verification.myhdl.expressions import Outside, Value, constant, value_of
+from hwnet.verification.verdict import Counterexample
 
 # An edge of any other signal would come a delta cycle late, and race with the data.
 _EDGES_OF = ("clk", "rst", "rst_n")
@@ -18,7 +20,12 @@ _EDGES_OF = ("clk", "rst", "rst_n")
 class OtherPorts(Outside):
     def __init__(self, node: ast.AST, expected: str, got: str) -> None:
         super().__init__(node, f"the block has {got} in the place of {expected}")
-        self.difference = {"port": expected, "expected": f"{expected} in its place", "got": got}
+        self.counterexample: Counterexample = {
+            "check": PORTS_ARE_RIGHT,
+            "port": expected,
+            "expected": f"{expected} in its place",
+            "got": got,
+        }
 
 
 def as_verilog(source: bytes, manifest: Manifest) -> str:

@@ -14,6 +14,7 @@ from hwnet.verification.proof.claims import Claim
 from hwnet.verification.proof.graph import FALSE, TRUE, Graph, Word
 from hwnet.verification.proof.limits import Inconclusive
 from hwnet.verification.proof.machine import Machine
+from hwnet.verification.proof.simulation import Simulation
 
 KEEPS_THE_MAP = "the bus has the data sheet's timing and register map, whatever the master does"
 
@@ -55,7 +56,8 @@ def bus_claims(machine: Machine, manifest: Manifest) -> list[Claim]:
 
 def _require_plain_wires(machine: Machine, manifest: Manifest) -> None:
     """Logic that equals them in every cycle could still pulse between two edges."""
-    for port in ["clk", *[manifest.pinout.reset_port] * manifest.pinout.resets_at_once]:
+    pinout = manifest.pinout
+    for port in ["clk", pinout.reset_port] if pinout.resets_at_once else ["clk"]:
         if machine.core.outputs[f"core.{port}"] != machine.core.inputs[port]:
             raise Inconclusive(f"the core's {port} is not the top's own")
 
@@ -77,8 +79,9 @@ def _leaders(
         starts = rng.getrandbits(count) & rng.getrandbits(count)
         for place, bit in enumerate(inputs["s_axil_awaddr"]):
             given[bit >> 1] = given[bit >> 1] & ~starts | starts * (registers.CONTROL >> place & 1)
-        seen = graph.simulated(nodes, given, ones)
-        values = [seen[bit >> 1] ^ ones * (bit & 1) for bit in following]
+        simulation = Simulation(graph, count, given)
+        simulation.evaluate(nodes)
+        values = [simulation[bit] for bit in following]
         histories = [
             hash((past, value)) if past or value else 0
             for past, value in zip(histories, values, strict=True)

@@ -63,7 +63,7 @@ class BusModel:
         refused = graph.or_(busy, graph.any([control, loads, *named]) ^ 1)
         if self.map.id:
             refused = graph.all([refused, graph.any(strobes)])
-        following["refused"] = self._taking(taken, [refused], pins["refused"])
+        following["refused"] = self.graph.select_word(taken, [refused], pins["refused"])
         following["query"] = [
             graph.select(
                 graph.all([allowed, named[n // WORD_BITS], strobes[n // 8 % WORD_BYTES]]),
@@ -88,7 +88,7 @@ class BusModel:
             "offered": self._held(pins["offered"], start, taken),
             "busy": self._held([busy], start, finished),
             "done": self._held(pins["done"], finished, start),
-            "result": self._taking(finished, answer, pins["result"]),
+            "result": self.graph.select_word(finished, answer, pins["result"]),
         }
 
     def _reading(self, pins: Pins) -> dict[str, Word]:
@@ -100,8 +100,8 @@ class BusModel:
         chosen = constant(0, WORD_BITS)
         for address, word in words.items():
             padded = word + constant(0, WORD_BITS - len(word))
-            chosen = self._taking(self._is(pins["araddr"], address), padded, chosen)
-        return following | {"rdata": self._taking(taken, chosen, pins["rdata"])}
+            chosen = self.graph.select_word(self._is(pins["araddr"], address), padded, chosen)
+        return following | {"rdata": self.graph.select_word(taken, chosen, pins["rdata"])}
 
     def _to_core(self, pins: Pins, load: int) -> dict[str, tuple[int, Word]]:
         core, query = self.manifest.inner, pins["query"]
@@ -136,8 +136,5 @@ class BusModel:
     def _held(self, flag: Word, start: int, stop: int) -> Word:
         return [self.graph.or_(start, self.graph.and_(flag[0], stop ^ 1))]
 
-    def _taking(self, condition: int, then: Word, otherwise: Word) -> Word:
-        return [self.graph.select(condition, *pair) for pair in zip(then, otherwise, strict=True)]
-
     def _is(self, address: Word, wanted: int) -> int:
-        return self.graph.unequal(address[2:], constant(wanted >> 2, len(address) - 2)) ^ 1
+        return self.graph.equals(address[2:], wanted >> 2)

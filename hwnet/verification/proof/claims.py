@@ -32,3 +32,13 @@ class Transfer(NamedTuple):
 
 
 ANSWER_IS_RIGHT = "the answer equals the source's"
+
+
+def miter_claims(transfer: Transfer, right: Word) -> list[Claim]:
+    """That no bit of the answer is 1 where the right one is 0, or the other way round."""
+    return [
+        Claim(ANSWER_IS_RIGHT, (got ^ flip, wanted ^ flip ^ 1), transfer.x)
+        for got, wanted in zip(transfer.answer, right, strict=True)
+        if got != wanted
+        for flip in (0, 1)
+    ]

@@ -6,7 +6,7 @@ inputs too, so that a proof has to hold for any value of them.
 
 import json
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple, NotRequired, TypedDict
 
 from hwnet.base.errors import ToolError
 from hwnet.bundle.manifest import Manifest
@@ -54,14 +54,37 @@ expose w:word$*
 """
 
 
+class Cell(TypedDict):
+    type: str
+    parameters: dict[str, str]
+    connections: dict[str, list[int | str]]
+
+
+class _Wire(TypedDict):
+    bits: list[int | str]
+    attributes: dict[str, str]
+
+
+class _Port(TypedDict):
+    direction: str
+    bits: list[int | str]
+    offset: NotRequired[int]
+    upto: NotRequired[int]
+
+
+class _Module(TypedDict):
+    ports: dict[str, _Port]
+    cells: dict[str, Cell]
+
+
 class Export(NamedTuple):
     """`cells` and `wires` are in Yosys's JSON form: the cut cells, and wires with a first value."""
 
     logic: Aiger
     inputs: dict[str, Word]
     outputs: dict[str, Word]
-    cells: dict[str, Any]
-    wires: dict[str, Any]
+    cells: dict[str, Cell]
+    wires: dict[str, _Wire]
 
 
 class Wanted(NamedTuple):
@@ -84,8 +107,8 @@ def export(verilog: Mapping[str, bytes], wanted: Wanted, seconds: float) -> Expo
             top=top,
             cut=f"blackbox {inner}" if inner else "",
             instances=f"t:{inner}" if inner else "",
-            words=_WORDS * wanted.words,
-            resets=_ASYNCHRONOUS_RESETS * asynchronous,
+            words=_WORDS if wanted.words else "",
+            resets=_ASYNCHRONOUS_RESETS if asynchronous else "",
         )
         run_yosys(script, folder, seconds)
         try:
@@ -115,7 +138,7 @@ def export(verilog: Mapping[str, bytes], wanted: Wanted, seconds: float) -> Expo
     return Export(logic, inputs, outputs, cells, state.get("netnames", {}))
 
 
-def _require_one_reset(module: Any, port: str) -> None:
+def _require_one_reset(module: _Module, port: str) -> None:
     """Any other signal could pulse between two edges, which a proof by cycles would not see."""
     (bit,), cells = module["ports"][port]["bits"], module["cells"].values()
     levels = {bit: int(port == "rst")}
@@ -128,7 +151,9 @@ def _require_one_reset(module: Any, port: str) -> None:
             raise ToolError(f"a register has an asynchronous reset that is not {port} itself")
 
 
-def _words(module: Any, direction: str, literals: Word, names: dict[str, str]) -> dict[str, Word]:
+def _words(
+    module: _Module, direction: str, literals: Word, names: dict[str, str]
+) -> dict[str, Word]:
     """By the names of the split ports, since releases of Yosys list them in different orders."""
     found = [names.get(f"{direction[0]}{index}", "") for index in range(len(literals))]
     literal_of = dict(zip(found, literals, strict=True))
@@ -143,6 +168,6 @@ def _words(module: Any, direction: str, literals: Word, names: dict[str, str]) -
     return {name: [literal_of[bit] for bit in bits] for name, bits in bits_of.items()}
 
 
-def _bit_names(name: str, port: Any) -> list[str]:
+def _bit_names(name: str, port: _Port) -> list[str]:
     names = [f"{name}[{port.get('offset', 0) + index}]" for index in range(len(port["bits"]))]
     return names[::-1] if port.get("upto") else names

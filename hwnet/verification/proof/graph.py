@@ -62,6 +62,9 @@ class Graph:
     def select(self, condition: int, then: int, otherwise: int) -> int:
         return self.or_(self.and_(condition, then), self.and_(condition ^ 1, otherwise))
 
+    def select_word(self, condition: int, then: Sequence[int], otherwise: Sequence[int]) -> Word:
+        return [self.select(condition, *pair) for pair in zip(then, otherwise, strict=True)]
+
     def xor(self, a: int, b: int) -> int:
         return self.select(a, b ^ 1, b)
 
@@ -78,6 +81,16 @@ class Graph:
 
     def unequal(self, first: Sequence[int], second: Sequence[int]) -> int:
         return self.any(self.xor(a, b) for a, b in zip(first, second, strict=True) if a != b)
+
+    def equals(self, word: Sequence[int], value: int) -> int:
+        return self.unequal(word, constant(value, len(word))) ^ 1
+
+    def greater(self, first: Sequence[int], second: Sequence[int], or_equal: bool) -> int:
+        """Of two unsigned words."""
+        ahead = TRUE if or_equal else FALSE
+        for a, b in zip(first, second, strict=True):
+            ahead = self.select(self.xor(a, b), a, ahead)
+        return ahead
 
     def at_least(self, word: Sequence[int], bound: int) -> int:
         """Whether an unsigned word reaches a constant."""
@@ -106,19 +119,6 @@ class Graph:
             else:
                 new[node] = self.and_(*(new[bit >> 1] ^ bit & 1 for bit in gate))
         return [new[bit >> 1] ^ bit & 1 for bit in literals]
-
-    def simulated(
-        self, nodes: Sequence[int], given: Mapping[int, int], ones: int
-    ) -> dict[int, int]:
-        """Many runs of a cone at once, a bit for each. A variable that is not given is 0."""
-        values: dict[int, int] = {}
-        for node in nodes:
-            if gate := self.gates[node]:
-                a, b = gate
-                values[node] = (values[a >> 1] ^ ones * (a & 1)) & (values[b >> 1] ^ ones * (b & 1))
-            else:
-                values[node] = given.get(node, 0)
-        return values
 
     def cone(self, literals: Iterable[int], ends: Container[int] = ()) -> list[int]:
         """The nodes that the literals depend on, as far as the ends, their own included, rising."""

@@ -9,9 +9,10 @@ from functools import cache
 from hwnet.base import bits
 from hwnet.bundle.manifest import Manifest
 from hwnet.verification.proof.claims import Claim, Failure, Transfer
-from hwnet.verification.proof.graph import FALSE, TRUE, Graph, Word, constant
+from hwnet.verification.proof.graph import FALSE, TRUE, Graph, Word
 from hwnet.verification.proof.machine import Machine, Memory
 from hwnet.verification.proof.prover import Prover
+from hwnet.verification.proof.simulation import Simulation
 
 WRITES_ONE_PLACE = "a write sets that place to that word, and changes nothing else"
 STARTS_AS_IMAGE = "the places start as the memory image"
@@ -113,7 +114,7 @@ class LoadPort:
     def _find_registers(self) -> None:
         graph, stored = self.graph, list(self.machine.stored)
         following = self._of([self.machine.following[present] for present in stored])
-        chosen = cache(lambda place: graph.and_(self.enable, self._is_address(place)))
+        chosen = cache(lambda place: graph.and_(self.enable, graph.equals(self.address, place)))
         places, indices = self._at_each_address(following, -1), self._bits_taken(following)
         for number, (present, after) in enumerate(zip(stored, following, strict=True)):
             expected = self._values[present]
@@ -180,11 +181,7 @@ class LoadPort:
         for n, bit in enumerate(self.address):
             period = "1" * 2**n + "0" * 2**n
             given[bit >> 1] = int(period * (len(self.image) // len(period) + 1), 2) & everywhere
-        values = self.graph.simulated(self.graph.cone(literals), given, everywhere)
-        return [values[bit >> 1] ^ everywhere * (bit & 1) for bit in literals]
-
-    def _is_address(self, place: int) -> int:
-        return self.graph.unequal(self.address, constant(place, len(self.address))) ^ 1
+        return Simulation(self.graph, len(self.image), given).signatures(literals)
 
     def _of(self, literals: Word) -> Word:
         return [self._values[literal] for literal in literals]

@@ -1,13 +1,13 @@
 """A core as a state machine that runs on literals: each step adds one clock cycle to a graph."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hwnet.base.ports import RESULT_PORT, Port
 from hwnet.base.signature import runs
 from hwnet.bundle.manifest import Manifest
-from hwnet.verification.proof.export import Export
-from hwnet.verification.proof.graph import FALSE, Graph, Word, constant, value_of
+from hwnet.verification.proof.export import Cell, Export
+from hwnet.verification.proof.graph import FALSE, Graph, Word, value_of
 from hwnet.verification.proof.limits import Deadline, Inconclusive
 
 _MOST_NODES = 20_000_000
@@ -142,10 +142,8 @@ class Machine:
             return word_at(place)
         word = unknown
         for place in memory.first_words if self.reads_any_address else ():
-            other = self.graph.unequal(address, constant(place, len(address)))
-            word = [
-                self.graph.select(other, *pair) for pair in zip(word, word_at(place), strict=True)
-            ]
+            other = self.graph.equals(address, place) ^ 1
+            word = self.graph.select_word(other, word, word_at(place))
         return word
 
     def _through(self, values: list[int], count: int) -> list[int]:
@@ -155,12 +153,12 @@ class Machine:
             values += literal, literal ^ 1
         return values
 
-    def _add_register(self, name: str, cell: Any) -> None:
+    def _add_register(self, name: str, cell: Cell) -> None:
         self._require_the_clock(f"{name}.CLK", cell["parameters"]["CLK_POLARITY"])
         pins = self.core.inputs[f"{name}.Q"], self.core.outputs[f"{name}.D"]
         self.following.update(zip(*pins, strict=True))
 
-    def _add_memory(self, name: str, cell: Any) -> None:
+    def _add_memory(self, name: str, cell: Cell) -> None:
         parameters, core = cell["parameters"], self.core
         keys = ("WIDTH", "SIZE", "OFFSET", "WR_PORTS")
         width, size, offset, writers = (int(parameters[key], 2) for key in keys)

@@ -1,13 +1,12 @@
 """Deciding claims with CaDiCaL, in batches that can be sent to other machines."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
-
-from pysat.solvers import Cadical195
+from typing import NamedTuple
 
 from hwnet.base import bits, progress
 from hwnet.toolchain.executor import Executor
+from hwnet.toolchain.solver import Solver
 from hwnet.verification.proof.claims import Claim, Failure, Impossible
 from hwnet.verification.proof.graph import FALSE, Graph
 from hwnet.verification.proof.limits import Deadline
@@ -15,14 +14,41 @@ from hwnet.verification.proof.limits import Deadline
 # Batches do not depend on the number of workers, and so neither does a counterexample.
 _MOST_BATCHES = 8
 _FEWEST_CLAIMS_IN_A_BATCH = 64
-_CONFLICTS_BETWEEN_LOOKS = 2000
+
+
+class GraphSolver(Solver):
+    """A solver that is given a graph's gates as clauses, by Tseitin's encoding."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.numbers = {0: 1}
+        """The variable of each node that has been encoded."""
+        self.add_clause([-1])
+
+    def encode(self, gates: Iterable[tuple[int, tuple[int, int] | None]]) -> None:
+        """Each node comes after its operands."""
+        for node, gate in gates:
+            if node not in self.numbers:
+                number = self.numbers[node] = len(self.numbers) + 1
+                if gate:
+                    a, b = map(self.signed, gate)
+                    self.add_clauses([[-number, a], [-number, b], [number, -a, -b]])
+
+    def encode_cone(self, graph: Graph, literals: Iterable[int]) -> None:
+        self.encode((node, graph.gates[node]) for node in graph.cone(literals, self.numbers))
+
+    def signed(self, literal: int) -> int:
+        return -self.numbers[literal >> 1] if literal & 1 else self.numbers[literal >> 1]
+
+    def refutes(self, literals: Iterable[int], conflicts: int) -> bool:
+        """Whether so many conflicts suffice to show that the literals are never all true."""
+        return self.solve_within([*map(self.signed, literals)], conflicts=conflicts) is False
 
 
 class _Batch(NamedTuple):
     """The nodes that the claims depend on, in rising order, with their gates."""
 
-    nodes: list[int]
-    gates: list[tuple[int, int] | None]
+    gates: dict[int, tuple[int, int] | None]
     lemmas: Sequence[Impossible]
     claims: Sequence[Claim]
     deadline: Deadline
@@ -43,9 +69,9 @@ def first_failure(
         for start in range(0, len(unsettled), size):
             part = unsettled[start : start + size]
             nodes = graph.cone(chain([FALSE], *(claim.violation for claim in part)))
-            present = set(nodes)
-            useful = [lemma for lemma in lemmas if all(bit >> 1 in present for bit in lemma)]
-            yield _Batch(nodes, [graph.gates[node] for node in nodes], useful, part, deadline)
+            gates = {node: graph.gates[node] for node in nodes}
+            useful = [lemma for lemma in lemmas if all(bit >> 1 in gates for bit in lemma)]
+            yield _Batch(gates, useful, part, deadline)
 
     with progress.task("solving", len(unsettled)) as update:
         for number, failure in enumerate(pool.map(_solve, batches()), 1):
@@ -57,51 +83,25 @@ def first_failure(
 
 def may_be_satisfiable(graph: Graph, literals: Sequence[int], conflicts: int) -> list[bool]:
     """False only for a literal that so many conflicts suffice to show never true."""
-    nodes = graph.cone([FALSE, *literals])
-    with Cadical195() as solver:
-        signed = _encode(solver, nodes, [graph.gates[node] for node in nodes])
-        results = []
-        for literal in literals:
-            solver.conf_budget(conflicts)
-            results.append(solver.solve_limited([signed(literal)]) is not False)
-    return results
-
-
-def _encode(
-    solver: Any, nodes: list[int], gates: list[tuple[int, int] | None]
-) -> Callable[[int], int]:
-    """Gives the solver's name for a literal."""
-    numbers = {node: number for number, node in enumerate(nodes, 1)}
-
-    def signed(literal: int) -> int:
-        return -numbers[literal >> 1] if literal & 1 else numbers[literal >> 1]
-
-    solver.add_clause([-signed(FALSE)])
-    for number, gate in enumerate(gates, 1):
-        if gate:
-            a, b = map(signed, gate)
-            solver.append_formula([[-number, a], [-number, b], [number, -a, -b]])
-    return signed
+    with GraphSolver() as solver:
+        solver.encode_cone(graph, literals)
+        return [not solver.refutes([literal], conflicts) for literal in literals]
 
 
 def _solve(batch: _Batch) -> Failure | None:
     batch.deadline.check()
-    with Cadical195() as solver:
-        signed = _encode(solver, batch.nodes, batch.gates)
-        solver.append_formula([-signed(bit) for bit in lemma] for lemma in batch.lemmas)
+    with GraphSolver() as solver:
+        signed = solver.signed
+        solver.encode(batch.gates.items())
+        solver.add_clauses([-signed(bit) for bit in lemma] for lemma in batch.lemmas)
         for claim in batch.claims:
             assumptions = [*map(signed, claim.violation)]
-            satisfiable = None
-            while satisfiable is None:
-                batch.deadline.check()
-                solver.conf_budget(_CONFLICTS_BETWEEN_LOOKS)
-                satisfiable = solver.solve_limited(assumptions)
-            if satisfiable:
-                model, nodes = set(solver.get_model()), set(batch.nodes)
+            if solver.solve(assumptions, batch.deadline.check):
+                model = set(solver.model())
                 ones = (
                     place
                     for place, bit in enumerate(claim.query)
-                    if bit >> 1 in nodes and signed(bit) in model
+                    if bit >> 1 in batch.gates and signed(bit) in model
                 )
                 return Failure(claim.statement, bits.mask_of(ones))
             solver.add_clause([-literal for literal in assumptions])

@@ -43,19 +43,17 @@ def run_from_reset(machine: Machine, manifest: Manifest, deadline: Deadline) -> 
     affordable = _MOST_GATES // (len(machine.core.logic.gates) + 3 * stored + 4 * width)
     machine.reads_any_address = True
     try:
-        state = _step(
-            machine, machine.first_state(), _Inputs(TRUE, FALSE, FALSE, constant(0, width))
-        ).state
+        resetting = _Inputs(TRUE, FALSE, FALSE, constant(0, width))
+        state = _step(machine, machine.first_state(), resetting).state
         monitor = _Monitor(machine, manifest, state)
         claims: list[Claim] = []
         chosen: Word = []
         for _ in range(min(affordable, 3 * manifest.latency + _SPARE_CYCLES)):
             reset, offered, takes, *data = variables = graph.variables(3 + width)
             chosen = chosen + variables
-            seen = _step(machine, state, _Inputs(reset, offered, takes, data))
-            claims.append(
-                Claim("", monitor.broken(_Inputs(reset, offered, takes, data), seen), chosen)
-            )
+            inputs = _Inputs(reset, offered, takes, data)
+            seen = _step(machine, state, inputs)
+            claims.append(Claim("", monitor.broken(inputs, seen), chosen))
             state = seen.state
         failure = first_failure(graph, claims, InProcess(), deadline)
     except TimeLimitError:
@@ -96,10 +94,8 @@ class _Monitor:
         places = manifest.latency + 1 if manifest.interval == 1 else 2
         self.waiting, self.is_x = constant(0, places), constant(0, places)
         """A queue of the queries under way, the oldest first."""
-        self.silent, self.refused = (
-            constant(0, manifest.latency),
-            constant(0, manifest.interval + 2),
-        )
+        self.silent = constant(0, manifest.latency)
+        self.refused = constant(0, manifest.interval + 2)
         """Whether there was no result, or no ready, in each of so many cycles up to now."""
         self.held, self.held_result = FALSE, self.expected
         self.pending, self.pending_data = FALSE, constant(0, machine.width(QUERY_PORT))
@@ -129,10 +125,8 @@ class _Monitor:
             self.silent[-1],
             self.refused[-1],
         ]
-        self.held, self.held_result = (
-            graph.all([running, seen.valid, inputs.takes ^ 1]),
-            seen.result,
-        )
+        self.held = graph.all([running, seen.valid, inputs.takes ^ 1])
+        self.held_result = seen.result
         self.pending_data = inputs.data
         self._move_queue(inputs, seen)
         return self.legal, graph.any(faults)
@@ -142,17 +136,10 @@ class _Monitor:
 
     def _move_queue(self, inputs: _Inputs, seen: _Seen) -> None:
         graph = self.graph
-        leaves, enters = (
-            graph.and_(seen.valid, inputs.takes),
-            graph.and_(inputs.offered, seen.ready),
-        )
-        waiting, is_x = (
-            [
-                graph.select(leaves, later, own)
-                for own, later in zip(old, [*old[1:], FALSE], strict=True)
-            ]
-            for old in (self.waiting, self.is_x)
-        )
+        leaves = graph.and_(seen.valid, inputs.takes)
+        enters = graph.and_(inputs.offered, seen.ready)
+        waiting = graph.select_word(leaves, [*self.waiting[1:], FALSE], self.waiting)
+        is_x = graph.select_word(leaves, [*self.is_x[1:], FALSE], self.is_x)
         matches = graph.unequal(inputs.data[: len(self.x)], self.x) ^ 1
         for place, before in enumerate([TRUE, *waiting[:-1]]):
             lands = graph.all([enters, before, waiting[place] ^ 1])

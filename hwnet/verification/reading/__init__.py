@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain
-from typing import Any
 
 import pyslang
 from pyslang import ast, syntax
@@ -17,6 +16,7 @@ from hwnet.base.ports import Port
 from hwnet.verification.declared_ports import first_wrong_port
 from hwnet.verification.reading import drivers, procedures, subset
 from hwnet.verification.reading.doubt import Doubt
+from hwnet.verification.verdict import Counterexample
 
 _DIRECTIONS = {ast.ArgumentDirection.In: "input", ast.ArgumentDirection.Out: "output"}
 _SERIOUS_WARNINGS = {"index-oob", "range-oob", "range-width-oob", "implicit-net", "dup-import"}
@@ -39,7 +39,7 @@ class Reading:
         self._top = top  # slang keeps only a view of the name
         self._root = self._compilation.getRoot()
 
-    def wrong_port(self, expected: Iterable[Port]) -> dict[str, Any] | None:
+    def wrong_port(self, expected: Iterable[Port]) -> Counterexample | None:
         """A counterexample. A file that does not parse has none, and other tools say why."""
         if not self._root.topInstances or any(found.isError() for found in self._tree.diagnostics):
             return None
@@ -91,7 +91,7 @@ class Reading:
     def _errors_of_meaning(self) -> Iterator[Doubt]:
         yield from self._errors(self._compilation.getAllDiagnostics())
 
-    def _errors(self, diagnostics: Iterable[Any]) -> Iterator[Doubt]:
+    def _errors(self, diagnostics: Iterable[pyslang.Diagnostic]) -> Iterator[Doubt]:
         engine = pyslang.DiagnosticEngine(self._sources)
         for found in diagnostics:
             if found.isError() or engine.getOptionName(found.code) in _SERIOUS_WARNINGS:

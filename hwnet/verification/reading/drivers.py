@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import combinations
-from typing import Any
 
 from pyslang import DiagnosticEngine, analysis, ast
 
@@ -11,7 +10,7 @@ from hwnet.verification.reading.doubt import Doubt, found_in, start_of
 _UNDRIVEN = {"undriven-net", "undriven-port", "unassigned-variable"}
 
 
-def doubts(compilation: Any) -> Iterator[Doubt]:
+def doubts(compilation: ast.Compilation) -> Iterator[Doubt]:
     options = analysis.AnalysisOptions()
     options.flags = analysis.AnalysisFlags.CheckUnused
     manager = analysis.AnalysisManager(options)
@@ -31,7 +30,9 @@ def doubts(compilation: Any) -> Iterator[Doubt]:
             yield Doubt(warning.location, engine.formatMessage(warning))
 
 
-def _second_driver(symbol: Any, drivers: list[Any]) -> Any:
+def _second_driver(
+    symbol: ast.ValueSymbol, drivers: list[analysis.ValueDriver]
+) -> analysis.ValueDriver | None:
     """One block may write a bit as often as it likes, and a first value drives nothing."""
     lasting = [driver for driver in drivers if not _is_first_value(symbol, driver)]
     for one, other in combinations(sorted(lasting, key=lambda x: start_of(x).offset), 2):
@@ -44,7 +45,7 @@ def _second_driver(symbol: Any, drivers: list[Any]) -> Any:
     return None
 
 
-def _is_first_value(symbol: Any, driver: Any) -> bool:
+def _is_first_value(symbol: ast.ValueSymbol, driver: analysis.ValueDriver) -> bool:
     declared = (
         symbol.kind == ast.SymbolKind.Variable and driver.flags & analysis.DriverFlags.Initializer
     )

@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
-from pyslang import ast
+from pyslang import SourceLocation, ast
 
-from hwnet.verification.reading.doubt import Doubt, found_in, start_of
+from hwnet.verification.reading.doubt import Doubt, Node, found_in, start_of
 
 Expression, Statement, Symbol = ast.ExpressionKind, ast.StatementKind, ast.SymbolKind
 
@@ -16,15 +15,15 @@ _SELECTS = (Expression.ElementSelect, Expression.RangeSelect)
 
 
 class Survey:
-    def __init__(self, root: Any) -> None:
+    def __init__(self, root: ast.RootSymbol) -> None:
         self._root = root
         self.doubts: list[Doubt] = []
         self.clocked: list[Doubt] = []
         self.memories: list[Doubt] = []
         """The doubts that are about values kept without a clock."""
         self.is_plain = len(found_in(root, [Symbol.Instance])) == 1
-        self._initialised: set[Any] = set()
-        registers: set[Any] = set()
+        self._initialised: set[ast.ValueSymbol] = set()
+        registers: set[ast.ValueSymbol] = set()
         for block in found_in(root, [Symbol.ProceduralBlock]):
             if block.procedureKind == ast.ProceduralBlockKind.Initial:
                 self._initial(block)
@@ -40,15 +39,15 @@ class Survey:
         self.is_plain &= all(x in self._initialised or x.initializer for x in registers)
         self.doubts += self._selects_past_the_end()
 
-    def _remembers(self, location: Any, cause: str) -> None:
+    def _remembers(self, location: SourceLocation, cause: str) -> None:
         self.memories.append(Doubt(location, cause))
         self.doubts.append(self.memories[-1])
 
-    def _no_waits(self, body: Any) -> None:
+    def _no_waits(self, body: Node) -> None:
         for wait in found_in(body, [Statement.Timed]):
             self._remembers(start_of(wait), "synthesis does not wait inside a block")
 
-    def _initial(self, block: Any) -> None:
+    def _initial(self, block: ast.ProceduralBlockSymbol) -> None:
         self._no_waits(block.body)
         assignments = found_in(block.body, [Expression.Assignment])
         written = {symbol for assignment in assignments for symbol in _targets(assignment.left)}
@@ -65,11 +64,11 @@ class Survey:
                 self.doubts.append(Doubt(block.location, f"{symbol.name} gets two first values"))
         self._initialised |= written
 
-    def _on_edges(self, block: Any) -> set[Any]:
+    def _on_edges(self, block: Node) -> set[ast.ValueSymbol]:
         self.clocked.append(Doubt(block.location, "this block makes registers"))
         self._no_waits(block.body.stmt)
-        registers: set[Any] = set()
-        private: set[Any] = set()
+        registers: set[ast.ValueSymbol] = set()
+        private: set[ast.ValueSymbol] = set()
         for assignment in found_in(block.body, [Expression.Assignment]):
             for symbol in _targets(assignment.left):
                 if assignment.isNonBlocking:
@@ -82,7 +81,7 @@ class Survey:
         self.is_plain &= not private
         return registers
 
-    def _derived_edges(self, events: list[Any]) -> Iterator[Doubt]:
+    def _derived_edges(self, events: list[ast.SignalEventControl]) -> Iterator[Doubt]:
         """Logic in front of a clock or a reset can glitch, even where its value never differs."""
         inputs = {
             port.internalSymbol
@@ -91,19 +90,19 @@ class Survey:
             if port.direction == ast.ArgumentDirection.In
         }
         for event in events:
-            source, passed = event.expr, set[Any]()
+            source: ast.Expression | None = event.expr
+            passed: set[ast.ValueSymbol] = set()
             while (
-                source
-                and source.kind == Expression.NamedValue
+                isinstance(source, ast.NamedValueExpression)
                 and source.symbol not in inputs | passed
             ):
                 passed.add(source.symbol)
                 source = source.symbol.initializer or self._drivers.get(source.symbol)
-            if not (source and source.kind == Expression.NamedValue and source.symbol in inputs):
+            if not (isinstance(source, ast.NamedValueExpression) and source.symbol in inputs):
                 yield Doubt(start_of(event.expr), "this edge does not come straight from a port")
 
     @cached_property
-    def _drivers(self) -> dict[Any, Any]:
+    def _drivers(self) -> dict[ast.ValueSymbol, ast.Expression]:
         """What is assigned to each whole wire, or connected to each inner input."""
         assignments = (x.assignment for x in found_in(self._root, [Symbol.ContinuousAssign]))
         drivers = {
@@ -115,14 +114,14 @@ class Survey:
                     drivers[connection.port.internalSymbol] = connection.expression
         return drivers
 
-    def _only_in(self, block: Any, symbol: Any) -> bool:
-        def uses(node: Any) -> int:
+    def _only_in(self, block: ast.ProceduralBlockSymbol, symbol: ast.ValueSymbol) -> bool:
+        def uses(node: Node) -> int:
             return sum(name.symbol == symbol for name in found_in(node, [Expression.NamedValue]))
 
         ports = found_in(self._root, [Symbol.Port])
         return uses(block) == uses(self._root) and all(x.internalSymbol != symbol for x in ports)
 
-    def _combinational(self, block: Any, events: list[Any]) -> None:
+    def _combinational(self, block: Node, events: list[ast.SignalEventControl]) -> None:
         self.is_plain = False
         body = block.body.stmt
         self._no_waits(body)
@@ -131,7 +130,7 @@ class Survey:
         listed = {
             event.expr.symbol
             for event in events
-            if event.edge == _ANY_CHANGE and event.expr.kind == Expression.NamedValue
+            if event.edge == _ANY_CHANGE and isinstance(event.expr, ast.NamedValueExpression)
         }
         if not inputs:
             self._remembers(block.location, "this block reads nothing, so simulation never runs it")
@@ -139,7 +138,7 @@ class Survey:
             if symbol not in listed:
                 self._remembers(block.location, f"the sensitivity list lacks {symbol.name}")
 
-    def _function(self, function: Any) -> None:
+    def _function(self, function: ast.SubroutineSymbol) -> None:
         self.is_plain = False
         arguments = set(function.arguments)
         own = arguments | {function.returnValVar, *found_in(function, [Symbol.Variable])}
@@ -149,7 +148,9 @@ class Survey:
                 cause = f"a change of {name.symbol.name} does not call this function again"
                 self._remembers(start_of(name), cause)
 
-    def _in_order(self, body: Any, location: Any, given: set[Any]) -> set[Any]:
+    def _in_order(
+        self, body: Node, location: SourceLocation, given: set[ast.ValueSymbol]
+    ) -> set[ast.ValueSymbol]:
         """What the body writes. It must write all of that on every path, and before any read."""
         assignments = found_in(body, [Expression.Assignment])
         written = {symbol for assignment in assignments for symbol in _targets(assignment.left)}
@@ -161,8 +162,9 @@ class Survey:
             if assignment.isNonBlocking:
                 cause = "<= without a clock takes effect later than synthesis assumes"
                 self.doubts.append(Doubt(start_of(assignment), cause))
-        for name in sorted(x.name for x in written - known - flow.in_parts - _counters(body)):
-            self._remembers(location, f"{name} is not written on every path, which makes a latch")
+        for latch in sorted(x.name for x in written - known - flow.in_parts - _counters(body)):
+            cause = f"{latch} is not written on every path, which makes a latch"
+            self._remembers(location, cause)
         return written
 
     def _selects_past_the_end(self) -> Iterator[Doubt]:
@@ -183,13 +185,13 @@ class Survey:
 class _Flow:
     """Follows a body without a clock, to see which variables are sure to be written by when."""
 
-    def __init__(self, written: set[Any]) -> None:
+    def __init__(self, written: set[ast.ValueSymbol]) -> None:
         self.written = written
-        self.early_reads: list[Any] = []
-        self.in_parts: set[Any] = set()
+        self.early_reads: list[ast.NamedValueExpression] = []
+        self.in_parts: set[ast.ValueSymbol] = set()
         """Those written a part at a time. Yosys refuses a latch among them."""
 
-    def through(self, statement: Any, known: set[Any]) -> set[Any]:
+    def through(self, statement: Node, known: set[ast.ValueSymbol]) -> set[ast.ValueSymbol]:
         match statement.kind:
             case Statement.Block:
                 return self.through(statement.body, known)
@@ -215,7 +217,9 @@ class _Flow:
                 return known
         return known
 
-    def _case(self, statement: Any, known: set[Any]) -> set[Any]:
+    def _case(
+        self, statement: ast.CaseStatement, known: set[ast.ValueSymbol]
+    ) -> set[ast.ValueSymbol]:
         labels = [label for item in statement.items for label in item.expressions]
         for expression in (statement.expr, *labels):
             self._evaluate(expression, known)
@@ -227,7 +231,7 @@ class _Flow:
             paths.append(known)
         return set.intersection(*paths)
 
-    def _evaluate(self, expression: Any, known: set[Any]) -> set[Any]:
+    def _evaluate(self, expression: Node, known: set[ast.ValueSymbol]) -> set[ast.ValueSymbol]:
         self.early_reads += (x for x in _reads(expression) if x.symbol in self.written - known)
         if expression.kind != Expression.Assignment:
             return known
@@ -238,7 +242,7 @@ class _Flow:
         return known | whole
 
 
-def _events(body: Any) -> list[Any] | None:
+def _events(body: Node) -> list[ast.SignalEventControl] | None:
     """Those that a block waits for: none for @*, and None where it does not start with a wait."""
     if body.kind != Statement.Timed:
         return None
@@ -250,7 +254,7 @@ def _events(body: Any) -> list[Any] | None:
     return [] if body.timing.kind == ast.TimingControlKind.ImplicitEvent else None
 
 
-def _target_names(left: Any) -> list[Any]:
+def _target_names(left: Node) -> list[ast.NamedValueExpression]:
     while left.kind in _SELECTS:
         left = left.value
     if left.kind == Expression.Concatenation:
@@ -258,11 +262,11 @@ def _target_names(left: Any) -> list[Any]:
     return [left] if left.kind == Expression.NamedValue else []
 
 
-def _targets(left: Any) -> list[Any]:
+def _targets(left: Node) -> list[ast.ValueSymbol]:
     return [name.symbol for name in _target_names(left)]
 
 
-def _reads(node: Any) -> list[Any]:
+def _reads(node: Node) -> list[ast.NamedValueExpression]:
     assignments = found_in(node, [Expression.Assignment])
     # The list keeps the objects alive, so that the walk below meets the very same ones.
     targets = [name for assignment in assignments for name in _target_names(assignment.left)]
@@ -272,10 +276,10 @@ def _reads(node: Any) -> list[Any]:
     ]
 
 
-def _is_signal(name: Any) -> bool:
+def _is_signal(name: ast.NamedValueExpression) -> bool:
     return name.symbol.kind in (Symbol.Net, Symbol.Variable, Symbol.FormalArgument)
 
 
-def _counters(node: Any) -> set[Any]:
+def _counters(node: Node) -> set[ast.ValueSymbol]:
     starts = (start for loop in found_in(node, [Statement.ForLoop]) for start in loop.initializers)
     return {symbol for start in starts for symbol in _targets(start.left)}

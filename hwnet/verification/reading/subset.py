@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
-from typing import Any
 
-from pyslang import parsing, syntax
+from pyslang import SourceLocation, parsing, syntax
 
-from hwnet.verification.reading.doubt import Doubt, found_in, start_of
+from hwnet.verification.reading.doubt import Doubt, Node, found_in, start_of
 
 Kind, Trivia = syntax.SyntaxKind, parsing.TriviaKind
 
@@ -80,7 +79,7 @@ _MAYBE_TRIVIA = re.compile(
 )
 
 
-def doubts(tree: Any, texts: Iterable[str]) -> Iterator[Doubt]:
+def doubts(tree: syntax.SyntaxTree, texts: Iterable[str]) -> Iterator[Doubt]:
     if any(map(_MAYBE_TRIVIA.search, texts)):
         yield from _in_trivia(tree)
     others = [kind for name, kind in Kind.__members__.items() if name not in _ACCEPTED]
@@ -96,7 +95,7 @@ def doubts(tree: Any, texts: Iterable[str]) -> Iterator[Doubt]:
             yield Doubt(start_of(node), "synthesis may put any value in place of X or Z")
 
 
-def _refused_word(node: Any) -> str | None:
+def _refused_word(node: Node) -> str | None:
     if node.kind == Kind.SystemName:
         word, accepted = node.systemIdentifier.valueText, _SYSTEM_NAMES
     elif node.kind == Kind.AttributeSpec:
@@ -108,9 +107,9 @@ def _refused_word(node: Any) -> str | None:
     return None if word in accepted else str(word)
 
 
-def _in_trivia(tree: Any) -> Iterator[Doubt]:
+def _in_trivia(tree: syntax.SyntaxTree) -> Iterator[Doubt]:
     """Comments that are orders to synthesis, and text that depends on a tool's own macros."""
-    directives = []
+    directives: list[Node] = []
     for token in found_in(tree.root, parsing.TokenKind.__members__.values()):
         for trivia, location in _trivia_of(token):
             if trivia.kind == Trivia.Directive:
@@ -123,12 +122,12 @@ def _in_trivia(tree: Any) -> Iterator[Doubt]:
             yield Doubt(directive.directive.location, f"{word} can show each tool another text")
 
 
-def _trivia_of(token: Any) -> Iterator[tuple[Any, Any]]:
+def _trivia_of(token: parsing.Token) -> Iterator[tuple[parsing.Trivia, SourceLocation]]:
     """With their places. A directive's own tokens carry the comments before and within it."""
     found, end = [], token.location
     for trivia in reversed(token.trivia):
         if trivia.kind == Trivia.Directive:
-            directive = trivia.syntax()
+            directive: Node = trivia.syntax()
             tokens = found_in(directive, parsing.TokenKind.__members__.values())
             found += [(trivia, end), *reversed([x for own in tokens for x in _trivia_of(own)])]
             end = directive.directive.location
@@ -139,7 +138,7 @@ def _trivia_of(token: Any) -> Iterator[tuple[Any, Any]]:
     yield from reversed(found)
 
 
-def _is_guard(directive: Any, following: Any) -> bool:
+def _is_guard(directive: Node, following: Node) -> bool:
     """`ifndef NAME and then `define NAME, with a name that no tool defines by itself."""
     if directive.kind != Kind.IfNDefDirective or not following:
         return False

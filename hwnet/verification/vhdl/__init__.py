@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
 
 from lark import Token, Tree
 
 from hwnet.base.ports import Port
 from hwnet.verification.declared_ports import first_wrong_port
+from hwnet.verification.verdict import Counterexample
 from hwnet.verification.vhdl import subset
 from hwnet.verification.vhdl.subset import Declared, Outside
 from hwnet.verification.vhdl.synthesis import synthesised
@@ -37,7 +37,7 @@ class Reading:
                     return subset.ports_of(subset.parsed(found[0], "entity"))
         return None
 
-    def wrong_port(self, expected: Iterable[Port]) -> dict[str, Any] | None:
+    def wrong_port(self, expected: Iterable[Port]) -> Counterexample | None:
         if self.ports is None:
             return None
         ports = list(expected)
@@ -56,8 +56,9 @@ class Reading:
 
     @property
     def assumptions(self) -> list[str]:
-        has_index = any("to_integer" in text for text in self._texts.values())
-        return ["no index in the VHDL leaves its array, which would stop a simulator"] * has_index
+        if any("to_integer" in text for text in self._texts.values()):
+            return ["no index in the VHDL leaves its array, which would stop a simulator"]
+        return []
 
     @cached_property
     def _doubt(self) -> str | None:

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 
 import hwnet
 from hwnet.base.quantiser import Quantiser
-from hwnet.kinds.classifier.checks import matching
+from hwnet.kinds.classifier.checks import votes
 from hwnet.kinds.classifier.definition.committee import Committee, Member
 from hwnet.kinds.classifier.definition.model import Window
 from hwnet.kinds.classifier.frontend import classifier_network
@@ -125,7 +125,7 @@ def test_verification_finds_most_single_faults(build):
 )
 def test_a_wrong_member_or_counter_is_refuted(build, monkeypatch, edit, simulated):
     if not simulated:
-        monkeypatch.setattr(matching, "_MOST_ROWS", 1)
+        monkeypatch.setattr(votes, "_MOST_ROWS", 1)
     assert hwnet.prove(build(random_committee(2, 8), edit)).verdict == "refuted"
 
 

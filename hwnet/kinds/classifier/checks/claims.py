@@ -45,7 +45,7 @@ def violations_of(
     violations: list[Impossible] = [(accepted, fires ^ 1), (accepted ^ 1, fires)]
     violations.append((graph.at_least(label, len(neurons)),))
 
-    chosen = [graph.unequal(label, constant(k, len(label))) ^ 1 for k in range(len(neurons))]
+    chosen = [graph.equals(label, k) for k in range(len(neurons))]
     for level in _levels(graph, sllp, top):
         deadline.check()
         reached = [reaches(neuron, level) for neuron in neurons]
@@ -61,10 +61,8 @@ def violations_of(
         unsigned = (*word[:-1], word[-1] ^ (lowest < 0))
         if high - low < min(_MOST_LEVELS, _MOST_LEVELS_TIMES_SYNAPSES // len(sllp.synapses)):
             for bound in range(low, high + 2):
-                shown, right = (
-                    graph.at_least(unsigned, bound - lowest),
-                    reaches(neuron, _Level(bound)),
-                )
+                shown = graph.at_least(unsigned, bound - lowest)
+                right = reaches(neuron, _Level(bound))
                 violations += (shown, right ^ 1), (shown ^ 1, right)
         else:
             violations.append((reaches(neuron, _Level(lowest, unsigned)) ^ 1,))

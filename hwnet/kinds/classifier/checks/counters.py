@@ -12,8 +12,8 @@ from typing import NamedTuple, Self
 
 from hwnet.base import bits
 from hwnet.bundle.hints import Addend, Counter, SumHint
-from hwnet.kinds.classifier.checks.matching import Merger
 from hwnet.verification.proof.graph import FALSE, Graph, Word
+from hwnet.verification.proof.sweeping import CutPoints
 
 _MOST_COLUMNS = 64
 _WIDEST_TABLE = 6
@@ -98,9 +98,9 @@ def _are_the_votes(addends: Iterable[Addend], votes: Mapping[int, int]) -> bool:
     return not any(left.values())
 
 
-def follow_counters(merger: Merger, sums: Sequence[VoteSum], fires: Word) -> list[Word]:
-    """A word for each sum, of which the merger's roots are left a function if all goes well."""
-    graph, widths = merger.graph, [total.most.bit_length() for total in sums]
+def follow_counters(cuts: CutPoints, sums: Sequence[VoteSum], fires: Word) -> list[Word]:
+    """A word for each sum, of which the roots of `cuts` are left a function if all goes well."""
+    graph, widths = cuts.graph, [total.most.bit_length() for total in sums]
     plans = [total.stages() for total in sums]
     held = [dict(enumerate(total.bits(fires))) for total in sums]
     for stage in range(1, 1 + max(map(len, plans))):
@@ -112,14 +112,14 @@ def follow_counters(merger: Merger, sums: Sequence[VoteSum], fires: Word) -> lis
                 _outputs(graph, [own.pop(n) for n in counter.inputs], counter), first
             )
         ]
-        literals = merger.merged([bit.literal for *_, bit in made])
+        literals = cuts.merge([bit.literal for *_, bit in made])
         for (own, number, bit), literal in zip(made, literals, strict=True):
             own[number] = Bit(literal, bit.column)
     words = [added(graph, own.values(), width) for own, width in zip(held, widths, strict=True)]
     if all(len(own) <= width for own, width in zip(held, widths, strict=True)):
         return words
     # The hint has left some adding to do, whose result the core may still have.
-    merged = iter(merger.merged([bit for word in words for bit in word]))
+    merged = iter(cuts.merge([bit for word in words for bit in word]))
     return [[next(merged) for _ in word] for word in words]
 
 

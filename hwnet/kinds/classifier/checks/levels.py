@@ -8,14 +8,16 @@ read off the complete truth table of the gates between them.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hwnet.base import bits
+from hwnet.base.bits import Booleans
 from hwnet.verification.proof.claims import Impossible
 from hwnet.verification.proof.graph import Graph, Word
 from hwnet.verification.proof.limits import Deadline
+from hwnet.verification.proof.simulation import Simulation
 
 _WIDEST_WORD = 8
 _MOST_GATES_BETWEEN_WORDS = 1000
@@ -62,9 +64,9 @@ def in_levels(
 
 def _table(
     graph: Graph, word: Sequence[int], holders: Mapping[int, list[Bits]]
-) -> tuple[list[Bits], NDArray[Any]] | None:
+) -> tuple[list[Bits], NDArray[np.uint8]] | None:
     """One or two earlier words that decide this one, and its value for all values of theirs."""
-    between: dict[int, tuple[int, int]] = {}
+    between: set[int] = set()
     frontier: set[int] = set()
     waiting = [bit >> 1 for bit in word if bit > 1]
     while waiting:
@@ -75,7 +77,7 @@ def _table(
             gate = graph.gates[node]
             if not gate or len(between) > _MOST_GATES_BETWEEN_WORDS:
                 return None
-            between[node] = gate
+            between.add(node)
             waiting += gate[0] >> 1, gate[1] >> 1
     operands: list[Bits] = []
     while frontier and len(operands) < 2:
@@ -87,23 +89,20 @@ def _table(
         return None
 
     grids = np.indices([1 << len(operand) for operand in operands])
-    values = {
-        bit >> 1: (grid >> place & 1) != bit & 1
+    columns = {
+        bit >> 1: (grid.ravel() >> place & 1) != bit & 1
         for operand, grid in zip(operands, grids, strict=True)
         for place, bit in enumerate(operand)
     }
-    values[0] = np.zeros(grids[0].shape, np.bool_)
-
-    def value(literal: int) -> Any:
-        return ~values[literal >> 1] if literal & 1 else values[literal >> 1]
-
-    for node, (a, b) in sorted(between.items()):
-        values[node] = value(a) & value(b)
-    planes = [value(bit).astype(np.uint8) << place for place, bit in enumerate(word)]
-    return operands, np.bitwise_or.reduce(planes)
+    given = dict(zip(columns, bits.to_masks(bits.pack(np.array([*columns.values()]))), strict=True))
+    runs = grids[0].size
+    planes = bits.from_masks(Simulation(graph, runs, given).signatures(word), runs)
+    places = np.arange(len(word), dtype=np.uint8)[:, None]
+    table = np.bitwise_or.reduce(bits.unpack(planes, runs).astype(np.uint8) << places)
+    return operands, table.reshape(grids[0].shape)
 
 
-def _as_box(graph: Graph, region: NDArray[Any], scales: list[Word]) -> int | None:
+def _as_box(graph: Graph, region: Booleans, scales: list[Word]) -> int | None:
     """Whether the operands lie in the region, if that is a box or the outside of one."""
     for negated, inside in enumerate((region, ~region)):
         if not inside.any():
@@ -122,5 +121,5 @@ def _bit(graph: Graph, reaches: Word, place: int) -> int:
     return graph.any(graph.and_(reaches[start], reaches[start + run] ^ 1) for start in starts)
 
 
-def _sides(region: NDArray[Any]) -> list[NDArray[Any]]:
+def _sides(region: Booleans) -> list[Booleans]:
     return [region, region.T] if region.ndim == 2 else [region[:, None]]

@@ -4,7 +4,6 @@ import random
 from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,9 +24,9 @@ from hwnet.kinds.classifier.definition.committee import Committee
 from hwnet.verification.plan import Answers, Findings, Settings
 from hwnet.verification.runtime import run_onnx
 from hwnet.verification.stimuli import first_distinct
-from hwnet.verification.verdict import Check, Target
+from hwnet.verification.verdict import Check, Counterexample, Target
 
-Outputs = Mapping[str, NDArray[Any]]
+Outputs = Mapping[str, NDArray[np.generic]]
 
 _OTHER_ROWS = 1000
 _MOST_NANS = 256
@@ -41,7 +40,7 @@ class ClassifierPlan:
         self._packing = Packing(source.quantiser)
         self._width = self._packing.width
         self._table: NDArray[np.floating] = np.empty((0, len(source.features)), np.float32)
-        self.details: dict[str, Any] = {}
+        self.details: dict[str, object] = {}
         if settings.table:
             from hwnet.kinds.classifier.formats.samples import (
                 read_samples,  # pandas is slow to import
@@ -108,7 +107,9 @@ class ClassifierPlan:
         # Where float32 is coarser than the steps, some codes belong to no raw value.
         count = len(middles)
         every_code = count == 1 << self._width == len(set(self._packing.queries(codes[:count])))
-        others = "the table, " * bool(len(self._table)) + "the edges of steps and far values"
+        others = "the edges of steps and far values"
+        if len(self._table):
+            others = f"the table, {others}"
         lacking = {name: values[len(raw) :] for name, values in outputs.items()}
         right = source.decide_despite_gaps(gaps)._asdict()
         right |= {"codes": source.quantiser.codes(source.without_gaps(gaps)[0])}
@@ -133,7 +134,7 @@ class ClassifierPlan:
         self,
         target: Target,
         name: str,
-        inputs: NDArray[Any],
+        inputs: NDArray[np.number],
         expected: Outputs,
         got: Outputs,
         exhaustive: bool,
@@ -150,7 +151,7 @@ class ClassifierPlan:
         output = next(output for output in differs if differs[output][row])
         # JSON has no NaN and no infinity.
         values = [value if np.isfinite(value) else str(value) for value in inputs[row].tolist()]
-        counterexample = {
+        counterexample: Counterexample = {
             "target": target,
             "check": name,
             "input": dict(zip(self.source.features, values, strict=True)),
@@ -159,6 +160,8 @@ class ClassifierPlan:
             "got": got[output].tolist()[row],
         }
         if names := {"scores": self.source.classes, "codes": self.source.features}.get(output):
-            for key, outputs in (("expected", expected), ("got", got)):
-                counterexample[key] = dict(zip(names, outputs[output][row].tolist(), strict=True))
+            counterexample["expected"] = dict(
+                zip(names, expected[output][row].tolist(), strict=True)
+            )
+            counterexample["got"] = dict(zip(names, got[output][row].tolist(), strict=True))
         return Findings(checks, counterexample)

@@ -12,16 +12,16 @@ from hwnet.kinds.classifier.checks import stimuli
 from hwnet.kinds.classifier.checks.claims import bounds_of, level_words, violations_of
 from hwnet.kinds.classifier.checks.faults import classifier_faults
 from hwnet.kinds.classifier.checks.levels import in_levels
-from hwnet.kinds.classifier.checks.matching import Merger, Simulation
 from hwnet.kinds.classifier.checks.packing import Packing
 from hwnet.kinds.classifier.checks.plan import ClassifierPlan
-from hwnet.kinds.classifier.checks.votes import prove_committee, score_spans
+from hwnet.kinds.classifier.checks.votes import prove_committee, score_spans, simulation_of
 from hwnet.kinds.classifier.classifier import Classifier
 from hwnet.kinds.classifier.definition.committee import Committee
 from hwnet.verification.function import words_of
 from hwnet.verification.plan import Plan, Settings, Tally
 from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Claim, Failure, Impossible, Transfer
 from hwnet.verification.proof.prover import Prover
+from hwnet.verification.proof.sweeping import CutPoints
 from hwnet.verification.specification import Specification
 
 
@@ -60,10 +60,10 @@ class ClassifierSpecification(Specification):
         read = [bit for word in levels for bit in word]
         if source.windows:
             roots = [*answer, *chain(*hints)]
-            merger = Merger(Simulation(graph, x, source), roots, prover.deadline)
-            read = merger.merged(read, every_copy=True)
+            cuts = CutPoints(simulation_of(graph, x, source), roots, prover.deadline)
+            read = cuts.merge(read, every_copy=True)
             levels = [read[at : at + source.bits] for at in range(0, len(read), source.bits)]
-            rest = iter(merger.roots)
+            rest = iter(cuts.roots)
             answer, *hints = (list(islice(rest, len(word))) for word in (answer, *hints))
         lemmas: list[Impossible] = []
         if hints:

@@ -9,16 +9,36 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Self
 
+import numpy as np
+
+from hwnet.base import bits
 from hwnet.base.signature import Field
 from hwnet.bundle.hints import SumHint
 from hwnet.kinds.classifier.checks.counters import VoteSum, added, follow_counters
-from hwnet.kinds.classifier.checks.matching import Merger, Simulation
+from hwnet.kinds.classifier.checks.packing import Packing
+from hwnet.kinds.classifier.checks.stimuli import stimuli
 from hwnet.kinds.classifier.classifier import Classifier
 from hwnet.kinds.classifier.definition.committee import Committee, Comparison
 from hwnet.verification.function import words_of
 from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Claim, Failure, Impossible, Transfer
-from hwnet.verification.proof.graph import FALSE, TRUE, Graph, Word, constant
+from hwnet.verification.proof.graph import FALSE, Graph, Word, constant
 from hwnet.verification.proof.prover import Prover
+from hwnet.verification.proof.simulation import Simulation
+from hwnet.verification.proof.sweeping import CutPoints
+
+_FEWEST_ROWS = 512
+_MOST_ROWS = 4_096
+
+
+def simulation_of(graph: Graph, x: Word, source: Classifier) -> Simulation:
+    """On the classifier's stimuli, since random queries would seldom meet its boxes."""
+    blocks = stimuli(source, 0)
+    rows = [next(blocks)]
+    while sum(map(len, rows)) < min(_MOST_ROWS, _FEWEST_ROWS + 4 * source.synapses):
+        rows.append(next(blocks))
+    flags = np.vstack([Packing(source.quantiser).flags(block) for block in rows])
+    planes = bits.to_masks(bits.pack(np.ascontiguousarray(flags.T)))
+    return Simulation(graph, len(flags), dict(zip((bit >> 1 for bit in x), planes, strict=True)))
 
 
 def code_reaches(graph: Graph, word: Word, low: int, least: int) -> int:
@@ -89,10 +109,7 @@ class Scores:
 
     def beats(self, one: int, other: int) -> int:
         """By a higher score or, with an equal one, by coming first."""
-        ahead = TRUE if one < other else FALSE
-        for a, b in zip(self.scores[one], self.scores[other], strict=True):
-            ahead = self.graph.select(self.graph.xor(a, b), a, ahead)
-        return ahead
+        return self.graph.greater(self.scores[one], self.scores[other], or_equal=one < other)
 
     def wins(self) -> Word:
         labels = range(len(self.scores))
@@ -103,7 +120,7 @@ class Scores:
         yield (graph.xor(accepted, self.accepted),)
         yield (graph.at_least(label, len(self.scores)),)
         for chosen in range(len(self.scores)):
-            is_chosen = graph.unequal(label, constant(chosen, len(label))) ^ 1
+            is_chosen = graph.equals(label, chosen)
             others = (other for other in range(len(self.scores)) if other != chosen)
             yield from ((is_chosen, self.beats(other, chosen)) for other in others)
         for word, score in zip(shown, self.scores, strict=False):
@@ -129,20 +146,17 @@ def prove_committee(
     def any_of(found: Iterable[Impossible]) -> int:
         return graph.any(map(graph.all, found))
 
-    simulation, fires = (
-        Simulation(graph, x, source),
-        member_literals(graph, committee, codes, spans),
-    )
+    simulation = simulation_of(graph, x, source)
+    fires = member_literals(graph, committee, codes, spans)
     plain = [added(graph, total.bits(fires), total.most.bit_length()) for total in sums]
     wrong = any_of(violations(plain, answer))
-    simulation.run([wrong])
     if simulation[wrong]:
         prover.methods.append("simulation")
-        return Failure(ANSWER_IS_RIGHT, simulation.first_query(x, simulation[wrong]))
+        return Failure(ANSWER_IS_RIGHT, simulation.witness(wrong, x))
 
-    merger = Merger(simulation, answer, prover.deadline)
-    words = follow_counters(merger, sums, merger.merged(fires, every_copy=True))
-    answer, nodes = merger.roots, sorted({bit >> 1 for word in words for bit in word} - {0})
+    cuts = CutPoints(simulation, answer, prover.deadline)
+    words = follow_counters(cuts, sums, cuts.merge(fires, every_copy=True))
+    answer, nodes = cuts.roots, sorted({bit >> 1 for word in words for bit in word} - {0})
     free = dict(zip(nodes, graph.variables(len(nodes)), strict=True))
     for_any_sums = graph.substituted(answer, free)
     variables = {node for node in graph.cone(for_any_sums) if graph.is_variable(2 * node)}

@@ -6,11 +6,11 @@ dictionary from each gap to the first attribute for which its set is maximal.
 
 from collections.abc import Iterator
 from graphlib import TopologicalSorter
-from typing import Any
 
 from hwnet.base import bits, progress
 from hwnet.base.errors import LimitError
 from hwnet.kinds.closure.definition.rules import Rules
+from hwnet.toolchain.solver import Solver
 
 Gaps = dict[int, int]
 
@@ -84,10 +84,8 @@ def gaps_of_hierarchy(rules: Rules) -> Gaps:
 
 def gaps_by_search(rules: Rules, budget: Budget, update: progress.Update) -> Gaps:
     """Ask one incremental SAT solver for closed sets that lie inside no row found so far."""
-    from pysat.solvers import MinisatGH
-
     gaps: Gaps = {}
-    with MinisatGH() as solver:
+    with Solver("minisat-gh") as solver:
         search = _Search(solver, rules, budget)
         for attribute in range(len(rules.attributes)):
             for gap in search.new_gaps(attribute):
@@ -101,7 +99,7 @@ def gaps_by_search(rules: Rules, budget: Budget, update: progress.Update) -> Gap
 class _Search:
     """Variable i + 1 says that attribute i is in the set."""
 
-    def __init__(self, solver: Any, rules: Rules, budget: Budget) -> None:
+    def __init__(self, solver: Solver, rules: Rules, budget: Budget) -> None:
         self._solver = solver
         self._budget = budget
         self._width = self._last_variable = len(rules.attributes)
@@ -114,7 +112,7 @@ class _Search:
             if contradiction or len({*premise, *conclusion}) == self._width:
                 solver.add_clause(unmet)
             else:
-                solver.append_formula([*unmet, attribute + 1] for attribute in conclusion)
+                solver.add_clauses([*unmet, attribute + 1] for attribute in conclusion)
         # Deciding for presence makes nearly every first answer maximal already.
         solver.set_phases(range(1, self._width + 1))
 
@@ -123,10 +121,10 @@ class _Search:
         question = [active, -1 - attribute]
         known = [escape for gap, escape in self._escapes.items() if gap >> attribute & 1]
         self._budget.spend_work(0, len(self._escapes) + sum(map(len, known)))
-        self._solver.append_formula([-active, *escape] for escape in known)
+        self._solver.add_clauses([-active, *escape] for escape in known)
         while self._satisfiable(question):
             while True:
-                model = self._solver.get_model()[: self._width]
+                model = self._solver.model()[: self._width]
                 gap = bits.mask_of(-1 - literal for literal in model if literal < 0)
                 escape = self._escape(gap)
                 self._solver.add_clause([-active, *escape])
@@ -161,10 +159,9 @@ class _Search:
 
     def _satisfiable(self, assumptions: list[int]) -> bool:
         while True:
-            # Short calls, with the signal left to Python, keep Ctrl-C and the budget prompt.
-            self._solver.conf_budget(_CONFLICTS_PER_CALL)
-            answer: bool | None = self._solver.solve_limited(assumptions, expect_interrupt=True)
-            totals = self._solver.accum_stats()
+            # Short calls keep Ctrl-C and the budget prompt.
+            answer = self._solver.solve_within(assumptions, conflicts=_CONFLICTS_PER_CALL)
+            totals = self._solver.statistics()
             before, self._spent = self._spent, (totals["conflicts"], totals["propagations"])
             self._budget.spend_work(self._spent[0] - before[0], self._spent[1] - before[1])
             if answer is not None:

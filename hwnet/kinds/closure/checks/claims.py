@@ -7,19 +7,18 @@ from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Claim, Impossible, 
 from hwnet.verification.proof.graph import TRUE, Graph, Word
 
 
-def context_claims(graph: Graph, transfer: Transfer, context: Context) -> list[Claim]:
+def closure_literals(graph: Graph, x: Word, context: Context) -> Word:
     """An attribute is in the closure unless an object that has all of x lacks it."""
-    x, everything = transfer.x, bits.full_mask(len(transfer.x))
+    everything = bits.full_mask(len(x))
     matches = {
         row: graph.all(x[attribute] ^ 1 for attribute in bits.members(everything ^ row))
         for row in context.row_masks
     }
-    violations = []
     # No row has the bit after the last attribute, which makes that output `conflict`.
-    for place, output in enumerate(transfer.answer):
-        lacks = graph.any(match for row, match in matches.items() if not row >> place & 1)
-        violations += [(output, lacks), (output ^ 1, lacks ^ 1)]
-    return [Claim(ANSWER_IS_RIGHT, violation, x) for violation in violations]
+    return [
+        graph.any(match for row, match in matches.items() if not row >> place & 1) ^ 1
+        for place in range(len(x) + 1)
+    ]
 
 
 def rule_claims(graph: Graph, transfer: Transfer, rules: Rules) -> list[Claim]:
@@ -30,16 +29,16 @@ def rule_claims(graph: Graph, transfer: Transfer, rules: Rules) -> list[Claim]:
     x, (*y, conflict) = transfer
     violations: list[Impossible] = [(given, found ^ 1) for given, found in zip(x, y, strict=True)]
     violations += [(conflict, found ^ 1) for found in y]
-    violations += [(conflict ^ 1, broken) for broken in _broken(graph, rules, y)]
+    violations += [(conflict ^ 1, broken) for broken in broken_rules(graph, rules, y)]
 
     other = [graph.or_(*pair) for pair in zip(x, graph.variables(len(x)), strict=True)]
-    is_model = graph.any(_broken(graph, rules, other)) ^ 1
+    is_model = graph.any(broken_rules(graph, rules, other)) ^ 1
     violations.append((is_model, conflict))
     violations += [(is_model, found, held ^ 1) for found, held in zip(y, other, strict=True)]
     return [Claim(ANSWER_IS_RIGHT, violation, x) for violation in violations]
 
 
-def _broken(graph: Graph, rules: Rules, held: Word) -> list[int]:
+def broken_rules(graph: Graph, rules: Rules, held: Word) -> list[int]:
     return [
         graph.and_(
             graph.all(held[attribute] for attribute in premise),

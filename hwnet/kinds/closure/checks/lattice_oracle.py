@@ -4,7 +4,6 @@ import random
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 from hwnet.base import bits
 from hwnet.base.errors import LimitError
@@ -28,7 +27,7 @@ class LatticeOracle:
     intents: list[int]
     steps: dict[int, int]
     is_intent: Callable[[int], bool]
-    summary: dict[str, Any]
+    summary: dict[str, int]
 
 
 def lattice_oracle(context: Context, most_concepts: int, rng: random.Random) -> LatticeOracle:

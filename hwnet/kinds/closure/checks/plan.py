@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from hwnet.kinds.closure.definition.rules import Rules
 from hwnet.verification.plan import Answers, Findings
 from hwnet.verification.runtime import run_onnx
 from hwnet.verification.stimuli import first_distinct, interleave
-from hwnet.verification.verdict import Check, Target
+from hwnet.verification.verdict import Check, Counterexample, Target
 
 
 class Answer(NamedTuple):
@@ -37,7 +37,7 @@ class ClosurePlan:
         self.width = len(source.attributes)
         self.queries: list[int] = []
         self.required = 0
-        self.details: dict[str, Any] = {}
+        self.details: dict[str, object] = {}
         self._chance = random.Random(seed)
         self._close = cache(source.close)
         self._properties: dict[str, Property] = {
@@ -82,15 +82,11 @@ class ClosurePlan:
 
     def judge(self, target: Target, queries: Sequence[int], answers: Answers) -> Findings:
         everything = bits.full_mask(self.width)
-        pairs = [
-            (
-                x,
-                Answer(None, None)
-                if word is None
-                else Answer(word & everything, word >> self.width),
-            )
-            for x, word in zip(queries, answers, strict=False)
-        ]
+        split = (
+            Answer(None, None) if word is None else Answer(word & everything, word >> self.width)
+            for word in answers
+        )
+        pairs = list(zip(queries, split, strict=False))
         exhaustive = len(pairs) == 1 << self.width
         checks = []
         failures: list[tuple[int, Answer, str]] = []
@@ -106,9 +102,9 @@ class ClosurePlan:
         query, answer, name = min(
             failures, key=lambda failure: (failure[0].bit_count(), failure[0])
         )
-        return Findings(checks, {"target": target, "check": name} | self.mismatch(query, answer))
+        return Findings(checks, {"target": target, "check": name, **self.mismatch(query, answer)})
 
-    def mismatch(self, query: int, answer: Answer) -> dict[str, Any]:
+    def mismatch(self, query: int, answer: Answer) -> Counterexample:
         closed, conflict = self._close(query)
         return {
             "input": self.describe(query),

@@ -7,7 +7,7 @@ from contextlib import suppress
 from hwnet.base.errors import InputError
 from hwnet.base.signature import Field
 from hwnet.kinds.closure.checks import stimuli
-from hwnet.kinds.closure.checks.claims import context_claims, rule_claims
+from hwnet.kinds.closure.checks.claims import closure_literals, rule_claims
 from hwnet.kinds.closure.checks.context_faults import context_faults
 from hwnet.kinds.closure.checks.normal_form import compare_with_rows
 from hwnet.kinds.closure.checks.plan import ClosurePlan
@@ -16,7 +16,7 @@ from hwnet.kinds.closure.checks.rule_faults import rule_faults
 from hwnet.kinds.closure.definition.context import Context
 from hwnet.kinds.closure.definition.rules import Rules
 from hwnet.verification.plan import Plan, Settings, Tally
-from hwnet.verification.proof.claims import Failure, Transfer
+from hwnet.verification.proof.claims import Failure, Transfer, miter_claims
 from hwnet.verification.proof.prover import Prover
 from hwnet.verification.specification import Specification
 
@@ -49,7 +49,8 @@ class ContextSpecification(_ClosureSpecification):
             failure = compare_with_rows(prover.graph, transfer, self.source, prover.deadline)
             prover.methods.append("sums of products")
             return failure
-        return prover.decide(context_claims(prover.graph, transfer, self.source))
+        right = closure_literals(prover.graph, transfer.x, self.source)
+        return prover.decide(miter_claims(transfer, right))
 
     def fault_coverage(self, queries: Sequence[int], seed: int, optimized: bool) -> Tally | None:
         return context_faults(self.source, queries, reduced=optimized)

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
@@ -24,13 +24,15 @@ from hwnet.kinds.logic.reasoning.program_check import Examination
 from hwnet.toolchain.programs import TimeLimitError
 from hwnet.verification.function import FunctionPlan, FunctionSpecification, words_of
 from hwnet.verification.plan import Answers, Findings, Plan, Settings
-from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Claim, Failure, Transfer
-from hwnet.verification.proof.graph import Graph, Word, constant
+from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Claim, Failure, Transfer, miter_claims
+from hwnet.verification.proof.graph import Graph, Word
 from hwnet.verification.proof.limits import Deadline
 from hwnet.verification.proof.prover import Prover
 from hwnet.verification.proof.sweeping import sat_sweep
 from hwnet.verification.runtime import run_onnx
 from hwnet.verification.verdict import Check, Target
+
+_Item = TypeVar("_Item")
 
 _CELLS_AT_ONCE = 2**26
 _QUERIES_FOR_A_TEST = 40
@@ -87,11 +89,11 @@ class _LogicSpecification(FunctionSpecification):
                 if not variable.low <= min(column) <= max(column) <= variable.high:
                     raise ToolError(f"{path.name} gives {variable.name} a value outside its type")
             if self.has_fired:
-                columns.append(bits.to_masks(bits.pack(tensors[FIRED])))
+                columns.append(bits.to_masks(bits.pack(tensors[FIRED] != 0)))
             answers += [pack(self.outputs, row) for row in zip(*columns, strict=True)]
         return answers
 
-    def _in_parts(self, items: Sequence[Any]) -> Iterator[Sequence[Any]]:
+    def _in_parts(self, items: Sequence[_Item]) -> Iterator[Sequence[_Item]]:
         step = _CELLS_AT_ONCE // self.rules
         return (items[start : start + step] for start in range(0, len(items), step))
 
@@ -130,7 +132,7 @@ class ProgramSpecification(_LogicSpecification):
         right = [bit for word in self.formula(graph, words_of(self.inputs, x)) for bit in word]
         prover.methods.append("SAT sweeping")
         answer = sat_sweep(graph, transfer.answer, right, prover.deadline)
-        return prover.check(_equal_bits(answer, right, x))
+        return prover.check(miter_claims(Transfer(x, answer), right))
 
     def _broken_property(self, prover: Prover) -> Failure | None:
         program = self.source
@@ -236,23 +238,12 @@ class TableSpecification(_LogicSpecification):
         for index, (row, won) in enumerate(zip(table.rows, wins, strict=True)):
             cases.append((won, pack(fields, (1, index, *row.results))))
         claims = [
-            Claim(ANSWER_IS_RIGHT, (case, graph.unequal(answer, constant(right, width))), x)
+            Claim(ANSWER_IS_RIGHT, (case, graph.equals(answer, right) ^ 1), x)
             for case, right in cases
         ]
         if self.has_fired:
             # Once `matched` and `rule` are right, they are the shorter way to say who wins.
             named = answer[: 1 + fields[1].width]
-            decoded = [
-                graph.unequal(named, constant(2 * i + 1, len(named))) ^ 1 for i in range(len(wins))
-            ]
-            claims += _equal_bits(fired, decoded, x)
+            decoded = [graph.equals(named, 2 * i + 1) for i in range(len(wins))]
+            claims += miter_claims(Transfer(x, fired), decoded)
         return prover.decide(claims)
-
-
-def _equal_bits(answer: Word, right: Word, x: Word) -> list[Claim]:
-    return [
-        Claim(ANSWER_IS_RIGHT, (got ^ flip, wanted ^ flip ^ 1), x)
-        for got, wanted in zip(answer, right, strict=True)
-        if got != wanted
-        for flip in (0, 1)
-    ]

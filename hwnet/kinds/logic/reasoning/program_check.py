@@ -12,7 +12,7 @@ from hwnet.kinds.logic.reasoning.search import LogicSearch
 from hwnet.reasoning.results import Findings
 from hwnet.reasoning.search import plainest
 from hwnet.toolchain.programs import TimeLimitError
-from hwnet.verification.proof.graph import Word, constant
+from hwnet.verification.proof.graph import Word
 from hwnet.verification.proof.limits import Deadline
 
 
@@ -95,7 +95,7 @@ def decisive_rules(program: Logic, search: LogicSearch, meaning: Meaning) -> Wor
     # One copy of the program serves for all rules: a free word says which of them is left out.
     graph, count = search.graph, len(program.rules)
     choice = graph.variables(count.bit_length())
-    kept = [graph.unequal(choice, constant(index, len(choice))) for index in range(count)]
+    kept = [graph.equals(choice, index) ^ 1 for index in range(count)]
     without = program_meaning(graph, program, search.words, kept).outputs
     changes = graph.any(
         graph.unequal(word, without[name]) for name, word in meaning.outputs.items()

@@ -38,12 +38,9 @@ class LogicSearch(Search):
             first = next(index for index, met in enumerate(so_far) if self.example(met) is None)
             alone = self.example(literals[first]) is None
             fault = statements[first]
-            raise InputError(
-                f"no input meets `{fault.text}`{' and the assumptions above it' * (not alone)}, "
-                "so nothing can be judged",
-                line=fault.line,
-                column=fault.column,
-            )
+            others = "" if alone else " and the assumptions above it"
+            cause = f"no input meets `{fault.text}`{others}, so nothing can be judged"
+            raise InputError(cause, line=fault.line, column=fault.column)
         return together
 
     def _solved(self, goals: list[tuple[int, ...]], deadline: Deadline) -> dict[str, int] | None:

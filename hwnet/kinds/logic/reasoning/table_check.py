@@ -43,7 +43,7 @@ def _shadowed_rows(table: DecisionTable, search: LogicSearch) -> Iterator[dict[s
 
     def shadowed(row: Row, earlier: list[Row]) -> dict[str, Any]:
         lines = ", ".join(str(other.line) for other in earlier[:_LINES_NAMED])
-        more = f" and {len(earlier) - _LINES_NAMED:,} more" * (len(earlier) > _LINES_NAMED)
+        more = f" and {len(earlier) - _LINES_NAMED:,} more" if earlier[_LINES_NAMED:] else ""
         cover = f"lines {lines}{more} together take" if earlier[1:] else f"line {lines} takes"
         message = f"this row is shadowed and can never fire: {cover} all of its inputs"
         if any(other.results != row.results for other in earlier):
