@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar, get_args
+from typing import Literal, Self, TypeVar, get_args
 
 import msgspec
 
@@ -87,7 +87,7 @@ class BuildFolder:
     def report_path(self, report: Report) -> Path:
         return self.path / f"{self.manifest.top}.{report}.json"
 
-    def write_report(self, report: Report, content: Mapping[str, Any]) -> None:
+    def write_report(self, report: Report, content: Mapping[str, object]) -> None:
         self.write(self.report_path(report), json.dumps(content, indent=2) + "\n")
 
     def write(self, path: Path, content: str | bytes) -> None:

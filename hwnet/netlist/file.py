@@ -8,8 +8,8 @@ from collections.abc import Callable
 from dataclasses import fields
 from typing import Any, TypeVar, get_args, get_type_hints
 
-import msgspec
 import numpy as np
+from msgspec import convert, to_builtins
 from numpy.typing import NDArray
 
 from hwnet.base import limits
@@ -42,7 +42,7 @@ def netlist_bytes(netlist: Structure) -> bytes:
         "inputs": netlist.inputs,
         "outputs": netlist.outputs,
         "quantiser": netlist.quantiser.plain() if netlist.quantiser else None,
-        "types": msgspec.to_builtins(netlist.types),
+        "types": to_builtins(netlist.types),
         "forms": dict(netlist.forms),
         "matrices": [entry for _, entry in writer.matrices.values()],
         "layers": layers,
@@ -121,26 +121,26 @@ class _Reader:
 
     def netlist(self, make: Callable[..., Loaded]) -> Loaded:
         index = json.loads(self.archive.read(_INDEX))
-        if _exactly(int, index["format"]) > FORMAT:
+        if convert(index["format"], int) > FORMAT:
             raise InputError(
                 f"a netlist of format {index['format']}, but this hwnet reads formats up to "
                 f"{FORMAT}; upgrade hwnet"
             )
         limits.ATTRIBUTES.check(len(index["inputs"]))
         self.matrices = [self.matrix(entry) for entry in index["matrices"]]
-        outputs = _exactly(tuple[str, ...], index["outputs"])
+        outputs = convert(index["outputs"], tuple[str, ...])
         if index["format"] < 2:
             forms = {name: form for name, form in _FORMS_OF_FORMAT_1.items() if name in outputs}
             index |= {"types": None, "forms": forms}
         return make(
-            inputs=_exactly(tuple[str, ...], index["inputs"]),
+            inputs=convert(index["inputs"], tuple[str, ...]),
             layers=tuple(map(self.layer, index["layers"])),
             outputs=outputs,
-            network=_exactly(str, index["network"]),
-            hidden=_exactly(int, index["hidden"]),
+            network=convert(index["network"], str),
+            hidden=convert(index["hidden"], int),
             quantiser=Quantiser(**index["quantiser"]) if index["quantiser"] else None,
-            types=_exactly(tuple[Type | None, ...] | None, index["types"]),
-            forms=_exactly(dict[str, Form], index["forms"]),
+            types=convert(index["types"], tuple[Type | None, ...] | None),
+            forms=convert(index["forms"], dict[str, Form]),
         )
 
     def layer(self, entry: dict[str, Any]) -> Layer:
@@ -153,25 +153,21 @@ class _Reader:
         if name == "body":
             return tuple(map(self.layer, value))
         if hint == Matrix:
-            return self.matrices[_exactly(int, value)]
+            return self.matrices[convert(value, int)]
         if hint == Integers:
             return self.array(value, "<i8")
         if hint == Booleans:
             return self.array(value, "u1") != 0
-        return _exactly(hint, value)
+        return convert(value, hint)
 
     def matrix(self, entry: dict[str, Any]) -> Matrix:
-        rows, columns = _exactly(int, entry["rows"]), _exactly(int, entry["columns"])
+        rows, columns = convert(entry["rows"], int), convert(entry["columns"], int)
         if not 0 <= min(rows, columns) <= max(rows, columns) <= limits.OBJECTS.most:
             raise ValueError("a matrix of impossible size")
         if "values" in entry:
             return IntegerMatrix(self.array(entry["values"], "i1").reshape(rows, columns))
         words = self.array(entry["bits"], "<u8").reshape(rows, max(1, -(-columns // 64)))
-        return BinaryMatrix(words, columns, _exactly(int, entry["gain"]))
+        return BinaryMatrix(words, columns, convert(entry["gain"], int))
 
     def array(self, name: str, dtype: str) -> NDArray[Any]:
         return np.frombuffer(self.archive.read(name), dtype)
-
-
-def _exactly(kind: Any, value: Any) -> Any:
-    return msgspec.convert(value, kind)

@@ -10,11 +10,10 @@ from hwnet.netlist.weights import Matrix
 
 Terms = tuple[tuple[tuple[int, int], ...], ...]
 """For each neuron, pairs of an element of its input and a weight, which may be of any size."""
-Notes = tuple[tuple[str, str], ...]
-"""For each neuron, or for none, its place in the source and its text there, if it has any.
-
-No file holds them.
-"""
+Note = tuple[str, str]
+"""A place in the source, and the text there."""
+Notes = tuple[Note, ...]
+"""For each neuron, or for none. No file holds them."""
 Cube = tuple[tuple[int, bool], ...]
 """Elements of a vector of bits, each with the value that it must have."""
 Ranges = tuple[tuple[int, int], ...]

@@ -1,15 +1,13 @@
 """A synchronous circuit, and the operations that build one while folding constants."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import count
 from typing import NamedTuple
 
 from hwnet.base.bits import full_mask
+from hwnet.netlist.layers import Note
 from hwnet.rtl.cells import RELATIONS, Cell, Memory, Op, Update, oldest_first
-
-Note = tuple[str, str]
-"""A place in the source, and the text there."""
 
 
 class Port(NamedTuple):
@@ -50,29 +48,22 @@ class Circuit:
     def outputs(self) -> list[Port]:
         return [port for port in self.ports if self.input_names.get(port.cell) != port.name]
 
-    @contextmanager
-    def section(self, title: str) -> Iterator[None]:
+    def section(self, title: str) -> AbstractContextManager[None]:
         """The title becomes a comment above the cells that are made within."""
-        outer, self._section = self._section, title
-        try:
-            yield
-        finally:
-            self._section = outer
+        return self._within(title, self._scope)
 
-    @contextmanager
-    def scope(self, stem: str) -> Iterator[None]:
+    def scope(self, stem: str) -> AbstractContextManager[None]:
         """The stem starts the names of the cells that are made within and get no name."""
-        outer, self._scope = self._scope, stem
-        try:
-            yield
-        finally:
-            self._scope = outer
+        return self._within(self._section, stem)
+
+    def in_place_of(self, cell: Cell) -> AbstractContextManager[None]:
+        """New cells take this cell's scope and, outside any other section, its section."""
+        return self._within(self._section or cell.section, cell.scope)
 
     @contextmanager
-    def in_place_of(self, cell: Cell) -> Iterator[None]:
-        """New cells take this cell's scope and, outside any other section, its section."""
+    def _within(self, section: str, scope: str) -> Iterator[None]:
         outer = self._section, self._scope
-        self._section, self._scope = self._section or cell.section, cell.scope
+        self._section, self._scope = section, scope
         try:
             yield
         finally:
@@ -116,6 +107,11 @@ class Circuit:
         register = self.register(name, update.following.width)
         self.updates[register] = update
         return register
+
+    def set_and_clear(self, flag: Cell, start: Cell, stop: Cell, reset: Cell) -> None:
+        """Make a register 1 from after `start` until after `stop`."""
+        following = self.any([start, self.all([flag, self.invert(stop)])])
+        self.updates[flag] = Update(following, clear=reset)
 
     def read(self, memory: Memory, address: Cell) -> Cell:
         """The word at the address, one clock later."""

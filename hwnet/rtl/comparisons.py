@@ -7,11 +7,13 @@ from hwnet.netlist.layers import Range
 from hwnet.rtl.cells import Cell
 from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.ir import Values
-from hwnet.rtl.numbers import Number, Term, sum_reaches, weighted_sum
+from hwnet.rtl.numbers import Number, Term, threshold_gate, weighted_sum
 from hwnet.rtl.ranges import RangeTests, word_ranges
 
 _RELATIONS = {(0, 0): "==", (0, None): ">=", (1, None): ">", (None, 0): "<=", (None, -1): "<"}
 """Of two words, by the ends between which their difference lies."""
+_MIRRORED = {">": "<", "<=": ">="}
+"""Yosys takes `<` and `>=` from a subtractor's carry, but adds a test of equality for these two."""
 
 
 def lower_range(layer: Range, values: Values, pipelined: bool) -> None:
@@ -44,7 +46,7 @@ def _without_an_adder(
     if all(number.word.width == 1 for number, _ in terms):
         ends = (low, False), (None if high is None else high + 1, True)
         return circuit.all(
-            circuit.invert(sum_reaches(circuit, terms, bound), is_above)
+            circuit.invert(threshold_gate(circuit, terms, bound), is_above)
             for bound, is_above in ends
             if bound is not None
         )
@@ -53,4 +55,6 @@ def _without_an_adder(
     (first, _), (second, _) = terms
     low, high = (None if end is None else end - first.offset + second.offset for end in (low, high))
     relation = _RELATIONS.get((low, high))
+    if relation in _MIRRORED:
+        return circuit.compare(second.word, _MIRRORED[relation], first.word)
     return circuit.compare(first.word, relation, second.word) if relation else None

@@ -1,8 +1,8 @@
 """The two forms on which passes work: steps before lowering, and logic after it."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol, runtime_checkable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from hwnet.netlist.check import Vector
 from hwnet.netlist.layers import Layer, inputs_of
@@ -52,21 +52,27 @@ class Values:
         boundary |= {cell.operands[0] for cell in boundary if cell.op is Op.NOT}
         self.settled.update(cone(roots, boundary))
 
+    def write(self, vector: str, numbers: list[Number]) -> None:
+        """Of either type, and without naming any cell."""
+        if self.vectors[vector].is_bits:
+            self.bits[vector] = [number.word for number in numbers]
+        else:
+            self.integers[vector] = numbers
+
     def write_bits(self, vector: str, cells: list[Cell]) -> None:
         for cell, element in zip(cells, self.vectors[vector].names, strict=True):
             self.circuit.name(cell, f"{vector}_{element}" if element != vector else vector)
         self.bits[vector] = cells
 
 
-@runtime_checkable
-class Fused(Protocol):
+@dataclass(frozen=True)
+class Fused:
     """Layers that a pass has joined, because it knows smaller logic for them together."""
 
-    @property
-    def reads(self) -> tuple[str, ...]: ...
-
-    def lower(self, values: Values) -> None:
-        """Add each vector of the group that something outside it reads."""
+    text: str
+    input: str
+    lower: Callable[[Values], None]
+    """It adds each vector of the group that something outside it reads."""
 
 
 Step = Layer | Fused
@@ -83,12 +89,15 @@ class Steps:
 
     def read_from(self, place: int) -> set[str]:
         """The vectors that the steps from there on read, and the wanted ones."""
-        reads = (s.reads if isinstance(s, Fused) else inputs_of(s) for s in self.steps[place:])
+        reads = ((s.input,) if isinstance(s, Fused) else inputs_of(s) for s in self.steps[place:])
         return set(self.wanted).union(*reads)
+
+    def fuse(self, start: int, stop: int, step: Fused) -> "Steps":
+        return replace(self, steps=(*self.steps[:start], step, *self.steps[stop:]))
 
     def lines(self) -> Iterator[str]:
         for step in self.steps:
-            yield from [str(step)] if isinstance(step, Fused) else describe([step], self.vectors)
+            yield from [step.text] if isinstance(step, Fused) else describe([step], self.vectors)
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,13 @@
 """From layers to optimised logic: the passes on steps, lowering, and the passes on logic."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import TextIO, TypeVar
 
-from hwnet.netlist.check import Vector
 from hwnet.netlist.layers import Layer
 from hwnet.netlist.netlist import INPUT, Netlist
 from hwnet.rtl import passes
@@ -80,18 +79,18 @@ def logic_for(
     inputs = [
         number.word for name in (*given.bits, *given.integers) for number in given.numbers(name)
     ]
-    roots = [word for name in wanted for word in _words(values, name, given.vectors)]
+    roots = [word for name in wanted for word in _words(values, name)]
     logic = Logic(given.circuit, tuple(inputs), tuple(roots), frozenset(values.settled), goal)
 
     remaining = iter(_through(passes.AFTER_LOWERING, logic, "lowering").roots)
     return {name: [next(remaining) for _ in given.vectors[name].names] for name in wanted}
 
 
-def _words(values: Values, name: str, vectors: Mapping[str, Vector]) -> list[Cell]:
+def _words(values: Values, name: str) -> list[Cell]:
     if name in values.bits:
         return values.bits[name]
     with values.circuit.section(f"Layer {name}"), values.circuit.scope(name):
-        pairs = zip(values.integers[name], vectors[name].types, strict=True)
+        pairs = zip(values.integers[name], values.vectors[name].types, strict=True)
         return [word_of(values.circuit, number, kind) for number, kind in pairs]
 
 

@@ -30,7 +30,14 @@ from hwnet.rtl.counters import lower_counts
 from hwnet.rtl.ir import Fused, Goal, Step, Values
 from hwnet.rtl.luts import lower_lut
 from hwnet.rtl.neurons import lower_threshold
-from hwnet.rtl.numbers import Number, clipped, equally_wide, first_one, sum_reaches, weighted_sum
+from hwnet.rtl.numbers import (
+    Number,
+    clipped,
+    priority_encoder,
+    threshold_gate,
+    weighted_sum,
+    zero_extended,
+)
 from hwnet.rtl.priority.table import lower_first_match
 from hwnet.rtl.tournament import tournament
 
@@ -79,7 +86,7 @@ def lower(steps: Iterable[Step], values: Values, goal: Goal) -> None:
 
 
 def dendritic_model(layer: Dendritic, values: Values) -> tuple[Model, list[Cell]]:
-    codes, offsets = zip(*equally_wide(values.circuit, values.numbers(layer.input)), strict=True)
+    codes, offsets = zip(*zero_extended(values.circuit, values.numbers(layer.input)), strict=True)
     return Model.of(layer, values.vectors[layer.input].names, offsets, codes[0].width), list(codes)
 
 
@@ -94,7 +101,7 @@ def _compare(layer: Compare, values: Values) -> None:
     for name, terms, bound in zip(layer.neurons, layer.terms, layer.bounds, strict=True):
         with values.circuit.scope(f"{layer.output}_{name}"):
             weighted = ((inputs[element], weight) for element, weight in terms)
-            neurons.append(sum_reaches(values.circuit, weighted, bound))
+            neurons.append(threshold_gate(values.circuit, weighted, bound))
     _write_neurons(layer, neurons, values)
     if cuts := cuts_of(layer):
         values.cuts[layer.output] = cuts
@@ -103,17 +110,10 @@ def _compare(layer: Compare, values: Values) -> None:
 def _row_by_row(layer: FirstMatch, values: Values, goal: Goal) -> None:
     form, read = threshold_form(layer), layer.input
     inner = Values(values.circuit, vectors_of(form, {read: values.vectors[read]}))
-    _copy(read, values, inner)
+    inner.write(read, values.numbers(read))
     lower(form, inner, goal)
     for name in outputs_of(layer):
-        _copy(name, inner, values)
-
-
-def _copy(vector: str, origin: Values, destination: Values) -> None:
-    if vector in origin.bits:
-        destination.bits[vector] = origin.bits[vector]
-    else:
-        destination.integers[vector] = origin.integers[vector]
+        values.write(name, inner.numbers(name))
 
 
 def _sum(layer: Sum, values: Values) -> None:
@@ -165,7 +165,7 @@ def _argmax(layer: Argmax, values: Values, goal: Goal) -> None:
     circuit = values.circuit
     with circuit.scope(f"best_{layer.input}"):
         if layer.input in values.bits:
-            accepted, index = first_one(circuit, values.bits[layer.input])
+            accepted, index = priority_encoder(circuit, values.bits[layer.input])
             label = circuit.concat(circuit.all([bit, accepted]) for bit in circuit.bits(index))
         elif layer.input in values.counted:
             with circuit.section("The class with the most votes"), circuit.scope("best"):

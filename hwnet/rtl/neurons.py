@@ -9,7 +9,7 @@ from hwnet.netlist.layers import Threshold
 from hwnet.netlist.weights import synapses
 from hwnet.rtl.cells import Cell
 from hwnet.rtl.circuit import Circuit
-from hwnet.rtl.numbers import Number, sum_reaches
+from hwnet.rtl.numbers import Number, threshold_gate
 
 # From this fan-in on, a mask on the whole input is shorter and quicker to convert than a list.
 _MASK_FAN_IN = 24
@@ -33,31 +33,21 @@ def lower_threshold(
         inverted = weights < 0
         sizes = np.abs(weights.astype(np.int64))
         needed, total = threshold + int(sizes[inverted].sum()), int(sizes.sum())
-        if not 0 < needed <= total:
-            neurons.append(circuit.constant(needed <= 0))
-            continue
-        one_suffices, all_needed = sizes.min() >= needed, total - sizes.min() < needed
-        if not (one_suffices or all_needed):
-            terms = zip((Number(inputs[i]) for i in sources), weights.tolist(), strict=True)
-            neurons.append(sum_reaches(circuit, terms, threshold))
-        elif masks and len(sources) >= max(_MASK_FAN_IN, len(inputs) // 32):
+        least = min(sizes.tolist(), default=0)
+        all_needed = total - least < needed
+        is_gate = 0 < needed <= total and (least >= needed or all_needed)
+        if is_gate and masks and len(sources) >= max(_MASK_FAN_IN, len(inputs) // 32):
             # An OR is 0 on one pattern of its inputs only, and an AND is 1 on one only.
             ones = ~inverted if all_needed else inverted
             match = _matches(circuit, words, sources, sources[ones])
             neurons.append(circuit.invert(match, not all_needed))
-        elif inverted.all():
+        elif is_gate and inverted.all():
             gate = circuit.any if all_needed else circuit.all
             neurons.append(circuit.invert(gate(inputs[index] for index in sources)))
         else:
-            gate = circuit.all if all_needed else circuit.any
-            neurons.append(gate(_literals(circuit, inputs, sources, inverted)))
+            terms = zip((Number(inputs[i]) for i in sources), weights.tolist(), strict=True)
+            neurons.append(threshold_gate(circuit, terms, threshold))
     return neurons
-
-
-def _literals(
-    circuit: Circuit, inputs: Sequence[Cell], sources: bits.Integers, inverted: bits.Booleans
-) -> list[Cell]:
-    return [circuit.invert(inputs[i], flip) for i, flip in zip(sources, inverted, strict=True)]
 
 
 def _matches(

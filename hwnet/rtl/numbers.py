@@ -28,7 +28,7 @@ def number_of(circuit: Circuit, word: Cell, signed: bool) -> Number:
     """Two's complement with its sign inverted is the value less the lowest one."""
     if not signed:
         return Number(word)
-    return Number(_sign_inverted(circuit, word), -(1 << word.width - 1))
+    return Number(_invert_sign(circuit, word), -(1 << word.width - 1))
 
 
 def word_of(circuit: Circuit, number: Number, kind: Type) -> Cell:
@@ -37,7 +37,7 @@ def word_of(circuit: Circuit, number: Number, kind: Type) -> Cell:
     word = circuit.widen(circuit.slice(number.word, 0, min(width, number.word.width)), width)
     offset = number.offset & bits.full_mask(width)
     if offset == 1 << width - 1:
-        return _sign_inverted(circuit, word)
+        return _invert_sign(circuit, word)
     return circuit.add(word, circuit.constant(offset, width), width) if offset else word
 
 
@@ -46,42 +46,44 @@ def negated(circuit: Circuit, number: Number) -> Number:
     return Number(circuit.invert(number.word), -number.offset - top)
 
 
-def equally_wide(circuit: Circuit, numbers: Sequence[Number]) -> list[Number]:
+def zero_extended(circuit: Circuit, numbers: Sequence[Number]) -> list[Number]:
     width = max(number.word.width for number in numbers)
     return [Number(circuit.widen(word, width), offset) for word, offset in numbers]
 
 
 def weighted_sum(circuit: Circuit, terms: Iterable[Term]) -> Number:
-    addends, offset = _without_signs(circuit, terms)
-    return Number(_total(circuit, addends), offset)
+    addends, offset = _unsigned_addends(circuit, terms)
+    return Number(_adder_tree(circuit, addends), offset)
 
 
-def sum_reaches(circuit: Circuit, terms: Iterable[Term], bound: int) -> Cell:
+def threshold_gate(circuit: Circuit, terms: Iterable[Term], bound: int) -> Cell:
     given = list(terms)
     if len(given) == 1 and given[0][1] < 0:  # so that x < c and x ≥ c share their gates
-        return circuit.invert(sum_reaches(circuit, [(given[0][0], -given[0][1])], 1 - bound))
-    addends, offset = _without_signs(circuit, given)
+        return circuit.invert(threshold_gate(circuit, [(given[0][0], -given[0][1])], 1 - bound))
+    addends, offset = _unsigned_addends(circuit, given)
     needed = bound - offset
     most = sum(size * bits.full_mask(word.width) for word, size in addends)
     if not 0 < needed <= most:
         return circuit.constant(needed <= 0)
     if len(addends) == 1:
-        return word_reaches(circuit, addends[0][0], -(-needed // addends[0][1]))
+        return constant_comparator(
+            circuit, circuit.bits(addends[0][0]), -(-needed // addends[0][1])
+        )
     if all(word.width == 1 for word, _ in addends):
         least = min(size for _, size in addends)
         if least >= needed or most - least < needed:
             gate = circuit.any if least >= needed else circuit.all
             return gate(word for word, _ in addends)
         if len(addends) * min(needed, most + 1 - needed) <= _MOST_PARTIAL_SUMS:
-            return _bits_reach(circuit, addends, needed)
-    total = _total(circuit, [(word, min(size, needed)) for word, size in addends])
+            return _unary_counter(circuit, addends, needed)
+    total = _adder_tree(circuit, [(word, min(size, needed)) for word, size in addends])
     return circuit.at_least(total, circuit.constant(needed, needed.bit_length()))
 
 
-def word_reaches(circuit: Circuit, word: Cell, bound: int) -> Cell:
+def constant_comparator(circuit: Circuit, word: Sequence[Cell], bound: int) -> Cell:
     """As gates, which synthesis can merge with their users, as it cannot a comparator."""
     reached = circuit.constant(1)
-    for place, bit in enumerate(circuit.bits(word)):
+    for place, bit in enumerate(word):
         reached = (circuit.all if bound >> place & 1 else circuit.any)([bit, reached])
     return reached
 
@@ -93,12 +95,12 @@ def clipped(circuit: Circuit, number: Number, shift: int, start: int, width: int
         word = circuit.add(word, circuit.constant(rest, shift), max(word.width, shift) + 1)
     word = circuit.widen(word, max(word.width, shift + 1))
     upper = Number(circuit.slice(word, shift, word.width - shift), offset - start)
-    reaches, passes = (sum_reaches(circuit, [(upper, 1)], bound) for bound in (0, 1 << width))
+    reaches, passes = (threshold_gate(circuit, [(upper, 1)], bound) for bound in (0, 1 << width))
     inside = circuit.bits(word_of(circuit, upper, Type(width)))
     return circuit.concat(circuit.any([passes, circuit.all([reaches, bit])]) for bit in inside)
 
 
-def first_one(circuit: Circuit, flags: Sequence[Cell]) -> tuple[Cell, Cell]:
+def priority_encoder(circuit: Circuit, flags: Sequence[Cell]) -> tuple[Cell, Cell]:
     """Whether any flag is 1, and the first one's index. Without a 1, the index is arbitrary."""
 
     def search(part: Sequence[Cell], width: int) -> tuple[Cell, list[Cell]]:
@@ -120,12 +122,14 @@ def first_one(circuit: Circuit, flags: Sequence[Cell]) -> tuple[Cell, Cell]:
     return found, circuit.concat(index)
 
 
-def _sign_inverted(circuit: Circuit, word: Cell) -> Cell:
+def _invert_sign(circuit: Circuit, word: Cell) -> Cell:
     *lower, sign = circuit.bits(word)
     return circuit.concat([*lower, circuit.invert(sign)])
 
 
-def _without_signs(circuit: Circuit, terms: Iterable[Term]) -> tuple[list[tuple[Cell, int]], int]:
+def _unsigned_addends(
+    circuit: Circuit, terms: Iterable[Term]
+) -> tuple[list[tuple[Cell, int]], int]:
     """Words with positive weights, and what their sum lacks. MyHDL is not trusted with signs."""
     addends, offset = [], 0
     for number, weight in terms:
@@ -135,7 +139,7 @@ def _without_signs(circuit: Circuit, terms: Iterable[Term]) -> tuple[list[tuple[
     return addends, offset
 
 
-def _bits_reach(circuit: Circuit, addends: list[tuple[Cell, int]], needed: int) -> Cell:
+def _unary_counter(circuit: Circuit, addends: list[tuple[Cell, int]], needed: int) -> Cell:
     """For each bit in turn, whether those so far reach each partial sum that still matters."""
     most = remaining = sum(size for _, size in addends)
     never, always = circuit.constant(0), circuit.constant(1)
@@ -149,7 +153,7 @@ def _bits_reach(circuit: Circuit, addends: list[tuple[Cell, int]], needed: int) 
     return reaches[needed]
 
 
-def _total(circuit: Circuit, addends: Iterable[tuple[Cell, int]]) -> Cell:
+def _adder_tree(circuit: Circuit, addends: Iterable[tuple[Cell, int]]) -> Cell:
     """A tree of adders, each as wide as its largest sum. Bits of unlike weight share an operand."""
     columns: dict[int, list[Cell]] = defaultdict(list)
     for word, size in addends:

@@ -6,7 +6,7 @@ from hwnet.base.bits import full_mask
 from hwnet.netlist.layers import Ranges
 from hwnet.rtl.cells import Cell
 from hwnet.rtl.circuit import Circuit
-from hwnet.rtl.numbers import Number
+from hwnet.rtl.numbers import Number, constant_comparator
 from hwnet.rtl.optimise.groups import LUT_INPUTS
 
 # The pass that shares inputs finds the best groups of bits for few tests, and poor ones for many.
@@ -86,10 +86,7 @@ class RangeTests:
             at_most = self._reaches([circuit.invert(bit) for bit in upper], ~wanted)
             decided = circuit.any([circuit.invert(at_most), self._reaches(bits[:half], bound)])
             return circuit.all([self._reaches(upper, wanted), decided])
-        reached = circuit.constant(1)
-        for place, bit in enumerate(bits):
-            reached = (circuit.all if bound >> place & 1 else circuit.any)([bit, reached])
-        return reached
+        return constant_comparator(circuit, bits, bound)
 
 
 def _range_name(ranges: Ranges) -> str:

@@ -12,7 +12,7 @@ _THREE_WAY_WIDTH = 5
 """Matches of three pay at this width alone. On wider scores a mapper trades LUTs for depth."""
 
 
-class _Entrant(NamedTuple):
+class _Candidate(NamedTuple):
     score: Cell
     label: Cell
 
@@ -29,15 +29,15 @@ def tournament(circuit: Circuit, numbers: Sequence[Number], lut_size: int) -> tu
             return circuit.widen(word, width)
         return circuit.add(word, circuit.constant(amount, width), width)
 
-    def best(entrants: Sequence[_Entrant]) -> _Entrant:
-        if len(entrants) <= ways:
-            return _match(circuit, entrants)
-        ends = [len(entrants) * part // ways for part in range(ways + 1)]
-        return _match(circuit, [best(entrants[ends[i] : ends[i + 1]]) for i in range(ways)])
+    def best(candidates: Sequence[_Candidate]) -> _Candidate:
+        if len(candidates) <= ways:
+            return _match(circuit, candidates)
+        ends = [len(candidates) * part // ways for part in range(ways + 1)]
+        return _match(circuit, [best(candidates[ends[i] : ends[i + 1]]) for i in range(ways)])
 
     score, label = best(
         [
-            _Entrant(raised(word, offset - floor), circuit.constant(index, label_width))
+            _Candidate(raised(word, offset - floor), circuit.constant(index, label_width))
             for index, (word, offset) in enumerate(numbers)
         ]
     )
@@ -46,12 +46,12 @@ def tournament(circuit: Circuit, numbers: Sequence[Number], lut_size: int) -> tu
     return label, circuit.at_least(score, circuit.constant(-floor, width))
 
 
-def _match(circuit: Circuit, entrants: Sequence[_Entrant]) -> _Entrant:
+def _match(circuit: Circuit, candidates: Sequence[_Candidate]) -> _Candidate:
     """The first best of up to three. Three bits and their three comparisons just fill a LUT6."""
-    if len(entrants) == 1:
-        return entrants[0]
-    first, second, *rest = entrants
+    if len(candidates) == 1:
+        return candidates[0]
+    first, second, *rest = candidates
     keeps = circuit.at_least(first.score, second.score)
     if rest:
         first, second = _match(circuit, [first, *rest]), _match(circuit, [second, *rest])
-    return _Entrant(*(circuit.select(keeps, *pair) for pair in zip(first, second, strict=True)))
+    return _Candidate(*(circuit.select(keeps, *pair) for pair in zip(first, second, strict=True)))

@@ -12,7 +12,7 @@ from hwnet.base.ports import Port
 from hwnet.synthesis.devices import Area, Device, Part
 from hwnet.synthesis.harness import harness
 from hwnet.toolchain import programs
-from hwnet.toolchain.scratch import scratch_folder
+from hwnet.toolchain.scratch import scratch_folder, write_sources
 from hwnet.toolchain.survey import version_number
 from hwnet.toolchain.yosys import YOSYS, run_yosys
 
@@ -75,11 +75,7 @@ def measure(design: Design, flow: Flow) -> Measurement:
 
 def _synthesise(design: Design, flow: Flow, folder: Path) -> tuple[dict[str, int], dict[str, int]]:
     """The cells of the core, and of the core in its harness, which is mapped apart from it."""
-    script = []
-    for name, text in design.verilog.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(text)
-        script.append(f'read_verilog "{name}"')
+    script = [f'read_verilog "{name}"' for name in write_sources(design.verilog, folder)]
     synthesis = flow.device.synthesis
     # The core's own name may be that of a cell in the device's library, such as LUT4.
     core = f"{design.top}_measured"

@@ -7,7 +7,7 @@ from typing import Any
 
 from hwnet.base.errors import InputError
 
-_METADATA: dict[str, dict[str, Any]] = {
+_METADATA: dict[str, dict[str, None]] = {
     "svg": {"Date": None},
     "png": {},
     "pdf": {"CreationDate": None},

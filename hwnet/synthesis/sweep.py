@@ -19,14 +19,11 @@ class Variant(NamedTuple):
     @property
     def options(self) -> str:
         """Those of `hwnet build`, apart from the network."""
-        schedule = self.schedule
-        counts = {"stages": schedule.stages, "lanes": schedule.lanes, "capacity": schedule.capacity}
-        words = [f"--arch {schedule.arch}", *["--loadable"] * schedule.loadable]
-        counts["tid"] = schedule.tid
-        words += ["--tlast"] * schedule.tlast
-        words += [f"--bus {schedule.bus}"] * bool(schedule.bus)
-        words += [f"--reset {schedule.reset}"] * (schedule.reset != Schedule.reset)
-        return " ".join(words + [f"--{name} {count}" for name, count in counts.items() if count])
+        words = [f"--arch {self.schedule.arch}"]
+        for name in ("loadable", "tlast", "bus", "reset", "stages", "lanes", "capacity", "tid"):
+            if (value := getattr(self.schedule, name)) != getattr(Schedule, name):
+                words.append(f"--{name}" if value is True else f"--{name} {value}")
+        return " ".join(words)
 
 
 def built_variant(manifest: Manifest) -> Variant:

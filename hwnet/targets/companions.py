@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
-from hwnet.backends.constants import verilog_include, vhdl_package
-from hwnet.base.description import Description
+from hwnet.backends.templates import templates
+from hwnet.base.description import Description, explained, explained_registers
 from hwnet.bundle import vectors
-from hwnet.bundle.companions import companion
 from hwnet.bundle.manifest import Manifest
-from hwnet.targets.target import Outline, Product, Target
+from hwnet.targets.target import Outline, Product, Target, compare_texts, constants_of
 from hwnet.verification import side_files
 from hwnet.verification.inspection import Inspection, Test
 from hwnet.verification.manifest_check import check_manifest
@@ -22,18 +21,9 @@ def _constants_names(outline: Outline) -> list[str] | None:
 
 
 def _constants(manifest: Manifest, description: Description) -> dict[str, str]:
-    registers = manifest.register_map if manifest.bus else None
-    return {
-        name: write(manifest.top, manifest.signature, description, registers)
-        for name, write in zip(
-            manifest.names_for("constants"), (verilog_include, vhdl_package), strict=False
-        )
-    }
-
-
-def _compare_constants(inspection: Inspection) -> Iterator[Findings]:
-    for name, fresh in _constants(inspection.folder.manifest, inspection.description).items():
-        yield side_files.compare_text("constants", name, fresh, inspection)
+    constants = constants_of(manifest, description)
+    texts = constants.verilog_include(), constants.vhdl_package()
+    return dict(zip(manifest.names_for("constants"), texts, strict=False))
 
 
 def _vectors(product: Product) -> dict[str, str]:
@@ -44,13 +34,24 @@ def _vectors(product: Product) -> dict[str, str]:
 
 
 def _from_template(role: str, title: str, ending: str, test: Test | None = None) -> Target:
+    def companion(manifest: Manifest, description: Description, vector_count: int) -> str:
+        template = templates("hwnet.bundle", "templates").get_template(f"{role}.j2")
+        return template.render(
+            core=manifest,
+            about=description,
+            ports=explained(manifest.ports, manifest.signature, description),
+            registers=explained_registers(manifest.register_map) if manifest.bus else [],
+            layout=vectors.layout_of(manifest.inner),
+            count=vector_count,
+        )
+
     def write(product: Product) -> dict[str, str]:
         manifest, count = product.manifest, len(product.bench_queries)
-        return {manifest.top + ending: companion(role, manifest, product.description, count)}
+        return {manifest.top + ending: companion(manifest, product.description, count)}
 
     def compare(inspection: Inspection) -> Iterator[Findings]:
         manifest, count = inspection.folder.manifest, len(side_files.vector_lines(inspection))
-        fresh = companion(role, manifest, inspection.description, count)
+        fresh = companion(manifest, inspection.description, count)
         yield side_files.compare_text(role, manifest.names_for(role)[0], fresh, inspection)
 
     return Target(
@@ -76,7 +77,7 @@ CONSTANTS = Target(
     title="constants",
     names=_constants_names,
     write=lambda product: _constants(product.manifest, product.description),
-    compare=_compare_constants,
+    compare=partial(compare_texts, "constants", _constants),
 )
 VECTORS = Target(
     role="vectors",

@@ -8,7 +8,6 @@ import numpy as np
 
 from hwnet.backends.c.driver import c_driver, driver_declarations
 from hwnet.backends.c.model import c_model
-from hwnet.backends.constants import c_header
 from hwnet.backends.onnx.model import onnx_model
 from hwnet.base.description import Description
 from hwnet.base.errors import InputError
@@ -16,7 +15,7 @@ from hwnet.base.signature import Field, pack, unpack
 from hwnet.bundle.manifest import Manifest
 from hwnet.netlist.file import netlist_bytes
 from hwnet.netlist.netlist import Netlist, load
-from hwnet.targets.target import Outline, Product, Target
+from hwnet.targets.target import Outline, Product, Target, compare_texts, constants_of
 from hwnet.verification import side_files
 from hwnet.verification.bus.driver import check_driver
 from hwnet.verification.c_model import c_answers
@@ -55,29 +54,20 @@ def _answers(netlist: Netlist, inputs: Sequence[Field], queries: Sequence[int]) 
     return [pack(elements, row) for row in np.column_stack(columns)]
 
 
-def _header(manifest: Manifest, description: Description) -> str:
+def _header(manifest: Manifest, description: Description) -> dict[str, str]:
     top, declarations = manifest.top, []
     if "c" in manifest.files:
         declarations.append(f"void {top}_run(const uint8_t *in, uint8_t *out);\n")
     if manifest.bus:
         declarations.append(driver_declarations(top, manifest.capacity))
-    registers = manifest.register_map if manifest.bus else None
-    return c_header(top, manifest.signature, description, registers, "\n".join(declarations))
-
-
-def _header_file(product: Product) -> dict[str, str]:
-    return {f"{product.manifest.top}.h": _header(product.manifest, product.description)}
-
-
-def _compare_header(role: str, inspection: Inspection) -> Iterator[Findings]:
-    manifest = inspection.folder.manifest
-    fresh = _header(manifest, inspection.description)
-    yield side_files.compare_text(role, f"{manifest.top}.h", fresh, inspection)
+    return {f"{top}.h": constants_of(manifest, description).c_header("\n".join(declarations))}
 
 
 def _c(product: Product) -> dict[str, str]:
     top = product.manifest.top
-    return {f"{top}.c": c_model(product.netlist, top)} | _header_file(product)
+    return {f"{top}.c": c_model(product.netlist, top)} | _header(
+        product.manifest, product.description
+    )
 
 
 def _run_c(inspection: Inspection) -> Iterator[Findings]:
@@ -89,21 +79,16 @@ def _driver_names(outline: Outline) -> list[str] | None:
     return [f"{outline.name}_driver.c", f"{outline.name}.h"] if outline.core.registers else None
 
 
-def _driver_code(manifest: Manifest) -> dict[str, str]:
-    return {f"{manifest.top}_driver.c": c_driver(manifest.top, manifest.capacity)}
-
-
-def _driver(product: Product) -> dict[str, str]:
-    return _driver_code(product.manifest) | _header_file(product)
+def _driver_texts(manifest: Manifest, description: Description) -> dict[str, str]:
+    code = {f"{manifest.top}_driver.c": c_driver(manifest.top, manifest.capacity)}
+    return code | _header(manifest, description)
 
 
 def _run_driver(inspection: Inspection) -> Iterator[Findings]:
-    yield from _compare_header("driver", inspection)
-    folder = inspection.folder
-    yield check_driver(folder, inspection.settings.seed)
+    yield from compare_texts("driver", _header, inspection)
+    yield check_driver(inspection.folder, inspection.settings.seed)
     # A run could miss an edit that acts on one rare word.
-    for name, fresh in _driver_code(folder.manifest).items():
-        yield side_files.compare_text("driver", name, fresh, inspection)
+    yield from compare_texts("driver", _driver_texts, inspection)
 
 
 ONNX = Target(
@@ -128,9 +113,13 @@ C = Target(
     on_request=True,
     names=lambda outline: [f"{outline.name}.c", f"{outline.name}.h"],
     write=_c,
-    compare=partial(_compare_header, "c"),
+    compare=partial(compare_texts, "c", _header),
     test=_run_c,
 )
 DRIVER = Target(
-    role="driver", title="driver", names=_driver_names, write=_driver, compare=_run_driver
+    role="driver",
+    title="driver",
+    names=_driver_names,
+    write=lambda product: _driver_texts(product.manifest, product.description),
+    compare=_run_driver,
 )

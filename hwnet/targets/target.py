@@ -1,17 +1,20 @@
 """What a target is, and what its functions are given."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from hwnet.backends.constants import Constants
 from hwnet.base.description import Description
 from hwnet.bundle.manifest import Manifest
 from hwnet.bundle.vectors import queries_for, vector_count
 from hwnet.netlist.netlist import Netlist
 from hwnet.rtl.schedule import Core
 from hwnet.verification.effort import logic_bytes
-from hwnet.verification.inspection import Judge
+from hwnet.verification.inspection import Inspection, Judge
+from hwnet.verification.plan import Findings
+from hwnet.verification.side_files import compare_text
 from hwnet.verification.specification import Specification
 
 
@@ -51,3 +54,17 @@ class Target(Judge):
     write: Callable[[Product], Mapping[str, str | bytes]]
     on_request: bool = False
     """Whether it is written only if `--emit` names its role."""
+
+
+Texts = Callable[[Manifest, Description], Mapping[str, str]]
+"""Files that follow from these two alone, so that a judge can write them anew."""
+
+
+def compare_texts(role: str, texts: Texts, inspection: Inspection) -> Iterator[Findings]:
+    for name, fresh in texts(inspection.folder.manifest, inspection.description).items():
+        yield compare_text(role, name, fresh, inspection)
+
+
+def constants_of(manifest: Manifest, description: Description) -> Constants:
+    registers = manifest.register_map if manifest.bus else None
+    return Constants(manifest.top, manifest.signature, description, registers)

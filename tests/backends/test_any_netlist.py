@@ -13,7 +13,7 @@ import pytest
 
 import hwnet
 from hwnet.backends.c.model import c_model
-from hwnet.backends.constants import c_header
+from hwnet.backends.constants import Constants
 from hwnet.backends.hdl.converter import to_verilog, to_vhdl
 from hwnet.backends.hdl.myhdl_block import to_myhdl
 from hwnet.backends.hdl.myhdl_source import IMPORTS
@@ -172,7 +172,7 @@ def test_the_c_gives_the_plain_values(tmp_path):
     for seed in SEEDS:
         netlist, name = random_netlist(seed), f"n{seed}"
         (tmp_path / f"{name}.h").write_text(
-            c_header(name, netlist.signature, Description(""), None, "")
+            Constants(name, netlist.signature, Description("")).c_header("")
         )
         with (tmp_path / "all.c").open("a") as whole:
             whole.write(c_model(netlist, name))

@@ -42,18 +42,22 @@ def _bits(circuit: Circuit, cell: Cell, words: list[list[Cell]]) -> list[Cell]:
         case Op.SELECT:
             return [circuit.select(words[0][0], *pair) for pair in zip(*words[1:], strict=True)]
         case Op.ADD:
-            return _added(circuit, words[0], words[1], circuit.constant(0))[:-1]
+            return _ripple_carry_sum(circuit, words[0], words[1], circuit.constant(0))[:-1]
         case Op.COMPARE if RELATIONS[cell.value] == "==":
             return [circuit.all(circuit.equal(*pair) for pair in zip(*words, strict=True))]
         case Op.COMPARE:
             relation = RELATIONS[cell.value]
             greater, lesser = words if ">" in relation else reversed(words)
             inverted = [*map(circuit.invert, lesser)]
-            return _added(circuit, greater, inverted, circuit.constant("=" in relation))[-1:]
+            return _ripple_carry_sum(circuit, greater, inverted, circuit.constant("=" in relation))[
+                -1:
+            ]
     raise AssertionError(f"{cell} is not logic")
 
 
-def _added(circuit: Circuit, left: list[Cell], right: list[Cell], carry: Cell) -> list[Cell]:
+def _ripple_carry_sum(
+    circuit: Circuit, left: list[Cell], right: list[Cell], carry: Cell
+) -> list[Cell]:
     """The bits of the sum, and last its carry."""
     total = []
     for a, b in zip(left, right, strict=True):

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from hwnet.backends.hdl.myhdl_source import MyHdlSource
 from hwnet.base.description import Description
 from hwnet.base.identifiers import comment_text
-from hwnet.rtl.circuit import Note
+from hwnet.netlist.layers import Note
 from hwnet.rtl.schedule import Core
 
 _MOST_LISTED = 1000

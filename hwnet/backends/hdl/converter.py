@@ -27,7 +27,8 @@ from hwnet.backends.hdl.comments import unplaced, with_notes
 from hwnet.backends.hdl.dialects import ForVerilog, ForVhdl
 from hwnet.backends.hdl.myhdl_source import IMPORTS, MyHdlSource, myhdl_source
 from hwnet.base.identifiers import CPP_WORDS, vhdl_name
-from hwnet.rtl.circuit import Circuit, Note
+from hwnet.netlist.layers import Note
+from hwnet.rtl.circuit import Circuit
 from hwnet.toolchain.scratch import scratch_folder
 
 Rewrite = tuple[str, str | Callable[[re.Match[str]], str]]

@@ -7,7 +7,8 @@ from hwnet.backends.hdl.comments import unplaced, with_notes
 from hwnet.backends.hdl.dialects import ForSimulation
 from hwnet.backends.hdl.myhdl_source import MyHdlSource, myhdl_source
 from hwnet.base.identifiers import python_names
-from hwnet.rtl.circuit import Circuit, Note
+from hwnet.netlist.layers import Note
+from hwnet.rtl.circuit import Circuit
 
 
 def to_myhdl(circuit: Circuit, module: str, notes: Iterable[Note] = ()) -> str:

@@ -13,8 +13,9 @@ from itertools import groupby
 from hwnet.backends.hdl.dialects import ForVerilog
 from hwnet.base import bits
 from hwnet.base.identifiers import MYHDL_NAMES, comment_text
+from hwnet.netlist.layers import Note
 from hwnet.rtl.cells import RELATIONS, Cell, Memory, Op, cone, oldest_first
-from hwnet.rtl.circuit import Circuit, Note
+from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.naming import name_of
 
 IMPORTS = f"from myhdl import {', '.join(MYHDL_NAMES)}\n"

@@ -44,13 +44,13 @@ def emit_layers(
             case Threshold() if layer.output in tensors:
                 pass
             case Threshold():
-                fellows = [
+                siblings = [
                     other
                     for other in layers
                     if isinstance(other, Threshold) and other.input == layer.input
                 ]
-                results = thresholds.emit(fellows, _bits(tensors[layer.input]))
-                tensors.update(zip((other.output for other in fellows), results, strict=True))
+                results = thresholds.emit(siblings, _bits(tensors[layer.input]))
+                tensors.update(zip((other.output for other in siblings), results, strict=True))
             case Compare():
                 x = as_integers(graph, tensors[layer.input])
                 fires = emit_compare(graph, layer, x, vectors[layer.input])

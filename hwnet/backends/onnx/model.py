@@ -36,7 +36,9 @@ def onnx_model(netlist: Netlist, name: str) -> onnx.ModelProto:
     argmaxes = [layer for layer in netlist.layers if isinstance(layer, Argmax)]
     if netlist.quantiser:
         missing = unknown(graph, netlist.quantiser, missing)
-        tensors |= {x.accepted: _unless(graph, tensors[x.accepted], missing) for x in argmaxes}
+        tensors |= {
+            x.accepted: _reject_missing(graph, tensors[x.accepted], missing) for x in argmaxes
+        }
     outputs = list(_outputs(graph, netlist, tensors))
     if netlist.quantiser:
         graph.cast(graph.slice(x.name, 0, 1), np.int32, output="codes")
@@ -84,7 +86,7 @@ def _padded_input(graph: Graph, netlist: Netlist) -> Bits | Integers:
     return Bits(padded, vector.width) if vector.is_bits else Integers(padded, dtype)
 
 
-def _unless(graph: Graph, accepted: Bits | Integers, missing: str) -> Bits:
+def _reject_missing(graph: Graph, accepted: Bits | Integers, missing: str) -> Bits:
     any_missing = graph.reshape(
         graph.reduce("ReduceMax", graph.cast(missing, np.int32), 1), [-1, 1]
     )

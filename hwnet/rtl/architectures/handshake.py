@@ -17,20 +17,14 @@ class OneAtATime:
         """A flag of the controller, which a reset clears."""
         return self.circuit.delayed(name, Update(cause, clear=self.request.reset))
 
-    def hold(self, flag: Cell, start: Cell, stop: Cell) -> None:
-        """Make a register 1 from after `start` until after `stop`."""
-        circuit = self.circuit
-        following = circuit.any([start, circuit.all([flag, circuit.invert(stop)])])
-        circuit.updates[flag] = Update(following, clear=self.request.reset)
-
     def finish(self, last_step: Cell, answer: list[Cell], latency: int) -> Engine:
         """The answer must be right from the clock after `last_step` until the next query."""
         circuit = self.circuit
         with circuit.section("Handshakes"):
             valid = circuit.register("valid")
             deliver = circuit.name(circuit.all([valid, self.request.result_ready]), "deliver")
-            self.hold(valid, last_step, deliver)
-            self.hold(self.busy, self.accept, deliver)
+            circuit.set_and_clear(valid, last_step, deliver, self.request.reset)
+            circuit.set_and_clear(self.busy, self.accept, deliver, self.request.reset)
         given = self.request.sideband
         sideband = given and circuit.delayed("sideband", Update(given, self.accept))
         return Engine(answer, self.idle, valid, latency, latency + 1, sideband)

@@ -4,6 +4,8 @@ All stages move together. A skid register behind the last one catches the result
 when the receiver stalls, so that the enable of all stages comes from a single flip-flop.
 """
 
+from dataclasses import dataclass
+
 from hwnet.netlist.netlist import INPUT, Netlist
 from hwnet.rtl import size
 from hwnet.rtl.cells import Cell, Update
@@ -34,8 +36,8 @@ class Pipelined:
 
         circuit = request.circuit
         moving = circuit.register("moving", initial=1)
-        pipeline = _Pipeline(circuit, logic, stage_of, moving)
-        pipeline.copies[x, 0] = circuit.delayed("query", Update(request.query, moving))
+        query = circuit.delayed("query", Update(request.query, moving))
+        pipeline = _Pipeline(circuit, logic, stage_of, moving, {(x, 0): query})
         for cell, stage in sorted(stage_of.items(), key=lambda entry: entry[1]):
             with circuit.section(f"Stage {stage + 1}"):
                 pipeline.at(cell, stage)
@@ -47,40 +49,29 @@ class Pipelined:
             presented = circuit.name(circuit.any([valid, circuit.invert(moving)]), "presented")
             goes_on = circuit.any([circuit.invert(presented), request.result_ready])
             circuit.updates[moving] = Update(goes_on, clear=request.reset, cleared=1)
-            answer = []
-            for name, root in zip(netlist.wired_outputs, roots, strict=True):
-                result = pipeline.at(root, stages)
-                caught = circuit.delayed(f"skid_{name}", Update(result, moving))
-                answer.append(
-                    circuit.name(circuit.select(moving, result, caught), f"result_{name}")
-                )
+            results = (pipeline.at(root, stages) for root in roots)
+            answer = list(map(pipeline.skid_buffer, netlist.wired_outputs, results))
             if sideband := request.sideband:
                 for stage in range(stages + 1):
                     sideband = circuit.delayed(f"sideband_{stage}", Update(sideband, moving))
-                caught = circuit.delayed("skid_sideband", Update(sideband, moving))
-                sideband = circuit.name(circuit.select(moving, sideband, caught), "result_sideband")
-        return Engine(
-            answer,
-            moving,
-            presented,
-            latency=stages + 1,
-            interval=1,
-            sideband=sideband,
-            depth=depth,
-        )
+                sideband = pipeline.skid_buffer("sideband", sideband)
+        latency = stages + 1
+        return Engine(answer, moving, presented, latency, 1, sideband, depth=depth)
 
 
+@dataclass
 class _Pipeline:
     """Copies cells into the clocked circuit, with a register for each stage that they cross."""
 
-    def __init__(
-        self, circuit: Circuit, logic: Circuit, stage_of: dict[Cell, int], moving: Cell
-    ) -> None:
-        self.circuit = circuit
-        self.logic = logic
-        self.stage_of = stage_of
-        self.moving = moving
-        self.copies: dict[tuple[Cell, int], Cell] = {}
+    circuit: Circuit
+    logic: Circuit
+    stage_of: dict[Cell, int]
+    moving: Cell
+    copies: dict[tuple[Cell, int], Cell]
+
+    def skid_buffer(self, name: str, result: Cell) -> Cell:
+        caught = self.circuit.delayed(f"skid_{name}", Update(result, self.moving))
+        return self.circuit.name(self.circuit.select(self.moving, result, caught), f"result_{name}")
 
     def at(self, cell: Cell, stage: int) -> Cell:
         if (cell, stage) in self.copies:

@@ -41,7 +41,7 @@ class Recurrent:
             following = circuit.name(circuit.concat(stepped), "next_state")
             running = circuit.register("running")
             fixed = circuit.name(circuit.all([running, circuit.equal(following, state)]), "fixed")
-            control.hold(running, control.accept, fixed)
+            circuit.set_and_clear(running, control.accept, fixed, request.reset)
             writes = circuit.name(circuit.any([control.accept, running]), "write_state")
             circuit.updates[state] = Update(
                 circuit.select(running, following, request.query), writes

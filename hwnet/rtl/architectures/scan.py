@@ -60,7 +60,7 @@ def _build(netlist: Netlist, schedule: Schedule, request: Request) -> Engine:
         at_end = circuit.equal(address, circuit.constant(steps - 1, address.width))
         circuit.name(at_end, "at_last_address")
         last = circuit.name(circuit.all([reading, at_end]), "reading_last")
-        control.hold(reading, control.accept, last)
+        circuit.set_and_clear(reading, control.accept, last, request.reset)
         following = circuit.add(address, circuit.constant(1), address.width)
         rewind = circuit.name(circuit.any([circuit.invert(reading), at_end]), "rewind")
         circuit.updates[address] = Update(circuit.name(following, "next_address"), clear=rewind)

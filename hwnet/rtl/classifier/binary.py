@@ -13,7 +13,7 @@ from hwnet.base.signature import Type
 from hwnet.rtl.cells import Cell
 from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.classifier.terms import Model, Score, Term
-from hwnet.rtl.numbers import Number, equally_wide, negated
+from hwnet.rtl.numbers import Number, negated, zero_extended
 
 MOST_SYNAPSES = 30_000
 
@@ -29,7 +29,7 @@ def scores(circuit: Circuit, model: Model, codes: Sequence[Cell]) -> list[Number
 
 def argmax(circuit: Circuit, numbers: Sequence[Number]) -> tuple[Cell, Cell]:
     """The index of the first greatest number, and whether that number is at least 0."""
-    losses = [negated(circuit, number) for number in equally_wide(circuit, numbers)]
+    losses = [negated(circuit, number) for number in zero_extended(circuit, numbers)]
     width = Type.holding(0, len(losses) - 1).width
     labels = [circuit.constant(index, width) for index in range(len(losses))]
     least, label = _first_least(circuit, losses, labels)

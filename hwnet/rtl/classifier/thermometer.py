@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from hwnet.rtl.cells import Cell
 from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.classifier.terms import Model, Score, Side, Term
-from hwnet.rtl.numbers import first_one, word_reaches
+from hwnet.rtl.numbers import constant_comparator, priority_encoder
 
 
 def literal_count(model: Model) -> int:
@@ -38,7 +38,7 @@ class Thermometer:
             # Some class always leads, so the last one needs no test.
             leads = [*self._leads(reached)[:-1], self.circuit.constant(1)]
             with self.circuit.scope("first_leader"):
-                return first_one(self.circuit, leads)[1], self.circuit.any(reached[0])
+                return priority_encoder(self.circuit, leads)[1], self.circuit.any(reached[0])
 
     def levels(self) -> dict[int, list[Cell]]:
         """For each level that matters, whether each class reaches it."""
@@ -96,5 +96,5 @@ class Thermometer:
     def _compare(self, feature: int, threshold: int) -> Cell:
         circuit, name = self.circuit, self.model.inputs[feature]
         with circuit.scope(f"x_{name}"):
-            reaches = word_reaches(circuit, self.codes[feature], threshold)
+            reaches = constant_comparator(circuit, circuit.bits(self.codes[feature]), threshold)
         return circuit.name(reaches, f"x_{name}_ge_{threshold}")

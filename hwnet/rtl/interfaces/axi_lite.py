@@ -62,8 +62,8 @@ class _RegisterFile:
             ready, taken, valid = self._handshake("write", offered, bus["bready"])
             allowed = circuit.name(circuit.all([taken, circuit.invert(self.busy)]), "may_write")
             strobes = circuit.bits(bus["wstrb"])
-            words = [self._names("awaddr", address) for address in self.map.query_addresses]
-            control = self._names("awaddr", registers.CONTROL)
+            words = [self._decode("awaddr", address) for address in self.map.query_addresses]
+            control = self._decode("awaddr", registers.CONTROL)
             query = circuit.concat(
                 self._register(
                     f"query_{byte}",
@@ -75,7 +75,7 @@ class _RegisterFile:
             for run in runs(self.core.signature.inputs):
                 assert run.port == QUERY_PORT or not run.lsb
                 self.to_core[run.port] = circuit.slice(query, run.start, run.width)
-            accepted = [self._names_the_query(), control, *self._load(allowed, query)]
+            accepted = [self._decode_query(), control, *self._load(allowed, query)]
             refused = circuit.any([self.busy, circuit.invert(circuit.any(accepted))])
             # An adapter from a wider bus makes writes without strobes, which must do no harm.
             refused = circuit.all([refused, circuit.any(strobes)])
@@ -97,7 +97,7 @@ class _RegisterFile:
         address, above = circuit.slice(place, 0, width), circuit.bits(place)[width:]
         past_the_end = circuit.at_least(address, circuit.constant(capacity, width + 1))
         exists = circuit.invert(circuit.name(circuit.any([*above, past_the_end]), "no_such_place"))
-        loads = [self._names("awaddr", registers.LOAD), exists, *circuit.bits(self.bus["wstrb"])]
+        loads = [self._decode("awaddr", registers.LOAD), exists, *circuit.bits(self.bus["wstrb"])]
         fits = circuit.name(circuit.all(loads), "is_a_load")
         self.to_core |= {
             "load_enable": circuit.all([allowed, fits]),
@@ -112,12 +112,12 @@ class _RegisterFile:
         with circuit.section("One query at a time"), circuit.scope("run"):
             if self.core.latency:
                 offered = circuit.register("offered")
-                self._hold(offered, start, self.from_core["s_axis_tready"])
+                circuit.set_and_clear(offered, start, self.from_core["s_axis_tready"], self.reset)
                 self.to_core |= {"s_axis_tvalid": offered, "m_axis_tready": circuit.constant(1)}
                 finished = self.from_core["m_axis_tvalid"]
             done = circuit.register("done")
-            self._hold(self.busy, start, finished)
-            self._hold(done, finished, start)
+            circuit.set_and_clear(self.busy, start, finished, self.reset)
+            circuit.set_and_clear(done, finished, start, self.reset)
             answer = circuit.concat(
                 circuit.slice(self.from_core[run.port], run.lsb, run.width)
                 for run in runs(self.core.signature.outputs)
@@ -142,7 +142,7 @@ class _RegisterFile:
         circuit, width = self.circuit, max(word.width for word in words.values())
         nothing = circuit.constant(0, width)
         choices = (
-            circuit.select(self._names("araddr", address), circuit.widen(word, width), nothing)
+            circuit.select(self._decode("araddr", address), circuit.widen(word, width), nothing)
             for address, word in words.items()
         )
         return circuit.any(choices, width)
@@ -154,15 +154,15 @@ class _RegisterFile:
         free = circuit.invert(circuit.any([ready, valid]))
         circuit.updates[ready] = Update(circuit.all([offered, free]), clear=self.reset)
         taken = circuit.name(circuit.all([offered, ready]), f"{name}_taken")
-        self._hold(valid, taken, response_taken)
+        circuit.set_and_clear(valid, taken, response_taken, self.reset)
         return ready, taken, valid
 
-    def _names(self, port: str, address: int) -> Cell:
+    def _decode(self, port: str, address: int) -> Cell:
         word = self._word_number(port)
         is_it = self.circuit.equal(word, self.circuit.constant(address // WORD_BYTES, word.width))
         return self.circuit.name(is_it, f"{port}_is_{address:02x}")
 
-    def _names_the_query(self) -> Cell:
+    def _decode_query(self) -> Cell:
         circuit, word, window = self.circuit, self._word_number("awaddr"), self.map.query_addresses
         inside, past = (
             circuit.at_least(word, circuit.constant(end // WORD_BYTES, word.width))
@@ -175,8 +175,3 @@ class _RegisterFile:
 
     def _register(self, name: str, following: Cell, enable: Cell) -> Cell:
         return self.circuit.delayed(name, Update(following, enable, self.reset))
-
-    def _hold(self, flag: Cell, start: Cell, stop: Cell) -> None:
-        circuit = self.circuit
-        following = circuit.any([start, circuit.all([flag, circuit.invert(stop)])])
-        circuit.updates[flag] = Update(following, clear=self.reset)

@@ -4,11 +4,11 @@ Only one box then holds at a time, so nothing needs adding up or comparing.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from functools import partial
 
 from hwnet.netlist.layers import Argmax, Compare, Lut, Sum
 from hwnet.rtl.branching import Tree, cuts_of, decision_tree, lower_tree
-from hwnet.rtl.ir import Steps, Values
+from hwnet.rtl.ir import Fused, Steps, Values
 from hwnet.rtl.numbers import Number
 
 
@@ -21,8 +21,9 @@ def branch_on_cuts(ir: Steps) -> Steps:
                 if not is_chain or not ir.read_from(place + 4).isdisjoint(written[1:]):
                     continue
                 if (tree := _as_tree(holds, members, scores)) is not None:
-                    before, after = ir.steps[: place + 1], ir.steps[place + 4 :]
-                    ir = replace(ir, steps=(*before, Branches(holds.output, tree, argmax), *after))
+                    text = f"{argmax.output}, {argmax.accepted} = tree({holds.output})"
+                    lower = partial(_multiplexers, holds.output, tree, argmax)
+                    ir = ir.fuse(place + 1, place + 4, Fused(text, holds.output, lower))
     return ir
 
 
@@ -43,25 +44,12 @@ def _answer(scores: Sequence[int]) -> int:
     return scores.index(max(scores)) << 1 | (max(scores) >= 0)
 
 
-@dataclass(frozen=True)
-class Branches:
-    input: str
-    tree: Tree
-    argmax: Argmax
-
-    @property
-    def reads(self) -> tuple[str, ...]:
-        return (self.input,)
-
-    def lower(self, values: Values) -> None:
-        circuit, argmax, inputs = values.circuit, self.argmax, values.bits[self.input]
-        width = 1 + values.vectors[argmax.output].types[0].width
-        with circuit.section("The decision tree"), circuit.scope("branch"):
-            accepted, *label = found = lower_tree(circuit, self.tree, inputs, width)
-            word = circuit.name(circuit.concat(label), f"{argmax.output}_index")
-        values.settle(found, inputs)
-        values.integers[argmax.output] = [Number(word)]
-        values.write_bits(argmax.accepted, [accepted])
-
-    def __str__(self) -> str:
-        return f"{self.argmax.output}, {self.argmax.accepted} = tree({self.input})"
+def _multiplexers(input: str, tree: Tree, argmax: Argmax, values: Values) -> None:
+    circuit, inputs = values.circuit, values.bits[input]
+    width = 1 + values.vectors[argmax.output].types[0].width
+    with circuit.section("The decision tree"), circuit.scope("branch"):
+        accepted, *label = found = lower_tree(circuit, tree, inputs, width)
+        word = circuit.name(circuit.concat(label), f"{argmax.output}_index")
+    values.settle(found, inputs)
+    values.integers[argmax.output] = [Number(word)]
+    values.write_bits(argmax.accepted, [accepted])

@@ -1,12 +1,12 @@
 """Dendrites and their argmax become a wire for each level of τ, where that is the smaller logic."""
 
-from dataclasses import dataclass, replace
+from functools import partial
 
 from hwnet.netlist.layers import Argmax, Dendritic
 from hwnet.rtl.classifier import binary
 from hwnet.rtl.classifier.terms import Model
 from hwnet.rtl.classifier.thermometer import Thermometer, literal_count
-from hwnet.rtl.ir import Steps, Values
+from hwnet.rtl.ir import Fused, Steps, Values
 from hwnet.rtl.lowering import dendritic_model
 from hwnet.rtl.numbers import Number
 
@@ -24,8 +24,9 @@ def compare_levels(ir: Steps) -> Steps:
         bits = max(1, *((high - low).bit_length() for low, high in given.spans))
         model = Model.of(scores, given.names, [low for low, _ in given.spans], bits)
         if uses_thermometer(model, ir.goal.optimize):
-            fused = Levels(scores, argmax)
-            ir = replace(ir, steps=(*ir.steps[:place], fused, *ir.steps[place + 2 :]))
+            text = f"{argmax.output}, {argmax.accepted} = levels({scores.input})"
+            lower = partial(_thermometer_code, scores, argmax)
+            ir = ir.fuse(place, place + 2, Fused(text, scores.input, lower))
     return ir
 
 
@@ -39,20 +40,7 @@ def uses_thermometer(model: Model, optimize: bool) -> bool:
     return (optimize and smaller) or model.synapses > binary.MOST_SYNAPSES
 
 
-@dataclass(frozen=True)
-class Levels:
-    scores: Dendritic
-    argmax: Argmax
-
-    @property
-    def reads(self) -> tuple[str, ...]:
-        return (self.scores.input,)
-
-    def lower(self, values: Values) -> None:
-        model, codes = dendritic_model(self.scores, values)
-        label, accepted = Thermometer(values.circuit, model, codes).answer()
-        values.integers[self.argmax.output] = [Number(label)]
-        values.write_bits(self.argmax.accepted, [accepted])
-
-    def __str__(self) -> str:
-        return f"{self.argmax.output}, {self.argmax.accepted} = levels({self.scores.input})"
+def _thermometer_code(scores: Dendritic, argmax: Argmax, values: Values) -> None:
+    label, accepted = Thermometer(values.circuit, *dendritic_model(scores, values)).answer()
+    values.integers[argmax.output] = [Number(label)]
+    values.write_bits(argmax.accepted, [accepted])

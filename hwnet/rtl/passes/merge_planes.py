@@ -1,7 +1,7 @@
 """Two tied layers become one plane of terms and sums, with logic shared between its gates."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from functools import partial
 from itertools import takewhile
 from typing import cast
 
@@ -19,31 +19,20 @@ def merge_planes(ir: Steps) -> Steps:
         plain = takewhile(lambda step: not isinstance(step, Fused), ir.steps[place:])
         layers = cast(list[Layer], list(plain))
         if layers and (plane := as_plane(layers, ir.read_from(place + len(layers)))):
-            rest = ir.steps[place + 1 + len(plane.sums) :]
-            ir = replace(ir, steps=(*ir.steps[:place], MergedPlane(plane), *rest))
+            hidden, outputs = plane.hidden, ", ".join(gates.layer.output for gates in plane.sums)
+            text = f"{outputs} = plane({hidden.input}, {len(hidden.neurons)} terms)"
+            fused = Fused(text, hidden.input, partial(_shared_logic, plane))
+            ir = ir.fuse(place, place + 1 + len(plane.sums), fused)
         place += 1
     return ir
 
 
-@dataclass(frozen=True)
-class MergedPlane:
-    plane: Plane
-
-    @property
-    def reads(self) -> tuple[str, ...]:
-        return (self.plane.hidden.input,)
-
-    def lower(self, values: Values) -> None:
-        inputs = values.bits[self.plane.hidden.input]
-        with values.circuit.section("Both layers, with shared logic"):
-            sums = smallest_sums(values.circuit, self.plane, inputs)
-            values.settled.update(cone(sums, set(inputs)))
-            write_sums(self.plane, sums, values)
-
-    def __str__(self) -> str:
-        outputs = ", ".join(gates.layer.output for gates in self.plane.sums)
-        hidden = self.plane.hidden
-        return f"{outputs} = plane({hidden.input}, {len(hidden.neurons)} terms)"
+def _shared_logic(plane: Plane, values: Values) -> None:
+    inputs = values.bits[plane.hidden.input]
+    with values.circuit.section("Both layers, with shared logic"):
+        sums = smallest_sums(values.circuit, plane, inputs)
+        values.settled.update(cone(sums, set(inputs)))
+        write_sums(plane, sums, values)
 
 
 def write_sums(plane: Plane, sums: Sequence[Cell], values: Values) -> None:

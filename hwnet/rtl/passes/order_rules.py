@@ -4,42 +4,27 @@ Monotone rules reach the same fixed point in any order, so only rules in a cycle
 """
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from functools import partial
 
 from hwnet.netlist.layers import Fixpoint
 from hwnet.netlist.patterns import Implications, as_implications
 from hwnet.rtl.cells import Cell
 from hwnet.rtl.circuit import Circuit
-from hwnet.rtl.ir import Step, Steps, Values
+from hwnet.rtl.ir import Fused, Steps, Values
 
 
 def order_rules(ir: Steps) -> Steps:
-    def ordered(step: Step) -> Step:
-        if isinstance(step, Fixpoint) and (implications := as_implications(step)):
-            return Chain(step, implications)
-        return step
+    for place, loop in enumerate(ir.steps) if ir.goal.optimize else ():
+        if isinstance(loop, Fixpoint) and (rules := as_implications(loop)):
+            text = f"{loop.output} = chain({loop.input}, {len(rules.premises)} rules)"
+            ir = ir.fuse(place, place + 1, Fused(text, loop.input, partial(_lower, loop, rules)))
+    return ir
 
-    return replace(ir, steps=tuple(map(ordered, ir.steps))) if ir.goal.optimize else ir
 
-
-@dataclass(frozen=True)
-class Chain:
-    loop: Fixpoint
-    implications: Implications
-
-    @property
-    def reads(self) -> tuple[str, ...]:
-        return (self.loop.input,)
-
-    def lower(self, values: Values) -> None:
-        circuit, output = values.circuit, self.loop.output
-        with circuit.section(f"Layer {output}"), circuit.scope(output):
-            closed = _chain(circuit, self.implications, values.bits[self.loop.input])
-        values.write_bits(output, closed)
-
-    def __str__(self) -> str:
-        rules = len(self.implications.premises)
-        return f"{self.loop.output} = chain({self.loop.input}, {rules} rules)"
+def _lower(loop: Fixpoint, rules: Implications, values: Values) -> None:
+    with values.circuit.section(f"Layer {loop.output}"), values.circuit.scope(loop.output):
+        closed = _chain(values.circuit, rules, values.bits[loop.input])
+    values.write_bits(loop.output, closed)
 
 
 def _chain(circuit: Circuit, implications: Implications, given: list[Cell]) -> list[Cell]:

@@ -70,9 +70,6 @@ def _original(layer: Layer, vectors: Mapping[str, Vector]) -> str | None:
             Number(values.circuit.input(name, max(1, (high - low).bit_length())), low)
             for low, high in vectors[name].spans
         ]
-        if vectors[name].is_bits:
-            values.bits[name] = [number.word for number in numbers]
-        else:
-            values.integers[name] = numbers
+        values.write(name, numbers)
     lower([layer], values, Goal())
     return next((x for x in alike if values.numbers(x) == values.numbers(layer.output)), None)

@@ -10,7 +10,7 @@ from hwnet.netlist.layers import Ranges
 from hwnet.rtl.cells import Cell, Op, is_gate, oldest_first
 from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.priority.boxes import Box, common, fixed_bits, outside
-from hwnet.rtl.priority.separation import Clue, separating
+from hwnet.rtl.priority.separation import Divisor, resubstitute
 from hwnet.rtl.ranges import RangeTests
 
 _MOST_PIECES = 64
@@ -41,7 +41,7 @@ class Rows:
     words: Sequence[int]
     width: int
     is_short: bool
-    """Whether there is time to look for the best clues for every bit of the words."""
+    """Whether there is time to look for the best divisors for every bit of the words."""
 
     def blocks(self, start: int, size: int) -> Iterator[Block]:
         """One block for an aligned range of rows, or more where they overlap in too many ways."""
@@ -77,9 +77,11 @@ class Rows:
     def _word(
         self, rows: list[int], pieces: list[_Piece], index_bits: int, name: str
     ) -> list[Cell]:
-        clues = [clue for clue in self._clues(rows, pieces) if clue.ones and clue.zeros]
+        divisors = [
+            divisor for divisor in self._divisors(rows, pieces) if divisor.ones and divisor.zeros
+        ]
         everything, index_bits = bits.full_mask(len(pieces)), min(index_bits, self.width)
-        index: list[Clue] = []
+        index: list[Divisor] = []
         made: dict[int, Cell] = {}
         word = {}
         for place in (*reversed(range(index_bits)), *range(index_bits, self.width)):
@@ -87,16 +89,16 @@ class Rows:
                 n for n, (row, _) in enumerate(pieces) if self.words[row] >> place & 1
             )
             if on not in made:
-                usable = index + clues if place < index_bits or self.is_short else index
-                made[on] = separating(self.circuit, usable, on, everything ^ on)
-                if is_gate(made[on]) and all(made[on] is not clue.cell for clue in usable):
+                usable = index + divisors if place < index_bits or self.is_short else index
+                made[on] = resubstitute(self.circuit, usable, on, everything ^ on)
+                if is_gate(made[on]) and all(made[on] is not divisor.cell for divisor in usable):
                     self.circuit.name(made[on], f"{name}_bit{place}")
                 if place < index_bits:
-                    index.append(Clue(made[on], on, everything ^ on))
+                    index.append(Divisor(made[on], on, everything ^ on))
             word[place] = made[on]
         return [word[place] for place in range(self.width)]
 
-    def _clues(self, rows: list[int], pieces: list[_Piece]) -> Iterator[Clue]:
+    def _divisors(self, rows: list[int], pieces: list[_Piece]) -> Iterator[Divisor]:
         """Signals that exist anyway. The earliest come first, and win a tie."""
         later = []
         for place, field in enumerate(self.fields):
@@ -112,18 +114,20 @@ class Rows:
                 shared = {ranges: common(cell, ranges) for ranges in holders}
                 ones = sum(mask for ranges, mask in holders.items() if shared[ranges] == ranges)
                 zeros = sum(mask for ranges, mask in holders.items() if not shared[ranges])
-                later.append(Clue(field.within(cell), ones, zeros))
+                later.append(Divisor(field.within(cell), ones, zeros))
         yield from later
 
 
-def _pattern(test: Cell, set_bits: int, clear_bits: int, fixed: list[tuple[int, int, int]]) -> Clue:
+def _pattern(
+    test: Cell, set_bits: int, clear_bits: int, fixed: list[tuple[int, int, int]]
+) -> Divisor:
     true = false = 0
     for ones, zeros, pieces in fixed:
         if ones & clear_bits or zeros & set_bits:
             false |= pieces
         elif ones & set_bits == set_bits and zeros & clear_bits == clear_bits:
             true |= pieces
-    return Clue(test, true, false)
+    return Divisor(test, true, false)
 
 
 def _factored(circuit: Circuit, products: list[frozenset[Cell]]) -> Cell:

@@ -92,6 +92,8 @@ def test_one_word_against_another_and_long_sums(tmp_path):
     lines += [f"output y{i}\n{test} -> y{i}" for i, test in enumerate(tests)]
     hwnet.build(hwnet.parse_logic("\n".join(lines)), tmp_path, verify=False)
     assert hwnet.prove(tmp_path, time_limit=60).verdict == "proved"
+    text = (tmp_path / "core.v").read_text()
+    assert "test_a_gt_b = (b < a);" in text and "test_a_le_b = (b >= a);" in text
 
 
 @pytest.mark.parametrize("name", ["interlock.logic", "firewall.csv"])

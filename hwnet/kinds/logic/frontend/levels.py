@@ -6,10 +6,9 @@ from itertools import accumulate
 from typing import NamedTuple, Self
 
 from hwnet.kinds.logic.definition import limits
-from hwnet.netlist.layers import Compare, Fixpoint, Join, Layer
+from hwnet.netlist.layers import Compare, Fixpoint, Join, Layer, Note
 from hwnet.netlist.netlist import INPUT
 
-Note = tuple[str, str]
 _NO_NOTE = ("", "")
 
 
