@@ -4,10 +4,10 @@ The names in `__all__` are public, as docs/reference/python.md describes them. A
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from hwnet.api.analysing import implications
+    from hwnet.api.analysing import concept_lattice, implications
     from hwnet.api.attaching import attach
     from hwnet.api.building import build
     from hwnet.api.compiling import compile
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from hwnet.base.errors import HwnetError, HwnetWarning, InputError, LimitError, ToolError
     from hwnet.kinds.classifier.classifier import Classifier
     from hwnet.kinds.classifier.estimator import SLLPClassifier
-    from hwnet.kinds.closure.analysis.lattice import concept_lattice
     from hwnet.kinds.closure.definition.context import Context
     from hwnet.kinds.closure.definition.rules import Rules
     from hwnet.kinds.formats import read, write
@@ -34,37 +33,27 @@ __version__ = "0.3.0"
 
 # Each module is imported on first use, so that the command line starts quickly.
 _HOMES = {
-    "Classifier": "kinds.classifier.classifier",
-    "Context": "kinds.closure.definition.context",
-    "DecisionTable": "kinds.logic.definition.table",
-    "HwnetError": "base.errors",
-    "HwnetWarning": "base.errors",
-    "InputError": "base.errors",
-    "LimitError": "base.errors",
-    "Logic": "kinds.logic.definition.program",
-    "Repairer": "api.repairing",
-    "Rules": "kinds.closure.definition.rules",
-    "SLLPClassifier": "kinds.classifier.estimator",
-    "ToolError": "base.errors",
-    "attach": "api.attaching",
-    "build": "api.building",
-    "check": "api.reasoning",
-    "compile": "api.compiling",
-    "concept_lattice": "kinds.closure.analysis.lattice",
-    "convert": "api.converting",
-    "diff": "api.reasoning",
-    "image": "api.image",
-    "implications": "api.analysing",
-    "load": "netlist.netlist",
-    "parse_logic": "api.parsing",
-    "parse_table": "api.parsing",
-    "prove": "api.proving",
-    "read": "kinds.formats",
-    "repair": "api.repairing",
-    "run": "api.reasoning",
-    "synth": "api.synthesising",
-    "verify": "api.verifying",
-    "write": "kinds.formats",
+    "api.analysing": ["concept_lattice", "implications"],
+    "api.attaching": ["attach"],
+    "api.building": ["build"],
+    "api.compiling": ["compile"],
+    "api.converting": ["convert"],
+    "api.image": ["image"],
+    "api.parsing": ["parse_logic", "parse_table"],
+    "api.proving": ["prove"],
+    "api.reasoning": ["check", "diff", "run"],
+    "api.repairing": ["Repairer", "repair"],
+    "api.synthesising": ["synth"],
+    "api.verifying": ["verify"],
+    "base.errors": ["HwnetError", "HwnetWarning", "InputError", "LimitError", "ToolError"],
+    "kinds.classifier.classifier": ["Classifier"],
+    "kinds.classifier.estimator": ["SLLPClassifier"],
+    "kinds.closure.definition.context": ["Context"],
+    "kinds.closure.definition.rules": ["Rules"],
+    "kinds.formats": ["read", "write"],
+    "kinds.logic.definition.program": ["Logic"],
+    "kinds.logic.definition.table": ["DecisionTable"],
+    "netlist.netlist": ["load"],
 }
 
 __all__ = [
@@ -102,10 +91,11 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'hwnet' has no attribute {name!r}")
-    return getattr(import_module(f"hwnet.{_HOMES[name]}"), name)
+def __getattr__(name: str) -> object:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"hwnet.{module}"), name)
+    raise AttributeError(f"module 'hwnet' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -1,25 +1,77 @@
-"""`hwnet.implications`."""
+"""`hwnet.concept_lattice` and `hwnet.implications`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
+from hwnet.api.sources import as_closure, as_context
 from hwnet.base.errors import InputError
-from hwnet.base.files import PathLike, as_path, refuse_overwriting, write_file
+from hwnet.base.files import PathLike, as_path, origin_of, write_file
+from hwnet.base.names import located
+from hwnet.kinds.closure.analysis import lattice
 from hwnet.kinds.closure.analysis.implications import Implication, find_implications
+from hwnet.kinds.closure.analysis.smallest_context import smallest_context
 from hwnet.kinds.closure.definition.context import Context
 from hwnet.kinds.closure.formats.latex_tables import implications_text
-from hwnet.kinds.registry import as_source
+from hwnet.kinds.reading import Reading, takes_reading
 from hwnet.tables import spreadsheet
 
 if TYPE_CHECKING:
     import pandas
 
 
+@takes_reading
+def concept_lattice(
+    context: object,
+    *,
+    method: lattice.Method = "auto",
+    min_support: float = 0,
+    max_concepts: int | None = None,
+    threads: int | None = None,
+    budget: int | None = None,
+    **reading: Unpack[Reading],
+) -> lattice.Lattice:
+    """All concepts of a context with their Hasse edges, the same whatever the method and threads.
+
+    Parameters
+    ----------
+    context : Context, Rules or path
+        The cross table. Rules stand for their smallest context.
+    method : {"auto", "fast", "paper"}, default "auto"
+        The compiled kernel, or the published steps of PIRA. "auto" is "fast", except that small
+        lattices do not wait for it to start.
+    min_support : int or float, default 0
+        Keep only the concepts with at least this many objects; a float is a share of them.
+    max_concepts : int, optional
+        Raise a `LimitError` for a larger lattice; by default 5,000,000.
+    threads : int, optional
+        By default, one for each core.
+    budget : int, optional
+        The most rows of a context that is made from rules; 5,000 by default.
+    encoding, scale, sheet, pairs, drop_non_horn, part_of, first_match
+        How a path is read, as for `read`.
+
+    Returns
+    -------
+    Lattice
+
+    Examples
+    --------
+    >>> import hwnet
+    >>> hwnet.concept_lattice("examples/shapes.cxt", min_support=0.3)
+    <Lattice of 15 concepts and 22 edges, minimum support 3>
+    """
+    source = as_closure(context, reading, "nothing else has a concept lattice")
+    table = source if isinstance(source, Context) else smallest_context(source, budget)
+    return lattice.concept_lattice(table, method, min_support, max_concepts, threads)
+
+
+@takes_reading
 def implications(
-    context: Any,
+    context: object,
     out: PathLike | None = None,
     *,
     min_support: float = 0,
     min_confidence: float = 1.0,
+    **reading: Unpack[Reading],
 ) -> "pandas.DataFrame":
     """The implications of a context, with their support and confidence.
 
@@ -36,6 +88,8 @@ def implications(
         Keep the rules that at least this many objects bear out; a float is a share of them.
     min_confidence : float, default 1.0
         Keep the rules that hold for at least this share of the objects with their premise.
+    encoding, scale, sheet, pairs, drop_non_horn, part_of, first_match
+        How a path is read, as for `read`.
 
     Returns
     -------
@@ -55,11 +109,9 @@ def implications(
     if suffix not in (None, *spreadsheet.SEPARATORS, ".tex"):
         cause = "implications can be written as .csv, .tsv or .tex; `convert` writes .rules"
         raise InputError(cause, out)
-    refuse_overwriting(out, context)
-    source = as_source(context)
-    if not isinstance(source, Context):
-        raise InputError("only a context has objects to count; give a context or a table")
-    found = find_implications(source, min_support, min_confidence)
+    source = as_context(context, reading, "only a context has objects to count", out)
+    with located(origin_of(context)):
+        found = find_implications(source, min_support, min_confidence)
     if out is not None and suffix in spreadsheet.SEPARATORS:
         separator = spreadsheet.SEPARATORS[suffix]
         write_file(out, spreadsheet.table_text(Implication._fields, found, separator))

@@ -1,6 +1,5 @@
 """`hwnet.attach`."""
 
-import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Unpack
@@ -8,9 +7,10 @@ from typing import Unpack
 import onnx
 
 from hwnet.api import repairing
+from hwnet.api.sources import as_closure
 from hwnet.base import bits
 from hwnet.base.errors import InputError, LimitError, warn
-from hwnet.base.files import PathLike, as_path, refuse_overwriting, write_file
+from hwnet.base.files import PathLike, origin_of, refuse_overwriting, write_file
 from hwnet.base.names import located
 from hwnet.constraints.checks import trial
 from hwnet.constraints.checks.repair import check_samples
@@ -22,18 +22,18 @@ from hwnet.constraints.onnx.host import external_tensors, open_host, serialised
 from hwnet.constraints.onnx.host_scores import Scores, ending_of, find_scores
 from hwnet.constraints.onnx.repair import add_repair
 from hwnet.constraints.plan import Plan
-from hwnet.kinds import formats
 from hwnet.kinds.closure.definition.context import Context
 from hwnet.kinds.closure.definition.rules import Rules
 from hwnet.kinds.closure.frontend import compile_source
 from hwnet.kinds.logic.definition.program import Logic
-from hwnet.kinds.registry import as_source
+from hwnet.kinds.reading import Reading, takes_reading
 from hwnet.netlist.netlist import Netlist
 
 
+@takes_reading
 def attach(
     host: onnx.ModelProto | PathLike,
-    source: Context | Rules | Logic | repairing.Stated | PathLike,
+    source: Context | Rules | Logic | PathLike,
     labels: Iterable[str] | PathLike | None = None,
     out: PathLike | None = None,
     *,
@@ -42,13 +42,13 @@ def attach(
     ignore_unknown: bool = False,
     network: str = "auto",
     budget: int | None = None,
-    encoding: str = "utf-8",
     order: str = "host",
     repair: bool = False,
     logits: bool = False,
     max_nodes: int | None = None,
     repair_method: str = "optimal",
     correct: str = "down",
+    **reading: Unpack[Reading],
 ) -> onnx.ModelProto:
     """Put a source's closure, and if asked a repair, behind the scores of an ONNX model.
 
@@ -76,8 +76,6 @@ def attach(
         The network of the closure. "auto" takes "negative", or "rules" past the budget.
     budget : int, optional
         The most rows of a context that is made from rules; 5,000 by default.
-    encoding : str
-        The text encoding of the source and of the file of labels.
     order : {"host", "source"}
         The columns of `closure` and `corrected_scores`: the host's labels, or the source's
         attributes.
@@ -93,6 +91,8 @@ def attach(
     correct : {"down", "up"}
         How `corrected_scores` respect a hierarchy: a child is capped at its lowest ancestor, or a
         parent is raised to its highest descendant.
+    encoding, scale, sheet, pairs, drop_non_horn, part_of, first_match
+        How a path is read, as for `read`. The labels have the same `encoding`.
 
     Returns
     -------
@@ -118,15 +118,15 @@ def attach(
     refuse_overwriting(out, host, source, labels)
     threshold = repairing.least_score(threshold, logits)
     costs = Scale(threshold, logits) if repair else None
-    target = None if out is None else as_path(out)
     operator: Context | Rules | None
     if repair:
-        constraints, operator, origin = repairing.as_constraints(source, encoding)
+        constraints, operator = repairing.as_constraints(source, reading)
     else:
-        constraints, operator, origin = None, as_operator(source, encoding), None
+        why = "--repair enforces a program's properties"
+        constraints, operator = None, as_closure(source, reading, why, out)
     attributes = constraints.variables if constraints else operator.attributes if operator else ()
 
-    given = None if labels is None else read_labels(labels, encoding)
+    given = None if labels is None else read_labels(labels, reading["encoding"])
     model, path = (
         (host, None) if isinstance(host, onnx.ModelProto) else (open_host(host, out), host)
     )
@@ -137,6 +137,7 @@ def attach(
 
     plan = None
     if constraints:
+        origin = origin_of(source)
         plan = repairing.proved_plan(constraints, origin, max_nodes, repair_method, in_onnx=True)
     netlist = _netlist(operator, network, budget) if operator else None
     with located(path):
@@ -151,22 +152,9 @@ def attach(
         joined = layer.joined()
         content = serialised(joined)
         _try_out(model, content, found, len(columns), threshold, logits, repair)
-    if target:
-        write_file(target, content)
+    if out is not None:
+        write_file(out, content)
     return joined
-
-
-def as_operator(
-    given: object, encoding: str, **reading: Unpack[repairing.Reading]
-) -> Context | Rules:
-    path = given if isinstance(given, str | os.PathLike) else None
-    if isinstance(given, Logic) or (path and as_path(path).suffix.lower() == ".logic"):
-        raise InputError("a .logic program has no closure; --repair enforces its properties")
-    source = formats.read(path, encoding=encoding, **reading) if path else as_source(given)
-    if not isinstance(source, Context | Rules):
-        kind = type(source).__name__.lower()
-        raise InputError(f"a closure needs a context or rules, but this source is a {kind}")
-    return source
 
 
 def _check_repair(

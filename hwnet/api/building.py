@@ -5,22 +5,26 @@ import sys
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from hwnet.api.compiler import compile_files
 from hwnet.api.folders import OpenBuild
-from hwnet.api.reasoning import deadline_after
+from hwnet.api.sources import as_source
 from hwnet.base.errors import InputError, MismatchError, warn
 from hwnet.base.files import PathLike, as_path
 from hwnet.base.identifiers import check_module_name, module_name
+from hwnet.base.limits import checked_time_limit
+from hwnet.base.names import located
 from hwnet.bundle.staging import staged
-from hwnet.kinds.kind import Options
-from hwnet.kinds.registry import as_source, kind_of
+from hwnet.kinds.kind import Options, extras_among
+from hwnet.kinds.reading import Reading, takes_reading
+from hwnet.kinds.registry import kind_of
 from hwnet.rtl.logic import dumping_to
 from hwnet.rtl.schedule import Schedule
-from hwnet.synthesis.clock import Target, clock_target
+from hwnet.synthesis.clock import clock_target
 from hwnet.targets import TARGETS
 from hwnet.verification.judging import verify_folder
+from hwnet.verification.proof.limits import Deadline
 from hwnet.verification.verdict import Verification
 
 
@@ -48,9 +52,15 @@ class Build:
     verification: Verification | None
     size: str = field(default="", compare=False)
 
+    def as_json(self) -> dict[str, object]:
+        """What `hwnet build --json` prints."""
+        report = None if self.verification is None else self.verification.as_json()
+        return {**self.manifest, "candidates": self.candidates, "verification": report}
 
+
+@takes_reading
 def build(
-    source: Any,
+    source: object,
     out: PathLike,
     *,
     name: str | None = None,
@@ -70,12 +80,12 @@ def build(
     reset: str = "sync-high",
     emit: str | Iterable[str] = (),
     fired: bool = False,
-    first_match: bool = False,
     clock: str | float | None = None,
     device: str | None = None,
     bus: str | None = None,
     force: bool = False,
     time_limit: float = 600,
+    **reading: Unpack[Reading],
 ) -> Build:
     """Compile a source to Verilog and ONNX, in a build folder.
 
@@ -125,8 +135,6 @@ def build(
         as C99. Each comes with the places of the fields as constants.
     fired : bool
         Give a program or a decision table the output `fired`, with a bit for each rule.
-    first_match : bool
-        The file is a decision table.
     clock : str or float, optional
         A rate such as "200MHz", or a number of MHz. A pipeline gets the fewest stages that reach
         it. `manifest["clock"]` has the rate that is reached; a miss is an error.
@@ -138,6 +146,8 @@ def build(
         Replace the folder's build even if its files were edited, or it has another name.
     time_limit : float
         The seconds in which a program's properties must be decided.
+    encoding, scale, sheet, pairs, drop_non_horn, part_of, first_match
+        How a path is read, as for `read`.
 
     Returns
     -------
@@ -164,60 +174,19 @@ def build(
     True
     """
     target = clock_target(clock, device)
-    arch = default_architecture(target) if arch is None else arch
+    if arch is None:
+        arch = "pipelined" if target else "comb"
     schedule = Schedule(arch, optimize, stages, lanes, loadable, capacity, tlast, tid, reset, bus)
+    extras = extras_among(scores=scores, fired=fired)
+    options = Options(network, budget=budget, extras=extras, emit=_languages(emit))
     origin = Path(source) if isinstance(source, str | os.PathLike) else None
-    options = Options(
-        network,
-        budget=budget,
-        extras=("scores",) * scores + ("fired",) * fired,
-        emit=languages(emit),
-    )
-    with dumping_to(sys.stdout if dump_ir else None):
-        return build_source(
-            as_source(source, first_match=first_match),
-            origin,
-            as_path(out),
-            name,
-            options,
-            schedule,
-            verify,
-            target,
-            force,
-            time_limit,
-        )
-
-
-def default_architecture(target: Target | None) -> str:
-    return "pipelined" if target else "comb"
-
-
-def languages(emit: str | Iterable[str]) -> tuple[str, ...]:
-    words = (emit if isinstance(emit, str) else ",".join(map(str, emit or ()))).split(",")
-    return tuple(word.strip().lower() for word in words if word.strip())
-
-
-def build_source(
-    source: Any,
-    origin: Path | None,
-    out: Path,
-    name: str | None,
-    options: Options,
-    schedule: Schedule,
-    verify: bool,
-    target: Target | None = None,
-    force: bool = False,
-    time_limit: float = 600,
-) -> Build:
-    """`origin` is the file that the source came from. It gives the default name and is kept."""
-    if name is None:
-        name = module_name(origin.stem.removesuffix(".source") if origin else "core")
-        if schedule.arch == "comb" and not schedule.bus and name in _port_names(source):
-            name += "_core"
-    check_module_name(name)
-    kind_of(source).admit(source, origin, deadline_after(time_limit))
-    with staged(out, name, origin, force) as scratch:
-        compiled = compile_files(source, name, options, schedule, target)
+    folder, read = as_path(out), as_source(source, reading)
+    with located(origin):
+        name = check_module_name(_default_name(read, origin, schedule) if name is None else name)
+        kind_of(read).admit(read, origin, Deadline.after(checked_time_limit(time_limit)))
+    with located(origin), staged(folder, name, origin, force) as scratch:
+        with dumping_to(sys.stdout if dump_ir else None):
+            compiled = compile_files(read, name, options, schedule, target)
         if any(port.name == name for port in compiled.manifest.ports):
             raise InputError(
                 f"Verilator refuses a module named as its port; use --name {name}_core"
@@ -229,12 +198,21 @@ def build_source(
         opened.refresh()
     candidates = [asdict(candidate) for candidate in compiled.candidates]
     size = compiled.description.size
-    return Build(out, compiled.manifest.as_json(), candidates, verification, size)
+    return Build(folder, compiled.manifest.as_json(), candidates, verification, size)
 
 
-def _port_names(source: object) -> set[str]:
+def _languages(emit: str | Iterable[str]) -> tuple[str, ...]:
+    words = (emit if isinstance(emit, str) else ",".join(map(str, emit or ()))).split(",")
+    return tuple(word.strip().lower() for word in words if word.strip())
+
+
+def _default_name(source: object, origin: Path | None, schedule: Schedule) -> str:
+    name = module_name(origin.stem.removesuffix(".source") if origin else "core")
+    if schedule.arch != "comb" or schedule.bus:
+        return name
     specification = kind_of(source).specification(source, ())
-    return {field.port or field.name for field in (*specification.inputs, *specification.outputs)}
+    ports = {field.port or field.name for field in (*specification.inputs, *specification.outputs)}
+    return f"{name}_core" if name in ports else name
 
 
 def _quick_verification(opened: OpenBuild) -> Verification:

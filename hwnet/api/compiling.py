@@ -1,22 +1,33 @@
 """`hwnet.compile`."""
 
-from typing import Any
+from typing import Unpack
 
-from hwnet.kinds.kind import Options
-from hwnet.kinds.registry import as_source, compile_source
+from hwnet.api.sources import as_source
+from hwnet.base.files import origin_of
+from hwnet.base.limits import checked_time_limit
+from hwnet.base.names import located
+from hwnet.kinds.kind import Options, extras_among
+from hwnet.kinds.reading import Reading, takes_reading
+from hwnet.kinds.registry import compile_source, kind_of
 from hwnet.netlist.netlist import Netlist
+from hwnet.verification.proof.limits import Deadline
 
 
+@takes_reading
 def compile(
-    source: Any,
+    source: object,
     network: str = "auto",
     *,
     optimize: bool = True,
     budget: int | None = None,
+    scores: bool = False,
     fired: bool = False,
-    first_match: bool = False,
+    time_limit: float = 600,
+    **reading: Unpack[Reading],
 ) -> Netlist:
     """Compile a source to its integer-weight netlist, and write no file.
+
+    It refuses the sources that `build` refuses, such as a program whose property is refuted.
 
     Parameters
     ----------
@@ -29,10 +40,10 @@ def compile(
         Drop the rows of a context that are intersections of others.
     budget : int, optional
         The most rows of a context that is made from rules; 5,000 by default.
-    fired : bool
-        Give a program or a decision table the output `fired`, with a bit for each rule.
-    first_match : bool
-        The file is a decision table.
+    scores, fired, time_limit
+        As for `build`.
+    encoding, scale, sheet, pairs, drop_non_horn, part_of, first_match
+        How a path is read, as for `read`.
 
     Returns
     -------
@@ -48,5 +59,8 @@ def compile(
     >>> netlist.run([1, 0])["y"]
     array([ True,  True])
     """
-    options = Options(network, optimize, budget, extras=("fired",) * bool(fired))
-    return compile_source(as_source(source, first_match=first_match), options).netlist
+    options = Options(network, optimize, budget, extras=extras_among(scores=scores, fired=fired))
+    origin, read = origin_of(source), as_source(source, reading)
+    with located(origin):
+        kind_of(read).admit(read, origin, Deadline.after(checked_time_limit(time_limit)))
+        return compile_source(read, options).netlist

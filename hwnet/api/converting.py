@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
+from hwnet.api.sources import as_source
 from hwnet.base.errors import InputError
-from hwnet.base.files import PathLike, as_path, refuse_overwriting
+from hwnet.base.files import PathLike, as_path, origin_of, refuse_overwriting
 from hwnet.base.names import located
 from hwnet.kinds import formats
 from hwnet.kinds.classifier.classifier import Classifier
@@ -13,39 +14,38 @@ from hwnet.kinds.classifier.features.types import InputTypes
 from hwnet.kinds.classifier.trees.gaps import Missing
 from hwnet.kinds.classifier.trees.importing import Imported, Importer, announced
 from hwnet.kinds.classifier.trees.reading import is_foreign_model, read_ensemble
-from hwnet.kinds.closure.analysis.smallest_context import DEFAULT_BUDGET
-from hwnet.kinds.conversion import converted
-from hwnet.kinds.registry import as_source
-from hwnet.kinds.source import Source
+from hwnet.kinds.reading import Reading, takes_reading
+from hwnet.kinds.registry import kind_of
 from hwnet.tables.records import Sheet
 
 
 class TreeOptions(NamedTuple):
     input_type: InputTypes | None = None
     leaf_bits: int | None = None
-    table: Any = None
+    table: object = None
     ignore: Sequence[str] = ()
     max_luts: int | None = None
     lut_size: int = 6
     missing: Missing = None
 
 
+@takes_reading
 def convert(
-    source: Any,
+    source: object,
     out: PathLike,
     *,
     reduce: bool = False,
     budget: int | None = None,
     write_pairs: bool = False,
-    first_match: bool = False,
     input_type: InputTypes | None = None,
     leaf_bits: int | None = None,
-    table: Any = None,
+    table: object = None,
     ignore: Sequence[str] = (),
     max_luts: int | None = None,
     lut_size: int = 6,
     missing: Missing = None,
-) -> Source:
+    **reading: Unpack[Reading],
+) -> Any:
     """Write a source in the format that the extension of `out` names.
 
     Where the format asks for it, a context becomes its canonical basis, and rules become their
@@ -63,8 +63,6 @@ def convert(
         The most rows of a context that is made from rules; 5,000 by default.
     write_pairs : bool, default False
         Write a context's `.json` as pairs, the form that conexp-clj reads.
-    first_match : bool, default False
-        The file is a decision table, which is written as CSV.
     input_type, leaf_bits, missing : optional
         For a tree ensemble, as in `Classifier.from_trees`.
     table : path, DataFrame or array-like, optional
@@ -76,6 +74,8 @@ def convert(
         core is estimated to fit so many LUTs.
     lut_size : {6, 4}, default 6
         The inputs of such a LUT.
+    encoding, scale, sheet, pairs, drop_non_horn, part_of, first_match
+        How a path is read, as for `read`. `encoding` and `sheet` also hold for `table`.
 
     Returns
     -------
@@ -88,20 +88,44 @@ def convert(
     >>> hwnet.convert("examples/shapes.cxt", "shapes.rules")
     <Rules: 11 rules on 7 attributes>
     """
-    refuse_overwriting(out, source, table)
-    settings = TreeOptions(input_type, leaf_bits, table, ignore, max_luts, lut_size, missing)
-    if takes_trees(source, out, settings):
-        source = Classifier(**vars(announced(import_trees(source, settings))))
-    read = as_source(source, first_match=first_match)
-    result = converted(read, out, reduce, budget or DEFAULT_BUDGET)
-    formats.write(result, out, pairs=write_pairs)
+    trees = TreeOptions(input_type, leaf_bits, table, ignore, max_luts, lut_size, missing)
+    result, imported = convert_source(source, out, reduce, budget, write_pairs, trees, reading)
+    if imported:
+        announced(imported)
     return result
 
 
-def takes_trees(source: Any, out: PathLike, options: TreeOptions) -> bool:
+def convert_source(
+    given: object,
+    out: PathLike,
+    reduce: bool,
+    budget: int | None,
+    write_pairs: bool,
+    trees: TreeOptions,
+    reading: Reading,
+) -> tuple[object, Imported | None]:
+    """What was written and, of a tree ensemble, what the import cost."""
+    suffix = formats.written_suffix(out)  # a wrong one is refused before any long work
+    refuse_overwriting(out, given, trees.table)
+    imported = None
+    if _takes_trees(given, out, trees):
+        if any(value for name, value in reading.items() if name not in ("encoding", "sheet")):
+            raise InputError(
+                "--scale, --pairs, --drop-non-horn, --part-of and --first-match "
+                "do not apply to trees"
+            )
+        imported = import_trees(given, trees, reading["encoding"], reading["sheet"])
+    source = Classifier(**vars(imported.model)) if imported else as_source(given, reading, out)
+    with located(origin_of(given)):
+        result = kind_of(source).converted(source, suffix, reduce, budget)
+    formats.write(result, out, pairs=write_pairs)
+    return result, imported
+
+
+def _takes_trees(source: object, out: PathLike, options: TreeOptions) -> bool:
     """Whether a tree ensemble is to be imported. Its options are refused for anything else."""
     if is_foreign_model(source):
-        if Classifier in formats.kinds_written(out):
+        if formats.written_suffix(out) == ".sllp":
             return True
         # Contexts and rules have these two extensions as well.
         if not str(source).lower().endswith((".json", ".txt")):
@@ -116,7 +140,7 @@ def takes_trees(source: Any, out: PathLike, options: TreeOptions) -> bool:
 
 
 def import_trees(
-    source: Any, options: TreeOptions, encoding: str = "utf-8", sheet: Sheet = None
+    source: object, options: TreeOptions, encoding: str = "utf-8", sheet: Sheet = None
 ) -> Imported:
     table, path = options.table, None
     if options.lut_size != 6 and options.max_luts is None:
@@ -132,7 +156,7 @@ def import_trees(
         ensemble, table = read_tree_rows(path, ensemble, options.ignore, encoding, sheet)
     elif options.ignore:
         raise InputError("--ignore needs a file for --table")
-    with located(path or (source if isinstance(source, str | os.PathLike) else None)):
+    with located(path or origin_of(source)):
         importer = Importer(ensemble, options.input_type, table, options.missing)
     if options.max_luts is None:
         return importer.imported(options.leaf_bits)

@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
-from typing import Any
 
 from hwnet.base.description import Description
 from hwnet.base.errors import HwnetError, HwnetWarning, InputError, warn
@@ -28,17 +27,17 @@ class OpenBuild:
         self.manifest = self.folder.manifest
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> Kind[object]:
         if self.manifest.kind not in KINDS:
             cause = f"this hwnet knows no kind of source {self.manifest.kind!r}; upgrade hwnet"
             raise InputError(cause, self.folder.path / MANIFEST)
         return KINDS[self.manifest.kind]
 
     @cached_property
-    def source(self) -> Any:
+    def source(self) -> object:
         # Whatever there is to say about it was said when the original was read.
         with warnings.catch_warnings(action="ignore", category=HwnetWarning):
-            source = self.kind.read(self.folder.file("source"))
+            source = self.kind.restored(self.folder.file("source"))
         if not isinstance(source, self.kind.source_type):
             raise InputError(f"this is not {self.kind.noun}", self.folder.file("source"))
         return source
@@ -57,7 +56,7 @@ class OpenBuild:
         facts, hints = self.kind.facts(self.source), partial(hints_in, self.folder, self.source)
         return Inspection(self.folder, self.specification, facts, describe, hints)
 
-    def record(self, report: Report, content: Mapping[str, Any]) -> None:
+    def record(self, report: Report, content: Mapping[str, object]) -> None:
         """A verdict stands even where it cannot be stored, as in a folder that is read-only."""
         try:
             self.folder.write_report(report, content)

@@ -1,20 +1,26 @@
 """`hwnet.image`."""
 
-from typing import Any
+from typing import Unpack
 
+from hwnet.api.sources import as_closure
 from hwnet.base.errors import InputError
-from hwnet.base.files import PathLike, as_path, refuse_overwriting, write_file
+from hwnet.base.files import PathLike, as_path, origin_of, write_file
+from hwnet.base.names import located
 from hwnet.bundle.folder import BuildFolder
 from hwnet.bundle.manifest import MANIFEST
-from hwnet.kinds.closure.definition.context import Context
-from hwnet.kinds.closure.definition.rules import Rules
 from hwnet.kinds.closure.frontend.image import image_for
-from hwnet.kinds.registry import as_source, kind_of
+from hwnet.kinds.reading import Reading, takes_reading
 from hwnet.targets.hardware import image_text
 
 
+@takes_reading
 def image(
-    folder: PathLike, source: Any, out: PathLike | None = None, *, budget: int | None = None
+    folder: PathLike,
+    source: object,
+    out: PathLike | None = None,
+    *,
+    budget: int | None = None,
+    **reading: Unpack[Reading],
 ) -> list[int]:
     """Make the words that give a loadable core another context or rule set.
 
@@ -28,6 +34,8 @@ def image(
         Also write the words to this file, as `$readmemh` reads them.
     budget : int, optional
         The most rows of a context that is made from rules; 5,000 by default.
+    encoding, scale, sheet, pairs, drop_non_horn, part_of, first_match
+        How a path is read, as for `read`.
 
     Returns
     -------
@@ -48,17 +56,16 @@ def image(
     >>> [f"{word:03b}" for word in hwnet.image(built.path, second)]
     ['101', '110', '000']
     """
-    refuse_overwriting(out, source)
+    knowledge = as_closure(source, reading, "a loadable core holds nothing else", out)
     opened = BuildFolder.open(folder)
-    manifest, knowledge = opened.manifest, as_source(source)
+    manifest = opened.manifest
     if not manifest.capacity:
         raise InputError("this core has no write port; build it with --loadable", opened.path)
     taken = [path.resolve() for path in (opened.path / MANIFEST, *opened.own_files)]
     if out is not None and as_path(out).resolve() in taken:
         raise InputError("this file belongs to the build; choose another name", out)
-    if not isinstance(knowledge, Context | Rules):
-        raise InputError(f"a loadable core holds a context or rules, not {kind_of(knowledge).noun}")
-    words = image_for(manifest, knowledge, budget)
+    with located(origin_of(source)):
+        words = image_for(manifest, knowledge, budget)
     if out is not None:
         write_file(out, image_text(words, len(manifest.inputs)))
     return list(words)

@@ -1,11 +1,10 @@
 """`hwnet.prove`."""
 
-import math
 from dataclasses import replace
 
 from hwnet.api.folders import judging
-from hwnet.base.errors import InputError
 from hwnet.base.files import PathLike
+from hwnet.base.limits import checked_time_limit
 from hwnet.targets import TARGETS
 from hwnet.toolchain.executor import executor
 from hwnet.verification.judging import prove_folder
@@ -46,8 +45,7 @@ def prove(
     >>> hwnet.prove(built.path).verdict
     'proved'
     """
-    if not 0 < time_limit < math.inf:
-        raise InputError(f"--time-limit must be a positive number of seconds, not {time_limit:g}")
+    checked_time_limit(time_limit)
     with executor(jobs, scheduler) as pool, judging(folder, "prove") as opened:
         inspection = replace(opened.inspection(), pool=pool, time_limit=time_limit)
         proof = prove_folder(inspection, TARGETS.values())

@@ -1,39 +1,35 @@
 """`hwnet.run`, `hwnet.check` and `hwnet.diff`."""
 
-import math
 import os
 from collections.abc import Iterable, Mapping, Set
-from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
+from hwnet.api.sources import as_source
 from hwnet.base.errors import InputError
-from hwnet.base.files import PathLike
+from hwnet.base.files import PathLike, origin_of
+from hwnet.base.limits import checked_time_limit
 from hwnet.base.names import located
-from hwnet.kinds.closure.definition.scales import ScaleOption
-from hwnet.kinds.registry import as_source, subject_of
+from hwnet.kinds.reading import Reading, takes_reading
+from hwnet.kinds.registry import kind_of
 from hwnet.reasoning.difference import compare
 from hwnet.reasoning.results import Answer, Answers, Comparison, Findings
+from hwnet.reasoning.subject import Subject
 from hwnet.reasoning.words import query_of
-from hwnet.tables.records import WORKBOOKS, Sheet, format_of
+from hwnet.tables.records import WORKBOOKS, format_of
 from hwnet.verification.proof.limits import Deadline
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
+@takes_reading
 def run(
-    source: Any,
+    source: object,
     inputs: Mapping[str, object] | Iterable[str] | None = None,
     *,
     table: "PathLike | DataFrame | None" = None,
     explain: bool = False,
-    first_match: bool = False,
-    encoding: str = "utf-8",
-    scale: ScaleOption | None = None,
-    drop_non_horn: bool = False,
-    sheet: Sheet = None,
-    pairs: bool = False,
-    part_of: bool = False,
+    **reading: Unpack[Reading],
 ) -> Answer | Answers:
     """Answer one query, or a table of them, in software, by the source's own definition.
 
@@ -46,7 +42,7 @@ def run(
         In place of `inputs`, a query in each row and an input in each column.
     explain : bool
         Also say why each output has its value.
-    first_match, encoding, scale, drop_non_horn, sheet, pairs, part_of
+    encoding, scale, sheet, pairs, drop_non_horn, part_of, first_match
         How a path is read, as for `read`.
 
     Returns
@@ -73,19 +69,9 @@ def run(
     # The sheet is the table's, unless the source is a workbook.
     table_sheet = None
     if _is_workbook(table) and not _is_workbook(source):
-        sheet, table_sheet = None, sheet
-    read = as_source(
-        source,
-        first_match=first_match,
-        encoding=encoding,
-        scale=scale,
-        drop_non_horn=drop_non_horn,
-        sheet=sheet,
-        pairs=pairs,
-        part_of=part_of,
-    )
-    with _located(source):
-        subject = subject_of(read)
+        reading["sheet"], table_sheet = None, reading["sheet"]
+    subject = _subject(source, reading)
+    with located(origin_of(source)):
         if table is None:
             given = inputs if isinstance(inputs, Mapping) else query_of(inputs or (), subject)
             return subject.run(subject.checked(given), explain)
@@ -95,8 +81,9 @@ def run(
     from hwnet.reasoning.batch import answers_to
     from hwnet.tables.frames import read_table
 
+    encoding = reading["encoding"]
     rows = table if isinstance(table, DataFrame) else read_table(table, encoding, table_sheet)
-    with _located(table):
+    with located(origin_of(table)):
         return answers_to(rows, subject, explain)
 
 
@@ -104,13 +91,12 @@ def _is_workbook(given: object) -> bool:
     return isinstance(given, str | os.PathLike) and format_of(given) in WORKBOOKS
 
 
+@takes_reading
 def check(
-    source: Any,
+    source: object,
     *,
     time_limit: float = 600,
-    first_match: bool = False,
-    encoding: str = "utf-8",
-    sheet: Sheet = None,
+    **reading: Unpack[Reading],
 ) -> Findings:
     """Decide a program's properties, and find idle rules and inputs, shadowed rows and gaps.
 
@@ -119,7 +105,7 @@ def check(
     source : path, Logic or DecisionTable
     time_limit : float
         After so many seconds, what is not decided is "unknown".
-    first_match, encoding, sheet
+    encoding, scale, sheet, pairs, drop_non_horn, part_of, first_match
         How a path is read, as for `read`.
 
     Returns
@@ -135,26 +121,21 @@ def check(
     >>> hwnet.check(program).counterexample
     {'property': 'line 4', 'input': {'n': 77}}
     """
-    deadline = deadline_after(time_limit)
-    read = as_source(source, first_match=first_match, encoding=encoding, sheet=sheet)
-    with _located(source):
-        return subject_of(read).check(deadline)
+    deadline = Deadline.after(checked_time_limit(time_limit))
+    subject = _subject(source, reading)
+    with located(origin_of(source)):
+        return subject.check(deadline)
 
 
+@takes_reading
 def diff(
-    old: Any,
-    new: Any,
+    old: object,
+    new: object,
     *,
     ignore: Iterable[str] = (),
     by_name: bool = False,
     time_limit: float = 600,
-    first_match: bool = False,
-    encoding: str = "utf-8",
-    scale: ScaleOption | None = None,
-    drop_non_horn: bool = False,
-    sheet: Sheet = None,
-    pairs: bool = False,
-    part_of: bool = False,
+    **reading: Unpack[Reading],
 ) -> Comparison:
     """Prove that two sources give the same outputs, or find an input on which they do not.
 
@@ -168,8 +149,8 @@ def diff(
         Let fields stand at other places in a core's ports, and classes have other numbers.
     time_limit : float
         After so many seconds the verdict is "unknown".
-    first_match, encoding, scale, drop_non_horn, sheet, pairs, part_of
-        How paths are read, as for `read`.
+    encoding, scale, sheet, pairs, drop_non_horn, part_of, first_match
+        How a path is read, as for `read`.
 
     Returns
     -------
@@ -184,31 +165,12 @@ def diff(
     >>> hwnet.diff(old, new).counterexample
     {'input': {'n': 9}, 'old': {'y': 0}, 'new': {'y': 1}}
     """
-    deadline = deadline_after(time_limit)
-    before, after = (
-        subject_of(
-            as_source(
-                side,
-                first_match=first_match,
-                encoding=encoding,
-                scale=scale,
-                drop_non_horn=drop_non_horn,
-                sheet=sheet,
-                pairs=pairs,
-                part_of=part_of,
-            )
-        )
-        for side in (old, new)
-    )
+    deadline = Deadline.after(checked_time_limit(time_limit))
     ignored = [ignore] if isinstance(ignore, str) else list(ignore)
-    return compare(before, after, ignored, by_name, deadline)
+    return compare(_subject(old, reading), _subject(new, reading), ignored, by_name, deadline)
 
 
-def _located(given: Any) -> AbstractContextManager[None]:
-    return located(given) if isinstance(given, str | os.PathLike) else nullcontext()
-
-
-def deadline_after(seconds: float) -> Deadline:
-    if not 0 < seconds < math.inf:
-        raise InputError(f"--time-limit must be a positive number of seconds, not {seconds:g}")
-    return Deadline.after(seconds)
+def _subject(given: object, reading: Reading) -> Subject:
+    source = as_source(given, reading)
+    with located(origin_of(given)):
+        return kind_of(source).subject(source)

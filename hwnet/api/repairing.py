@@ -1,18 +1,17 @@
 """`hwnet.repair` and `hwnet.Repairer`: the repair of `attach`, on NumPy arrays."""
 
-import os
 from collections.abc import Iterable
 from numbers import Integral, Real
-from typing import NamedTuple, TypedDict, Unpack
+from typing import NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hwnet.api.sources import as_source
 from hwnet.base.bits import Booleans
 from hwnet.base.errors import InputError, LimitError
-from hwnet.base.files import PathLike, as_path
+from hwnet.base.files import PathLike, as_path, origin_of
 from hwnet.base.names import located
-from hwnet.base.text import read_normalised
 from hwnet.constraints import properties, sources
 from hwnet.constraints.checks.diagrams import check_diagrams
 from hwnet.constraints.components import variables_of
@@ -21,12 +20,11 @@ from hwnet.constraints.definition import Constraints
 from hwnet.constraints.labels import Labels, attributes_of, read_labels
 from hwnet.constraints.onnx.repair.arrays import ArrayRepair
 from hwnet.constraints.plan import DEFAULT_MAX_NODES, Plan, plan_repair
-from hwnet.kinds import formats
 from hwnet.kinds.closure.definition.context import Context
 from hwnet.kinds.closure.definition.rules import Rules
 from hwnet.kinds.closure.formats import dimacs
 from hwnet.kinds.logic.definition.program import Logic
-from hwnet.kinds.logic.formats.program import parse_program
+from hwnet.kinds.reading import Reading, takes_reading
 
 _USE_PYTHON = "in Python, hwnet.repair(scores, source, labels) is optimal at any size"
 _LARGEST_THRESHOLD = 1e30
@@ -69,10 +67,10 @@ class Repairer:
     max_nodes : int, optional
         The budget of the decision diagrams, 100,000 by default. Past it the result is the same,
         but comes from a minimum cut or a solver, which is slower.
-    encoding : str
-        The text encoding of the source and of the file of labels.
     repair_method : {"optimal", "greedy"}
         "greedy" keeps each label, by falling score, that brings no conflict with Horn rules.
+    encoding, scale, sheet, pairs, drop_non_horn, part_of, first_match
+        How a path is read, as for `read`. The labels have the same `encoding`.
 
     Attributes
     ----------
@@ -93,6 +91,7 @@ class Repairer:
     [[True, True, False]]
     """
 
+    @takes_reading
     def __init__(
         self,
         source: Rules | Logic | PathLike,
@@ -102,15 +101,15 @@ class Repairer:
         logits: bool = False,
         ignore_unknown: bool = False,
         max_nodes: int | None = None,
-        encoding: str = "utf-8",
         repair_method: str = "optimal",
+        **reading: Unpack[Reading],
     ) -> None:
         self._scale = Scale(least_score(threshold, logits), logits)
-        constraints, rules, path = as_constraints(source, encoding)
+        constraints, rules = as_constraints(source, reading)
         known = constraints.variables
-        names = Labels(list(known)) if labels is None else read_labels(labels, encoding)
+        names = Labels(list(known)) if labels is None else read_labels(labels, reading["encoding"])
         columns = attributes_of(names, known, rules.aliases if rules else {}, ignore_unknown)
-        plan = proved_plan(constraints, path, max_nodes, repair_method, in_onnx=False)
+        plan = proved_plan(constraints, origin_of(source), max_nodes, repair_method, in_onnx=False)
         self._repair = ArrayRepair(plan, columns, self._scale)
         self.labels = tuple(names.names)
         self.constraints = tuple(constraint.text for constraint in constraints.constraints)
@@ -137,6 +136,7 @@ class Repairer:
         return Repaired(*(result[0] if matrix.ndim == 1 else result for result in results))
 
 
+@takes_reading
 def repair(
     scores: ArrayLike,
     source: Rules | Logic | PathLike,
@@ -146,8 +146,8 @@ def repair(
     logits: bool = False,
     ignore_unknown: bool = False,
     max_nodes: int | None = None,
-    encoding: str = "utf-8",
     repair_method: str = "optimal",
+    **reading: Unpack[Reading],
 ) -> Repaired:
     """The most probable labels that break no constraint, for each row of scores.
 
@@ -162,8 +162,10 @@ def repair(
     labels : list of str or path, optional
         The names of the score columns. By default they are a DataFrame's own, or else the
         source's attributes.
-    threshold, logits, ignore_unknown, max_nodes, encoding, repair_method
+    threshold, logits, ignore_unknown, max_nodes, repair_method
         As for `Repairer`.
+    encoding, scale, sheet, pairs, drop_non_horn, part_of, first_match
+        How a path is read, as for `read`.
 
     Returns
     -------
@@ -184,8 +186,8 @@ def repair(
         logits=logits,
         ignore_unknown=ignore_unknown,
         max_nodes=max_nodes,
-        encoding=encoding,
         repair_method=repair_method,
+        **reading,
     )(scores)
 
 
@@ -209,42 +211,20 @@ def are_probabilities(scores: ArrayLike) -> bool:
     return not (np.abs(values[np.isfinite(values)] - 0.5) > 0.501).any()
 
 
-class Reading(TypedDict, total=False):
-    """The options of `read` that only the command passes on."""
-
-    scale: list[str] | None
-    drop_non_horn: bool
-    part_of: bool
-    sheet: str | None
-    pairs: bool
-
-
-class Stated(NamedTuple):
-    """Constraints, the same as rules if a closure can be made of them, and their file."""
-
-    constraints: Constraints
-    rules: Rules | None
-    path: PathLike | None
-
-
-def as_constraints(given: object, encoding: str = "utf-8", **reading: Unpack[Reading]) -> Stated:
-    """Unlike `read`, it takes DIMACS clauses that are not Horn."""
-    if isinstance(given, Stated):
-        return given
-    path = given if isinstance(given, str | os.PathLike) else None
-    suffix = as_path(path).suffix.lower() if path and not any(reading.values()) else ""
+def as_constraints(given: object, reading: Reading) -> tuple[Constraints, Rules | None]:
+    """And the same as rules, if they have a closure. DIMACS clauses need not be Horn here."""
+    path = origin_of(given)
+    is_plain = not any(value for name, value in reading.items() if name != "encoding")
     with located(path):
-        if path and suffix in dimacs.SUFFIXES:
-            cnf = dimacs.read_cnf(path, encoding)
-            return Stated(sources.of_cnf(cnf), None if cnf.not_horn else cnf.rules(), path)
-        if path and suffix == ".logic":
-            given = parse_program(read_normalised(path, encoding), path)
-        elif path:
-            given = formats.read(path, encoding=encoding, **reading)
+        if path and is_plain and as_path(path).suffix.lower() in dimacs.SUFFIXES:
+            cnf = dimacs.read_cnf(path, reading["encoding"])
+            return sources.of_cnf(cnf), None if cnf.not_horn else cnf.rules()
+        if path:
+            given = as_source(path, reading)
         if isinstance(given, Logic):
-            return Stated(properties.of_program(given), None, path)
+            return properties.of_program(given), None
         if isinstance(given, Rules):
-            return Stated(sources.of_rules(given), given, path)
+            return sources.of_rules(given), given
         advice = "; `hwnet convert` writes a context's rules" if isinstance(given, Context) else ""
         raise InputError(f"a repair needs rules, a taxonomy, clauses or properties{advice}")
 

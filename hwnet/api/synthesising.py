@@ -1,15 +1,15 @@
 """`hwnet.synth`."""
 
-import math
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hwnet.api.compiler import compile_files
 from hwnet.api.folders import OpenBuild
 from hwnet.base import progress
-from hwnet.base.errors import InputError, LimitError, warn
+from hwnet.base.errors import LimitError, warn
 from hwnet.base.files import PathLike, write_file
+from hwnet.base.limits import checked_time_limit
 from hwnet.bundle.manifest import Manifest
 from hwnet.kinds.kind import Options
 from hwnet.synthesis import plot as plotting
@@ -25,7 +25,7 @@ class _Job(NamedTuple):
 
     manifest: Manifest
     variant: Variant
-    subject: Any
+    subject: object
     flow: Flow
 
 
@@ -85,8 +85,7 @@ def synth(
     >>> figures.luts, figures.flip_flops
     (1, 0)
     """
-    if not 0 < time_limit < math.inf:
-        raise InputError(f"--time-limit must be a positive number of seconds, not {time_limit}")
+    checked_time_limit(time_limit)
     flow = Flow(device_named(device, place), place, seed, time_limit)
     plot_kind = None if plot is None else plotting.plot_format(Path(plot))
     opened = OpenBuild(folder)

@@ -21,6 +21,11 @@ def as_path(given: object) -> Path:
     return Path(given)
 
 
+def origin_of(given: object) -> PathLike | None:
+    """The path, if that was given in place of a thing in memory."""
+    return given if isinstance(given, str | os.PathLike) else None
+
+
 @contextmanager
 def os_errors_as_input(action: str, path: PathLike) -> Iterator[None]:
     try:

@@ -1,9 +1,10 @@
 """The largest inputs that hwnet accepts. Readers check them before they allocate."""
 
+import math
 import os
 from dataclasses import dataclass
 
-from hwnet.base.errors import LimitError
+from hwnet.base.errors import InputError, LimitError
 
 
 @dataclass(frozen=True)
@@ -30,3 +31,9 @@ FEATURES = Limit(10_000, "features")
 
 MAX_WEIGHT = 2**20
 """With codes of at most 16 bits, every τ is exact in int32 and in float32."""
+
+
+def checked_time_limit(seconds: float) -> float:
+    if not 0 < seconds < math.inf:
+        raise InputError(f"--time-limit must be a positive number of seconds, not {seconds:g}")
+    return seconds

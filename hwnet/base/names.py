@@ -22,9 +22,9 @@ def located(path: PathLike | None, line: int | None = None) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if error.path is not None:
-            raise
-        raise type(error)(error.cause, path, error.line or line, error.column) from None
+        if error.path is None:  # in place, as a subclass may have another constructor
+            InputError.__init__(error, error.cause, path, error.line or line, error.column)
+        raise
 
 
 def check_size(objects: int, attributes: int) -> None:
@@ -68,6 +68,10 @@ def fits_a_line(name: str) -> bool:
 def excerpt(text: str) -> str:
     """Some of a user's text, quoted, short enough for a message."""
     return repr(text if len(text) <= 40 else text[:39] + "…")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def unquote(quoted: str, column: int) -> str:

@@ -1,43 +1,65 @@
 """The `hwnet` program: its commands, and how errors become one line and an exit status."""
 
 import importlib
+import inspect
 import signal
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
 import hwnet
 from hwnet.base import progress
 from hwnet.base.errors import HwnetError, HwnetWarning, LimitError, ToolError
-from hwnet.cli import display
+from hwnet.cli import display, options
 from hwnet.cli.verbosity import Verbose, log_shown_if_asked, with_verbose
+from hwnet.kinds.reading import takes_reading
 
 _COMMANDS = {
-    "build": "Compile a source to Verilog and ONNX.",
-    "verify": "Simulate a build against its source.",
-    "prove": "Prove a build's Verilog right for every input.",
-    "synth": "Measure a build's area and clock rate.",
-    "image": "Make the memory image of a source for a loadable core.",
-    "run": "Answer one query in software, and say which rules fire.",
-    "check": "Decide a program's properties; find idle rules and shadowed rows.",
-    "diff": "Prove two sources the same, or show where they differ.",
-    "closure": "Print what follows from some attributes.",
-    "lattice": "Count or draw the concept lattice.",
-    "implications": "List implications with their support and confidence.",
-    "convert": "Convert between formats, and between contexts and rules.",
-    "attach": "Append a closure or a repair to another ONNX model.",
-    "train": "Train a dendritic classifier on a table.",
-    "predict": "Classify the rows of a table.",
-    "show": "Print a classifier's rules, and plot its boxes.",
-    "antichain": "Make PIRA's antichain neuron from a context.",
-    "doctor": "List the outside tools, found or missing.",
+    "Make hardware (start here)": {
+        "build": "Compile a source to Verilog and ONNX. Try this first.",
+        "verify": "Simulate a build against its source.",
+        "prove": "Prove a build's Verilog right for every input.",
+        "synth": "Measure a build's area and clock rate.",
+        "image": "Make the memory image of a source for a loadable core.",
+        "doctor": "List the outside tools, found or missing.",
+    },
+    "Work with a source": {
+        "run": "Answer queries in software, and say which rules fire.",
+        "check": "Decide a program's properties; find idle rules and shadowed rows.",
+        "diff": "Prove two sources the same, or show where they differ.",
+        "convert": "Change a source's format, or import a tree ensemble.",
+    },
+    "Machine learning": {
+        "train": "Train a dendritic classifier on a table.",
+        "predict": "Classify the rows of a table.",
+        "show": "Print a classifier's rules, and plot its boxes.",
+        "attach": "Append a closure or a repair to another ONNX model.",
+    },
+    "Formal concept analysis": {
+        "closure": "Print what follows from some attributes.",
+        "lattice": "Count or draw the concept lattice.",
+        "implications": "List implications with their support and confidence.",
+        "antichain": "Make PIRA's antichain neuron from a context.",
+    },
 }
 _INTERRUPTED = 128 + signal.SIGINT
 
+
+class _GroupedCommands(TyperGroup):
+    """Typer's own groups need its slow, rich help."""
+
+    def format_commands(self, ctx: object, formatter: Any) -> None:
+        for heading, commands in _COMMANDS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(f"{name:12}", text) for name, text in commands.items()])
+
+
 app = typer.Typer(
+    cls=_GroupedCommands,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -60,17 +82,23 @@ def _program(
     ] = False,
     verbose: Verbose = False,
 ) -> None:
-    """Compile contexts, rules and dendritic classifiers to exact, verified hardware.
+    """Compile knowledge to hardware that is proved equal to it.
+
+    A source is a formal context, a rule set or taxonomy, a logic program, a decision table, a
+    dendritic classifier or an imported tree ensemble. `hwnet COMMAND --help` says more.
 
     \b
-    Example:
+    Try first:
       hwnet build examples/animals.rules -o out
+      hwnet prove out
     """
 
 
-for _name, _summary in _COMMANDS.items():
-    _module = importlib.import_module(f"hwnet.cli.commands.{_name}")
-    app.command(short_help=_summary)(with_verbose(getattr(_module, _name)))
+for _name in (name for group in _COMMANDS.values() for name in group):
+    _command = getattr(importlib.import_module(f"hwnet.cli.commands.{_name}"), _name)
+    if "reading" in inspect.signature(_command).parameters:
+        _command = takes_reading(_command, options.READING)
+    app.command()(with_verbose(_command))
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

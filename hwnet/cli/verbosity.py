@@ -5,7 +5,7 @@ import inspect
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -34,7 +34,7 @@ def with_verbose(command: Callable[..., None]) -> Callable[..., None]:
     """The command with one more option, which it need not know of."""
 
     @functools.wraps(command)
-    def wrapped(*, verbose: bool, **arguments: Any) -> None:
+    def wrapped(*, verbose: bool, **arguments: object) -> None:
         command(**arguments)
 
     signature = inspect.signature(command)

@@ -3,12 +3,24 @@
 import json
 import math
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import typer
+
+from hwnet.base.errors import ToolError
+from hwnet.base.names import counted
 
 if TYPE_CHECKING:
+    from hwnet.reasoning.results import Comparison, Findings
     from hwnet.verification.verdict import Check, Proof, Verification
 
 _MOST_NAMES = 8
+
+
+def exit_by(result: "Verification | Proof | Findings | Comparison") -> NoReturn:
+    if result.verdict == "unknown":
+        raise ToolError(result.reason)
+    raise typer.Exit(0 if result else 1)
 
 
 def _title(role: str) -> str:
@@ -17,10 +29,16 @@ def _title(role: str) -> str:
     return TARGETS[role].title[0].upper() + TARGETS[role].title[1:]
 
 
-def check_lines(verification: "Verification") -> Iterator[str]:
+def verification_lines(verification: "Verification") -> Iterator[str]:
     for check in verification.checks:
         mark = f"{check.mismatches:,} WRONG" if check.mismatches else "ok"
         yield f"{_title(check.target):8}{check.vectors:>9,} vectors  {check.name}: {mark}"
+    yield from file_lines(verification, "pass", "Files that pass")
+    if coverage := verification.details.get("fault_coverage"):
+        yield coverage_line(coverage)
+    if verification.counterexample:
+        yield from counterexample_lines(verification.counterexample)
+    yield f"Verdict: {summary(verification)}"
 
 
 def file_lines(verdict: "Verification | Proof", passed: str, heading: str) -> Iterator[str]:
@@ -33,7 +51,7 @@ def file_lines(verdict: "Verification | Proof", passed: str, heading: str) -> It
 
 def coverage_line(coverage: Mapping[str, Any]) -> str:
     percent = math.floor(1000 * coverage["share"]) / 10  # never rounded up to 100
-    faults = f"{'a sample of ' * coverage['sampled']}{coverage['faults']:,}"
+    faults = f"{'a sample of ' if coverage['sampled'] else ''}{coverage['faults']:,}"
     return (
         f"Fault coverage: {percent:g}% ({coverage['vectors']:,} vectors catch "
         f"{coverage['caught']:,} of {faults} wrong weights that change the function)"
@@ -47,7 +65,8 @@ def proof_lines(proof: "Proof") -> Iterator[str]:
     if proof.counterexample:
         yield from counterexample_lines(proof.counterexample)
         yield from (f"Cause: {reason}" for reason in [proof.reason] if reason)
-    yield f"Verdict: {proof.verdict}" + f" (by {proof.method})" * (proof.verdict != "unknown")
+    method = "" if proof.verdict == "unknown" else f" (by {proof.method})"
+    yield f"Verdict: {proof.verdict}{method}"
 
 
 def summary(verification: "Verification") -> str:
@@ -56,20 +75,20 @@ def summary(verification: "Verification") -> str:
         if check.vectors:
             first_checks.setdefault(check.target, check)
     bases = [
-        f"{_title(role)} on {'all' if check.exhaustive else 'a sample of'} {check.vectors:,} "
-        f"input{'s' * (check.vectors != 1)}"
+        f"{_title(role)} on {'all' if check.exhaustive else 'a sample of'} "
+        + counted(check.vectors, "input")
         for role, check in first_checks.items()
     ]
     return f"{verification.verdict} ({', '.join(bases)})" if bases else verification.verdict
 
 
-def counterexample_lines(counterexample: Mapping[str, Any]) -> Iterator[str]:
+def counterexample_lines(counterexample: Mapping[str, object]) -> Iterator[str]:
     yield "Counterexample:"
     for key, value in counterexample.items():
         yield f"  {key.replace('_', ' '):19}{_shown(value)}"
 
 
-def _shown(value: Any) -> str:
+def _shown(value: object) -> str:
     if isinstance(value, list):
         return "{" + ", ".join(map(_name, value)) + "}"
     if isinstance(value, dict):

@@ -1,25 +1,18 @@
 """The table of the kinds of source."""
 
-import os
-from pathlib import Path
 from typing import Any
 
 from hwnet.base.errors import InputError
-from hwnet.base.files import PathLike
-from hwnet.kinds import formats
 from hwnet.kinds.classifier.kind import ClassifierKind
 from hwnet.kinds.closure.kind import ContextKind, RulesKind
 from hwnet.kinds.kind import Compilation, Kind, Options
 from hwnet.kinds.logic.kind import ProgramKind, TableKind
-from hwnet.reasoning.subject import Subject
 
-KINDS: dict[str, Kind] = {
-    kind.name: kind
-    for kind in (ContextKind(), RulesKind(), ClassifierKind(), ProgramKind(), TableKind())
-}
+_OWN: list[Kind[Any]] = [ContextKind(), RulesKind(), ClassifierKind(), ProgramKind(), TableKind()]
+KINDS = {kind.name: kind for kind in _OWN}
 
 
-def kind_of(source: object) -> Kind:
+def kind_of(source: object) -> Kind[object]:
     for kind in KINDS.values():
         if isinstance(source, kind.source_type):
             return kind
@@ -28,27 +21,6 @@ def kind_of(source: object) -> Kind:
         f"a source is a path, a fitted SLLPClassifier or one of {types}, "
         f"not this {type(source).__name__}"
     )
-
-
-def subject_of(source: object) -> Subject:
-    return kind_of(source).subject(source)
-
-
-def as_source(given: Any, **reading: Any) -> Any:
-    """A source as it is, a fitted `SLLPClassifier`'s model, or the file at a path."""
-    if isinstance(given, str | os.PathLike):
-        return read_source(given, **reading)
-    source = getattr(given, "model_", given)
-    kind_of(source)
-    return source
-
-
-def read_source(path: PathLike, encoding: str = "utf-8", **options: Any) -> Any:
-    """The options are those of `hwnet.read`."""
-    for kind in KINDS.values():
-        if Path(path).suffix.lower() in kind.suffixes:
-            return kind.read(path, encoding)
-    return formats.read(path, encoding=encoding, **options)
 
 
 def compile_source(source: object, options: Options) -> Compilation:

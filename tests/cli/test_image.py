@@ -58,7 +58,7 @@ def test_refusals_leave_the_earlier_image(cli, core, tmp_path, examples):
         ((core, tmp_path / "misspelt.cxt", "-o", out), "no attribute 'P'; did you mean 'p'?"),
         ((core, examples / "pumps.sllp", "-o", out), "not a classifier"),
         ((tmp_path / "constant", source, "-o", out), "--loadable"),
-        ((core, source, "-o", source), "overwrite its source"),
+        ((core, source, "-o", source), "would replace an input"),
         ((core, source, "-o", core / "core.hex"), "belongs to the build"),
     ]:
         outcome = cli("image", *arguments)

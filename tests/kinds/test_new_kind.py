@@ -64,3 +64,18 @@ def test_what_it_cannot_have_is_refused_by_name(tmp_path):
     ]:
         with pytest.raises(hwnet.InputError, match=cause):
             hwnet.build(Thermostat(0, 1), tmp_path, **options)
+
+
+def test_it_is_read_written_run_checked_and_compared(cli, tmp_path):
+    room, copy, odd = (tmp_path / f"{name}.thermostat" for name in ("room", "copy", "odd"))
+    hwnet.write(Thermostat(-3, 24), room)
+    hwnet.write(Thermostat(9, 2), odd)
+    assert cli("convert", room, copy).status == 0 and hwnet.read(copy) == Thermostat(-3, 24)
+    assert cli("run", room, "temperature=30", "target=20").out == "heat = 0\ncool = 1\ngap = 10\n"
+    assert hwnet.compile(room).inputs == ("temperature", "target")
+    assert [cli("check", path).status for path in (room, odd)] == [0, 1]
+    assert hwnet.diff(room, copy) and "heat: was 0, is 1" in cli("diff", room, odd).out
+    with pytest.raises(hwnet.InputError, match=r"cannot hold a thermostat; use \.thermostat"):
+        hwnet.convert(room, tmp_path / "room.cxt")
+    with pytest.raises(hwnet.InputError, match=r"must be one of .*\.thermostat"):
+        hwnet.read(tmp_path / "room.unknown")

@@ -1,6 +1,7 @@
 """A kind of source from outside the package: a thermostat with three outputs."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from hwnet.base.signature import Field, Type
 from hwnet.kinds.kind import Compilation, Kind
 from hwnet.netlist.layers import Compare, Sum
 from hwnet.netlist.netlist import Netlist
+from hwnet.reasoning.results import Answer, Findings
+from hwnet.reasoning.subject import Subject
 from hwnet.verification.function import FunctionSpecification
 from hwnet.verification.proof.graph import constant
 
@@ -41,8 +44,31 @@ class ThermostatSpecification(FunctionSpecification):
         ]
 
 
+class ThermostatSubject(Subject):
+    noun, inputs, outputs = "a thermostat", ("temperature", "target"), ("heat", "cool", "gap")
+
+    def __init__(self, source):
+        self.source = source
+
+    def run(self, given, explain=False):
+        row = [int(given.get(name, 0)) for name in self.inputs]
+        (values,) = ThermostatSpecification(self.source).evaluate([row])
+        return Answer(dict(zip(self.outputs, map(int, values), strict=True)))
+
+    def distinguish(self, new, outputs, deadline, notes):
+        queries = ({"temperature": now, "target": 0} for now in range(-64, 64))
+        return next((query for query in queries if self.run(query) != new.run(query)), None)
+
+    def check(self, deadline):
+        """It must never heat and cool at once."""
+        return Findings(
+            "proved" if self.source.low <= self.source.high + 1 else "refuted", [], [], []
+        )
+
+
 class ThermostatKind(Kind):
     name, noun, source_type, suffixes = "thermostat", "a thermostat", Thermostat, (".thermostat",)
+    writers: Mapping = {".thermostat": lambda source: json.dumps(asdict(source)).encode()}
 
     def compile(self, source, options):
         terms, bounds = (((0, -1),), ((0, 1),)), (1 - source.low, source.high + 1)
@@ -57,8 +83,8 @@ class ThermostatKind(Kind):
     def specification(self, source, extras):
         return ThermostatSpecification(source)
 
-    def stored(self, source):
-        return ".thermostat", json.dumps(asdict(source)).encode()
+    def read(self, path, reading):
+        return Thermostat(**json.loads(Path(path).read_text(reading["encoding"])))
 
-    def read(self, path, encoding="utf-8"):
-        return Thermostat(**json.loads(Path(path).read_text(encoding)))
+    def subject(self, source):
+        return ThermostatSubject(source)

@@ -1,12 +1,14 @@
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import typer
 
 import hwnet
+from hwnet.base.names import counted
 from hwnet.cli import options
 from hwnet.cli.display import print_json
+from hwnet.kinds.reading import Reading
 
 
 def attach(
@@ -39,9 +41,6 @@ def attach(
         ),
     ] = "auto",
     budget: options.Budget = None,
-    encoding: options.Encoding = "utf-8",
-    scale: options.Scale = None,
-    drop_non_horn: options.DropNonHorn = False,
     as_json: options.Json = False,
     order: Annotated[
         str,
@@ -71,9 +70,7 @@ def attach(
             metavar="N", min=0, help="The budget of a repair's diagrams. [default: 100000]"
         ),
     ] = None,
-    part_of: options.PartOf = False,
-    sheet: options.Sheet = None,
-    pairs: options.Pairs = False,
+    **reading: Unpack[Reading],
 ) -> None:
     """Append a source's closure, or a repair, to the scores of an ONNX model.
 
@@ -81,23 +78,9 @@ def attach(
     Example:
       hwnet attach model.onnx examples/animals.rules -o safe.onnx --labels labels.txt --repair
     """
-    from hwnet.api.attaching import as_operator
-    from hwnet.api.repairing import as_constraints
-    from hwnet.base.files import refuse_overwriting
-
-    refuse_overwriting(out, source)
-    read = (as_constraints if repair else as_operator)(
-        source,
-        encoding=encoding,
-        scale=scale,
-        drop_non_horn=drop_non_horn,
-        part_of=part_of,
-        sheet=sheet,
-        pairs=pairs,
-    )
     model = hwnet.attach(
         host,
-        read,
+        source,
         labels,
         out,
         threshold=threshold,
@@ -105,13 +88,13 @@ def attach(
         ignore_unknown=ignore_unknown,
         network=network,
         budget=budget,
-        encoding=encoding,
         order=order,
         correct=correct,
         repair=repair,
         logits=logits,
         max_nodes=max_nodes,
         repair_method=repair_method,
+        **reading,
     )
     outputs = [output.name for output in model.graph.output]
     result: dict[str, object] = {"outputs": outputs}
@@ -140,4 +123,4 @@ def _account(metadata: dict[str, str]) -> tuple[dict[str, object], str]:
     if method == "greedy":
         facts["greedy_labels"] = greedy = len(json.loads(metadata["repair_greedy_labels"]))
         how = f"greedy for {greedy:,} of {labels:,} labels"
-    return facts, f"Repair of {constraints:,} constraint{'' if constraints == 1 else 's'}: {how}"
+    return facts, f"Repair of {counted(constraints, 'constraint')}: {how}"

@@ -1,14 +1,17 @@
 import shlex
 import sys
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Unpack
 
 import typer
 
-from hwnet.base.errors import InputError, LimitError
-from hwnet.cli import options, verdicts
+import hwnet
+from hwnet.base.errors import LimitError
+from hwnet.cli import options, queries, verdicts
 from hwnet.cli.display import print_json
+from hwnet.kinds.reading import Reading
 
 
 def build(
@@ -53,12 +56,6 @@ def build(
         typer.Option(metavar="ROWS", help="--loadable: room for rows. [default: the source's]"),
     ] = None,
     budget: options.Budget = None,
-    encoding: options.Encoding = "utf-8",
-    scale: options.Scale = None,
-    sheet: options.Sheet = None,
-    pairs: options.Pairs = False,
-    drop_non_horn: options.DropNonHorn = False,
-    part_of: options.PartOf = False,
     as_json: options.Json = False,
     dump_ir: Annotated[
         bool, typer.Option("--dump-ir", help="Print the intermediate form after each pass.")
@@ -85,7 +82,6 @@ def build(
     fired: Annotated[
         bool, typer.Option("--fired", help="Logic, tables: add an output with a bit for each rule.")
     ] = False,
-    first_match: options.FirstMatch = False,
     clock: Annotated[
         str | None,
         typer.Option(metavar="RATE", help="Take the fewest stages that reach, say, 200MHz."),
@@ -104,6 +100,7 @@ def build(
     time_limit: Annotated[
         float, typer.Option(metavar="SECONDS", help="Logic: the time to decide the properties.")
     ] = 600,
+    **reading: Unpack[Reading],
 ) -> None:
     """Compile a source to Verilog and ONNX, and check both.
 
@@ -111,70 +108,51 @@ def build(
     Example:
       hwnet build examples/animals.rules -o out --arch pipelined
     """
-    from hwnet.api.building import build_source, default_architecture, languages
     from hwnet.bundle.manifest import Clock
-    from hwnet.kinds.kind import Options
-    from hwnet.kinds.registry import read_source
-    from hwnet.rtl.logic import dumping_to
-    from hwnet.rtl.schedule import Schedule
     from hwnet.rtl.size import TooLargeToUnroll
-    from hwnet.synthesis.clock import clock_target
 
-    target = clock_target(clock, device)
-    arch = default_architecture(target) if arch is None else arch
-    schedule = Schedule(
-        arch, not no_optimize, stages, lanes, loadable, capacity, tlast, tid, reset, bus
-    )
-    read = read_source(
-        source,
-        encoding,
-        first_match=first_match,
-        scale=scale,
-        sheet=sheet,
-        pairs=pairs,
-        drop_non_horn=drop_non_horn,
-        part_of=part_of,
-    )
+    # These suit any architecture, so a command that is advised keeps them.
+    kept: dict[str, Any] = {
+        "name": name,
+        "budget": budget,
+        "capacity": capacity,
+        "emit": emit or [],
+    }
+    kept |= {"tlast": tlast, "tid": tid, "reset": reset, "bus": bus}
+    kept |= {"clock": clock, "device": device, "force": force, **reading}
     try:
-        with dumping_to((sys.stderr if as_json else sys.stdout) if dump_ir else None):
-            extras = ("scores",) * scores + ("fired",) * fired
-            wanted = Options(network, budget=budget, extras=extras, emit=languages(emit or ()))
-            built = build_source(
-                read, source, out, name, wanted, schedule, not no_verify, target, force, time_limit
+        with redirect_stdout(sys.stderr if as_json else sys.stdout):  # for --dump-ir
+            built = hwnet.build(
+                source,
+                out,
+                network=network,
+                arch=arch,
+                optimize=not no_optimize,
+                verify=not no_verify,
+                stages=stages,
+                lanes=lanes,
+                loadable=loadable,
+                dump_ir=dump_ir,
+                scores=scores,
+                fired=fired,
+                time_limit=time_limit,
+                **kept,
             )
     except TooLargeToUnroll as error:
         command = ["hwnet", "build", str(source), "-o", str(out), *error.options.split()]
-        kept = [("--name", name), ("--budget", budget), *(("--scale", s) for s in scale or ())]
-        kept += [("--sheet", sheet), ("--capacity", capacity)]
-        kept += [("--encoding", encoding != "utf-8" and encoding)]
-        kept += [("--tid", tid), ("--reset", reset != Schedule.reset and reset)]
-        kept += [
-            ("--clock", clock),
-            ("--device", device),
-            ("--bus", bus),
-            ("--emit", ",".join(emit or ())),
-        ]
-        command += ["--tlast"] * tlast
-        command += [word for flag, value in kept if value for word in (flag, str(value))]
-        command += (
-            ["--drop-non-horn"] * drop_non_horn + ["--pairs"] * pairs + ["--part-of"] * part_of
-        )
+        command += queries.as_flags(kept, hwnet.build)
         raise LimitError(f"{error.reason}; run `{shlex.join(command)}`", source) from None
-    except InputError as error:
-        raise error if error.path else InputError(error.cause, source) from None
 
-    verification = built.verification
     if as_json:
-        report = verification.as_json() if verification is not None else None
-        print_json({**built.manifest, "candidates": built.candidates, "verification": report})
+        print_json(built.as_json())
         return
     for line in _comparison(built.candidates, built.manifest["network"]):
         print(line)
     print(_description(built.manifest, built.size, out))
-    if target:
+    if clock:
         print(f"Clock: {Clock(**built.manifest['clock'])}")
-    if verification is not None:
-        print(f"Quick verification: {verdicts.summary(verification)}")
+    if built.verification is not None:
+        print(f"Quick verification: {verdicts.summary(built.verification)}")
 
 
 def _comparison(candidates: list[dict[str, Any]], chosen: str) -> Iterator[str]:

@@ -1,22 +1,18 @@
-from typing import Annotated
-
-import typer
+from typing import Unpack
 
 import hwnet
-from hwnet.base.errors import InputError, ToolError
-from hwnet.cli import options, queries
+from hwnet.base.errors import InputError
+from hwnet.base.names import counted, located
+from hwnet.cli import options, queries, verdicts
 from hwnet.cli.display import notice, print_json
+from hwnet.kinds.reading import Reading
 
 
 def check(
     source: options.Source,
-    time_limit: Annotated[
-        float, typer.Option(metavar="SECONDS", help="After this long, the verdict is unknown.")
-    ] = 600,
-    first_match: options.FirstMatch = False,
+    time_limit: options.TimeLimit = 600,
     as_json: options.Json = False,
-    encoding: options.Encoding = "utf-8",
-    sheet: options.Sheet = None,
+    **reading: Unpack[Reading],
 ) -> None:
     """Decide a program's properties, and warn of idle rules and inputs, and of a table's gaps.
 
@@ -24,10 +20,7 @@ def check(
     Example:
       hwnet check examples/interlock.logic
     """
-    from hwnet.base.names import located
-    from hwnet.kinds.registry import read_source
-
-    read = read_source(source, encoding, first_match=first_match, sheet=sheet)
+    read = hwnet.read(source, **reading)
     with located(source):
         findings = hwnet.check(read, time_limit=time_limit)
     for warning in findings.warnings:
@@ -36,22 +29,20 @@ def check(
     if as_json:
         print_json(findings.as_json())
     else:
-        flags = queries.reading_flags(first_match=first_match, encoding=encoding, sheet=sheet)
+        flags = queries.as_flags(reading, hwnet.read)
         for assumption in findings.assumptions:
             print(f"Assumed: {assumption.removeprefix('assume').lstrip()}")
         for entry in findings.properties:
             print(f"{entry['verdict'].capitalize()}: {entry['name']}: {entry['text']}")
             if "input" in entry:
-                print(" ", queries.run_command(source, flags, read.arguments(entry["input"])))
+                print(queries.run_command(read, source, flags, entry["input"]))
         for warning in findings.warnings:
             if "input" in warning:
                 print("No row covers this input:")
-                print(" ", queries.run_command(source, flags, read.arguments(warning["input"])))
-        warnings = f"{len(findings.warnings):,} warning{'s' * (len(findings.warnings) != 1)}"
+                print(queries.run_command(read, source, flags, warning["input"]))
+        warnings = counted(len(findings.warnings), "warning")
         properties = "" if findings.properties else "there is no property; "
         print(f"Verdict: {findings.verdict} ({properties}{warnings})")
-    if findings.verdict == "unknown":
-        raise ToolError(findings.reason)
     if findings.verdict == "nothing to check":
         raise InputError("nothing to check; state a property, as in `never door and valve`", source)
-    raise typer.Exit(0 if findings else 1)
+    verdicts.exit_by(findings)

@@ -1,14 +1,13 @@
 """`hwnet convert`: between formats, between contexts and rules, and from tree ensembles."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 import typer
 
-import hwnet
-from hwnet.base.errors import InputError
-from hwnet.base.files import refuse_overwriting
+from hwnet.base.names import counted
 from hwnet.cli import display, options
+from hwnet.kinds.reading import Reading
 
 if TYPE_CHECKING:
     from hwnet.kinds.classifier.trees.importing import Imported
@@ -19,14 +18,15 @@ def convert(
         Path,
         typer.Argument(
             metavar="SOURCE",
-            help="A context, rule set or classifier; or a tree ensemble as .onnx, XGBoost's .json "
+            help="A source of any kind; or a tree ensemble as .onnx, XGBoost's .json "
             "or .ubj, or LightGBM's .txt.",
         ),
     ],
     out: Annotated[
         Path,
         typer.Argument(
-            metavar="OUT", help="A .cxt, .ctx, .csv, .tsv, .dat, .json, .tex, .rules or .sllp file."
+            metavar="OUT",
+            help="A .cxt, .ctx, .csv, .tsv, .dat, .json, .tex, .rules, .logic or .sllp file.",
         ),
     ],
     reduce: Annotated[
@@ -43,13 +43,6 @@ def convert(
     ] = False,
     budget: options.Budget = None,
     as_json: options.Json = False,
-    encoding: options.Encoding = "utf-8",
-    scale: options.Scale = None,
-    sheet: options.Sheet = None,
-    pairs: options.Pairs = False,
-    drop_non_horn: options.DropNonHorn = False,
-    part_of: options.PartOf = False,
-    first_match: options.FirstMatch = False,
     input_types: Annotated[
         list[str] | None,
         typer.Option(
@@ -93,6 +86,7 @@ def convert(
         ),
     ] = None,
     lut_size: Annotated[int, typer.Option(metavar="6|4", help="The inputs of a LUT.")] = 6,
+    **reading: Unpack[Reading],
 ) -> None:
     """Write a source in another format.
 
@@ -103,49 +97,12 @@ def convert(
     Example:
       hwnet convert examples/animals.rules animals.cxt
     """
-    from hwnet.api.converting import TreeOptions, import_trees, takes_trees
-    from hwnet.base.names import located
-    from hwnet.kinds import formats
-    from hwnet.kinds.classifier.classifier import Classifier
-    from hwnet.kinds.closure.definition.context import Context
-    from hwnet.kinds.closure.definition.rules import Rules
-    from hwnet.kinds.logic.definition.function import LogicFunction
+    from hwnet.api.converting import TreeOptions, convert_source
+    from hwnet.kinds.registry import kind_of
 
-    formats.kinds_written(out)  # a wrong extension is refused before any long work
-    refuse_overwriting(out, source, table, *(scale or ()))
-    settings, imported = (
-        TreeOptions(input_types, leaf_bits, table, ignore or (), max_luts, lut_size, missing),
-        None,
-    )
-    if takes_trees(source, out, settings):
-        if scale or pairs or drop_non_horn or part_of or first_match:
-            raise InputError(
-                "--scale, --pairs, --drop-non-horn, --part-of and --first-match "
-                "do not apply to trees"
-            )
-        imported = import_trees(source, settings, encoding, sheet)
-        read: Any = Classifier(**vars(imported.model))
-    else:
-        read = hwnet.read(
-            source,
-            encoding=encoding,
-            scale=scale,
-            sheet=sheet,
-            pairs=pairs,
-            drop_non_horn=drop_non_horn,
-            part_of=part_of,
-            first_match=first_match,
-        )
-    with located(source):
-        result = hwnet.convert(read, out, reduce=reduce, budget=budget, write_pairs=write_pairs)
-    if isinstance(result, Context):
-        counts = {"objects": len(result.objects), "attributes": len(result.attributes)}
-    elif isinstance(result, Rules):
-        counts = {"rules": len(result.rules), "attributes": len(result.attributes)}
-    elif isinstance(result, LogicFunction):
-        counts = {"rules": len(result.rule_names), "inputs": len(result.inputs)}
-    else:
-        counts = {"features": len(result.features), "classes": len(result.classes)}
+    trees = TreeOptions(input_types, leaf_bits, table, ignore or (), max_luts, lut_size, missing)
+    result, imported = convert_source(source, out, reduce, budget, write_pairs, trees, reading)
+    counts = kind_of(result).counts(result)
     if as_json:
         display.print_json({"file": str(out), **counts, **(_facts(imported) if imported else {})})
     else:
@@ -154,7 +111,7 @@ def convert(
             _print_cost(imported, max_luts, lut_size)
 
 
-def _facts(imported: "Imported") -> dict[str, Any]:
+def _facts(imported: "Imported") -> dict[str, object]:
     _, trees, leaf_bits, rows, agreement, luts, judge = imported
     return {
         "trees": trees,
@@ -170,7 +127,7 @@ def _facts(imported: "Imported") -> dict[str, Any]:
 def _print_cost(imported: "Imported", max_luts: int | None, lut_size: int) -> None:
     _, trees, bits, rows, agreement, luts, judge = imported
     if bits:
-        print(f"{trees:,} tree{'s' * (trees > 1)} with leaves of {bits} bit{'s' * (bits > 1)}")
+        print(f"{counted(trees, 'tree')} with leaves of {counted(bits, 'bit')}")
     else:
         print("one tree, exactly" if trees else "a committee, trained on the original's answers")
     if agreement is not None:

@@ -1,12 +1,12 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Unpack
 
 import typer
 
 import hwnet
-from hwnet.base.errors import ToolError
-from hwnet.cli import options, queries
+from hwnet.cli import options, queries, verdicts
 from hwnet.cli.display import print_json
+from hwnet.kinds.reading import Reading
 
 
 def diff(
@@ -19,17 +19,9 @@ def diff(
     by_name: Annotated[
         bool, typer.Option("--by-name", help="Let fields stand at other places in a core's ports.")
     ] = False,
-    time_limit: Annotated[
-        float, typer.Option(metavar="SECONDS", help="After this long, the verdict is unknown.")
-    ] = 600,
-    first_match: options.FirstMatch = False,
+    time_limit: options.TimeLimit = 600,
     as_json: options.Json = False,
-    encoding: options.Encoding = "utf-8",
-    scale: options.Scale = None,
-    drop_non_horn: options.DropNonHorn = False,
-    sheet: options.Sheet = None,
-    pairs: options.Pairs = False,
-    part_of: options.PartOf = False,
+    **reading: Unpack[Reading],
 ) -> None:
     """Prove that two sources give the same outputs, or show an input on which they do not.
 
@@ -37,11 +29,7 @@ def diff(
     Example:
       hwnet diff old.csv new.csv --first-match --ignore rule
     """
-    from hwnet.kinds.registry import read_source, subject_of
-
-    reading: dict[str, Any] = {"first_match": first_match, "encoding": encoding, "scale": scale}
-    reading |= {"drop_non_horn": drop_non_horn, "sheet": sheet, "pairs": pairs, "part_of": part_of}
-    before, after = (read_source(path, **reading) for path in (old, new))
+    before, after = (hwnet.read(path, **reading) for path in (old, new))
     comparison = hwnet.diff(
         before, after, ignore=ignore or (), by_name=by_name, time_limit=time_limit
     )
@@ -58,13 +46,10 @@ def diff(
                 )
                 if was != now:
                     print(f"{queries.printable(name)}: was {was}, is {now}")
-            flags = queries.reading_flags(**reading)
-            for path, source in ((old, before), (new, after)):
-                arguments = subject_of(source).arguments(found["input"])
-                print(" ", queries.run_command(path, flags, arguments))
+            flags = queries.as_flags(reading, hwnet.read)
+            for source, path in ((before, old), (after, new)):
+                print(queries.run_command(source, path, flags, found["input"]))
         if comparison.verdict == "different" and comparison.reason:
             print(f"Reason: {comparison.reason}")
         print(f"Verdict: {comparison.verdict}")
-    if comparison.verdict == "unknown":
-        raise ToolError(comparison.reason)
-    raise typer.Exit(0 if comparison else 1)
+    verdicts.exit_by(comparison)

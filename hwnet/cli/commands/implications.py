@@ -1,13 +1,13 @@
 """`hwnet implications`: what holds in a context, and how often."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import typer
 
 import hwnet
-from hwnet.base.files import refuse_overwriting
 from hwnet.cli import display, options, shares
+from hwnet.kinds.reading import Reading
 
 
 def implications(
@@ -38,11 +38,8 @@ def implications(
             help="Add the rules with exceptions that hold for at least this share (80% or 0.8).",
         ),
     ] = "1",
-    scale: options.Scale = None,
-    sheet: options.Sheet = None,
-    pairs: options.Pairs = False,
-    encoding: options.Encoding = "utf-8",
     as_json: options.Json = False,
+    **reading: Unpack[Reading],
 ) -> None:
     """List a context's implications and association rules, with support and confidence.
 
@@ -50,14 +47,12 @@ def implications(
     Example:
       hwnet implications examples/shapes.cxt --min-support 2 --min-confidence 80% -o rules.csv
     """
-    from hwnet.base.names import located
     from hwnet.kinds.closure.formats.rule_syntax import spell_all
 
     support, confidence = shares.support(min_support), shares.confidence(min_confidence)
-    refuse_overwriting(out, context, *(scale or ()))
-    source = hwnet.read(context, encoding=encoding, scale=scale, sheet=sheet, pairs=pairs)
-    with located(context):
-        found = hwnet.implications(source, out, min_support=support, min_confidence=confidence)
+    found = hwnet.implications(
+        context, out, min_support=support, min_confidence=confidence, **reading
+    )
     exact = int((found["confidence"] == 1).sum())
     counts = {"exact": exact, "partial": len(found) - exact}
     if as_json:

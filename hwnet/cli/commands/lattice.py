@@ -1,11 +1,12 @@
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Unpack
 
 import typer
 
+import hwnet
 from hwnet.base.errors import InputError
-from hwnet.base.files import refuse_overwriting
 from hwnet.cli import display, options, shares
+from hwnet.kinds.reading import Reading
 
 
 def lattice(
@@ -46,13 +47,8 @@ def lattice(
         bool, typer.Option("--stability", help="Add each concept's stability to the table.")
     ] = False,
     budget: options.Budget = None,
-    scale: options.Scale = None,
-    sheet: options.Sheet = None,
-    pairs: options.Pairs = False,
-    drop_non_horn: options.DropNonHorn = False,
-    part_of: options.PartOf = False,
-    encoding: options.Encoding = "utf-8",
     as_json: options.Json = False,
+    **reading: Unpack[Reading],
 ) -> None:
     """Count the concepts and Hasse edges of a context or rule set, and draw its lattice.
 
@@ -60,43 +56,26 @@ def lattice(
     Example:
       hwnet lattice examples/animals.rules -o animals.svg
     """
-    from hwnet.kinds import formats
+    from hwnet.api.sources import as_source
     from hwnet.kinds.closure.analysis import diagram
     from hwnet.kinds.closure.analysis.diagram.scene import MOST_CONCEPTS, TooLargeToDraw
     from hwnet.kinds.closure.analysis.hasse import TooManyConcepts
-    from hwnet.kinds.closure.analysis.lattice import concept_lattice, output_format
-    from hwnet.kinds.closure.analysis.smallest_context import DEFAULT_BUDGET, smallest_context
-    from hwnet.kinds.closure.definition.context import Context
-    from hwnet.kinds.closure.definition.rules import Rules
+    from hwnet.kinds.closure.analysis.lattice import output_format
 
     support = shares.support(min_support)
     if stability and not out:
         raise InputError("--stability adds a column to the table of concepts; add -o FILE.csv")
     draws = out is not None and output_format(out, stability) in diagram.PICTURES
-    refuse_overwriting(out, source, *(scale or ()))
-    context = formats.read(
-        source,
-        encoding=encoding,
-        scale=scale,
-        sheet=sheet,
-        pairs=pairs,
-        drop_non_horn=drop_non_horn,
-        part_of=part_of,
-    )
-    if isinstance(context, Rules):
-        context = smallest_context(context, budget or DEFAULT_BUDGET)
-    if not isinstance(context, Context):
-        raise InputError("this source has no concept lattice; give a context or rules", source)
-
     # Nobody should wait for a lattice that then cannot be drawn.
     stops_for_drawing = draws and max_concepts is None and method != "paper"
     try:
-        found = concept_lattice(
-            context,
+        found = hwnet.concept_lattice(
+            as_source(source, reading, out),
             method=method,
             min_support=support,
             max_concepts=MOST_CONCEPTS if stops_for_drawing else max_concepts,
             threads=threads,
+            budget=budget,
         )
     except TooManyConcepts:
         if stops_for_drawing:
@@ -105,16 +84,10 @@ def lattice(
     if out:
         found.save(out, stability=stability)
 
-    counts = {
-        "objects": len(context.objects),
-        "attributes": len(context.attributes),
-        "concepts": len(found),
-        "edges": len(found.edges),
-    }
     if as_json:
-        display.print_json({**counts, "min_support": found.min_support})
+        display.print_json(found.as_json())
     else:
-        for name, count in counts.items():
-            print(f"{name + ':':<12}{count}")
+        for name in ("objects", "attributes", "concepts", "edges"):
+            print(f"{name + ':':<12}{found.as_json()[name]}")
         if found.min_support:
             print(f"{'support:':<12}at least {found.min_support}")

@@ -1,13 +1,14 @@
 import csv
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 import typer
 
 import hwnet
 from hwnet.cli import options, queries
 from hwnet.cli.display import print_json
+from hwnet.kinds.reading import Reading
 
 if TYPE_CHECKING:
     from hwnet.reasoning.results import Answers
@@ -29,14 +30,8 @@ def run(
     explain: Annotated[
         bool, typer.Option("--explain", help="Say why each output has its value.")
     ] = False,
-    first_match: options.FirstMatch = False,
     as_json: options.Json = False,
-    encoding: options.Encoding = "utf-8",
-    scale: options.Scale = None,
-    drop_non_horn: options.DropNonHorn = False,
-    sheet: options.Sheet = None,
-    pairs: options.Pairs = False,
-    part_of: options.PartOf = False,
+    **reading: Unpack[Reading],
 ) -> None:
     """Print a source's outputs for a query, and the rules that fire.
 
@@ -47,19 +42,7 @@ def run(
     """
     from hwnet.reasoning.results import Answers
 
-    answer = hwnet.run(
-        source,
-        inputs,
-        table=table,
-        explain=explain,
-        first_match=first_match,
-        encoding=encoding,
-        scale=scale,
-        drop_non_horn=drop_non_horn,
-        sheet=sheet,
-        pairs=pairs,
-        part_of=part_of,
-    )
+    answer = hwnet.run(source, inputs, table=table, explain=explain, **reading)
     if as_json:
         return print_json(answer.as_json())
     if isinstance(answer, Answers):

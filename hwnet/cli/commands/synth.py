@@ -6,7 +6,7 @@ import typer
 
 import hwnet
 from hwnet.base.errors import LimitError, ToolError
-from hwnet.cli import options, parallel
+from hwnet.cli import options
 from hwnet.cli.display import notice, print_json
 
 if TYPE_CHECKING:
@@ -32,8 +32,8 @@ def synth(
     time_limit: Annotated[
         float, typer.Option(metavar="SECONDS", help="The limit for each run of a tool.")
     ] = 3600,
-    jobs: parallel.Jobs = None,
-    scheduler: parallel.Scheduler = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     as_json: options.Json = False,
 ) -> None:
     """Measure a core's area with Yosys, and its clock rate with nextpnr.
@@ -71,7 +71,8 @@ def synth(
 
 def _table(cores: Sequence["Synthesis"], lut: str, placed: bool) -> Iterator[str]:
     rows = [["core", lut, "flip-flops", "block RAMs", "latency", "interval"]]
-    rows[0] += ["MHz", "results/s", "part"] * placed
+    if placed:
+        rows[0] += ["MHz", "results/s", "part"]
     for core in cores:
         counts = (core.luts, core.flip_flops, core.block_rams, core.latency, core.interval)
         rows.append([core.options.removeprefix("--arch "), *(f"{count:,}" for count in counts)])

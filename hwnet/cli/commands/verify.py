@@ -4,8 +4,7 @@ from typing import Annotated
 import typer
 
 import hwnet
-from hwnet.base.errors import ToolError
-from hwnet.cli import options, parallel, queries, verdicts
+from hwnet.cli import options, queries, verdicts
 from hwnet.cli.display import print_json
 
 
@@ -28,8 +27,8 @@ def verify(
     ] = None,
     encoding: options.Encoding = "utf-8",
     sheet: options.Sheet = None,
-    jobs: parallel.Jobs = None,
-    scheduler: parallel.Scheduler = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     as_json: options.Json = False,
 ) -> None:
     """Simulate the Verilog and run the ONNX file against the source.
@@ -53,20 +52,7 @@ def verify(
     if as_json:
         print_json(verification.as_json())
     else:
-        for line in verdicts.check_lines(verification):
-            print(line)
-        for line in verdicts.file_lines(verification, "pass", "Files that pass"):
-            print(line)
-        if coverage := verification.details.get("fault_coverage"):
-            print(verdicts.coverage_line(coverage))
-        if verification.counterexample:
-            found = verification.counterexample
-            print(
-                *verdicts.counterexample_lines(found),
-                *queries.replay_lines(folder, found),
-                sep="\n",
-            )
-        print(f"Verdict: {verdicts.summary(verification)}")
-    if verification.verdict == "unknown":
-        raise ToolError(verification.reason)
-    raise typer.Exit(0 if verification else 1)
+        *findings, verdict = verdicts.verification_lines(verification)
+        replay = queries.replay_lines(folder, verification.counterexample)
+        print(*findings, *replay, verdict, sep="\n")
+    verdicts.exit_by(verification)

@@ -1,102 +1,132 @@
 """Contexts and rule sets as kinds of source."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
 from hwnet.base.description import Description
-from hwnet.base.files import PathLike, as_path
+from hwnet.base.files import PathLike
 from hwnet.base.names import located
 from hwnet.base.ports import FLAG_PORT, QUERY_PORT, RESULT_PORT
-from hwnet.base.text import read_normalised
-from hwnet.bundle.manifest import Manifest
-from hwnet.kinds.closure import frontend, page
-from hwnet.kinds.closure.checks.specification import ContextSpecification, RulesSpecification
+from hwnet.kinds.closure.analysis.basis import basis_with_conflicts
+from hwnet.kinds.closure.analysis.reduce import reduce as reduced
+from hwnet.kinds.closure.analysis.smallest_context import context_with_conflicts, smallest_context
+from hwnet.kinds.closure.definition.closure import NETWORKS
 from hwnet.kinds.closure.definition.context import Context
 from hwnet.kinds.closure.definition.rules import Rules
-from hwnet.kinds.closure.formats.conexp_json import json_bytes, parse_json
-from hwnet.kinds.closure.formats.cxt import cxt_bytes, cxt_can_hold, parse_cxt
-from hwnet.kinds.closure.formats.rules import parse_rules, rules_bytes
-from hwnet.kinds.closure.frontend.rule_network import rule_notes
-from hwnet.kinds.closure.subject import ClosureSubject
-from hwnet.kinds.kind import Compilation, Kind, Options
-from hwnet.netlist.netlist import Netlist
-from hwnet.page.part import Part
-from hwnet.reasoning.subject import Subject
-from hwnet.verification.specification import Specification
+from hwnet.kinds.closure.formats import conexp_json, contexts, cross_table, cxt, fimi, latex_tables
+from hwnet.kinds.closure.formats.rules import rules_bytes
+from hwnet.kinds.kind import Compilation, Kind, Options, Writer
+from hwnet.kinds.reading import Reading
+
+if TYPE_CHECKING:
+    from hwnet.bundle.manifest import Manifest
+    from hwnet.netlist.netlist import Netlist
+    from hwnet.page.part import Part
+    from hwnet.reasoning.subject import Subject
+    from hwnet.verification.specification import Specification
+
+_Source = TypeVar("_Source", bound=Context | Rules)
 
 _X, _Y, _CONFLICT = "the given attributes", "all that follow", "1 if they cannot occur together"
 _MEANINGS = {"x": _X, "y": _Y, "conflict": _CONFLICT}
 _MEANINGS |= {QUERY_PORT: f"x, {_X}", RESULT_PORT: f"y, {_Y}", FLAG_PORT: f"conflict, {_CONFLICT}"}
 
 
-class ContextKind(Kind):
-    name, noun, source_type = "context", "a context", Context
-    networks = frontend.NETWORKS
+class _ClosureKind(Kind[_Source]):
+    networks = NETWORKS
 
-    def compile(self, source: Context, options: Options) -> Compilation:
-        return _compile(source, options)
+    def read(self, path: PathLike, reading: Reading) -> Context | Rules:
+        with located(path):
+            return contexts.read_closure(path, reading)
 
-    def specification(self, source: Context, extras: Sequence[str]) -> Specification:
-        return ContextSpecification(source)
+    def compile(self, source: _Source, options: Options) -> Compilation:
+        from hwnet.kinds.closure.frontend import as_context, compile_source
+
+        # A loadable core holds one plain cross table, not independent components.
+        held = as_context(source, options.budget) if options.loadable else source
+        netlist, weighed = compile_source(held, options.network, options.optimize, options.budget)
+        return Compilation(netlist, {"hidden": netlist.hidden}, weighed)
+
+    def subject(self, source: _Source) -> Subject:
+        from hwnet.kinds.closure.subject import ClosureSubject
+
+        return ClosureSubject(source)
+
+
+class ContextKind(_ClosureKind[Context]):
+    name, noun, source_type, suffixes = "context", "a context", Context, contexts.SUFFIXES
+    writers: Mapping[str, Writer[Context]] = {
+        ".cxt": cxt.cxt_bytes,
+        ".ctx": cxt.cxt_bytes,
+        ".csv": partial(cross_table.cross_table_bytes, separator=","),
+        ".tsv": partial(cross_table.cross_table_bytes, separator="\t"),
+        ".dat": fimi.fimi_bytes,
+        ".tex": latex_tables.cross_table_bytes,
+        ".json": conexp_json.json_bytes,
+    }
+    pair_writers: Mapping[str, Writer[Context]] = {".json": conexp_json.pairs_bytes}
 
     def stored(self, source: Context) -> tuple[str, bytes]:
-        return (
-            (".cxt", cxt_bytes(source)) if cxt_can_hold(source) else (".json", json_bytes(source))
-        )
+        suffix = ".cxt" if cxt.cxt_can_hold(source) else ".json"
+        return suffix, self.writers[suffix](source)
 
-    def read(self, path: PathLike, encoding: str = "utf-8") -> object:
-        parse = parse_cxt if as_path(path).suffix == ".cxt" else parse_json
-        with located(path):
-            return parse(read_normalised(path, encoding), path)
+    def converted(self, source: Context, suffix: str, reduce: bool, budget: int | None) -> object:
+        context = reduced(source) if reduce else source
+        return basis_with_conflicts(context) if suffix == ".rules" else context
 
-    def subject(self, source: Context) -> Subject:
-        return ClosureSubject(source)
+    def counts(self, source: Context) -> Mapping[str, int]:
+        return {"objects": len(source.objects), "attributes": len(source.attributes)}
+
+    def specification(self, source: Context, extras: Sequence[str]) -> Specification:
+        from hwnet.kinds.closure.checks.specification import ContextSpecification
+
+        return ContextSpecification(source)
 
     def describe(self, source: Context, manifest: Manifest) -> Description:
         return _describe(manifest, ())
 
     def page(self, source: Context, netlist: Netlist, manifest: Manifest) -> Part:
-        return page.context_part(source, netlist, manifest)
+        from hwnet.kinds.closure.page import context_part
+
+        return context_part(source, netlist, manifest)
 
     def quick_networks(self, source: Context) -> tuple[str, ...]:
         # The canonical basis can take very long to find.
         return ("negative", "positive")
 
 
-class RulesKind(Kind):
-    name, noun, source_type = "rules", "rules", Rules
-    networks = frontend.NETWORKS
+class RulesKind(_ClosureKind[Rules]):
+    name, noun, source_type, suffixes = "rules", "rules", Rules, contexts.RULE_SUFFIXES
+    writers: Mapping[str, Writer[Rules]] = {".rules": rules_bytes, ".json": conexp_json.json_bytes}
 
-    def compile(self, source: Rules, options: Options) -> Compilation:
-        # A loadable core holds one plain cross table, not independent components.
-        return _compile(
-            frontend.as_context(source, options.budget) if options.loadable else source, options
-        )
+    def converted(self, source: Rules, suffix: str, reduce: bool, budget: int | None) -> object:
+        if suffix in self.writers and reduce:
+            return basis_with_conflicts(context_with_conflicts(source, budget))
+        if suffix in self.writers or suffix not in ContextKind.writers:
+            return source
+        context = smallest_context(source, budget)
+        return reduced(context) if reduce else context
+
+    def counts(self, source: Rules) -> Mapping[str, int]:
+        return {"rules": len(source.rules), "attributes": len(source.attributes)}
 
     def specification(self, source: Rules, extras: Sequence[str]) -> Specification:
+        from hwnet.kinds.closure.checks.specification import RulesSpecification
+
         return RulesSpecification(source)
 
-    def stored(self, source: Rules) -> tuple[str, bytes]:
-        return ".rules", rules_bytes(source)
-
-    def read(self, path: PathLike, encoding: str = "utf-8") -> Rules:
-        with located(path):
-            return parse_rules(read_normalised(path, encoding), path)
-
-    def subject(self, source: Rules) -> Subject:
-        return ClosureSubject(source)
-
     def describe(self, source: Rules, manifest: Manifest) -> Description:
+        from hwnet.kinds.closure.frontend.rule_network import rule_notes
+
         return _describe(manifest, rule_notes(source))
 
     def page(self, source: Rules, netlist: Netlist, manifest: Manifest) -> Part:
-        return page.rules_part(source, netlist, manifest)
+        from hwnet.kinds.closure.page import rules_part
 
-
-def _compile(source: Context | Rules, options: Options) -> Compilation:
-    netlist, candidates = frontend.compile_source(
-        source, options.network, options.optimize, options.budget
-    )
-    return Compilation(netlist, {"hidden": netlist.hidden}, candidates)
+        return rules_part(source, netlist, manifest)
 
 
 def _describe(manifest: Manifest, listing: Sequence[tuple[str, str]]) -> Description:

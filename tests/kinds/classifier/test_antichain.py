@@ -40,4 +40,4 @@ def test_the_command(cli, tmp_path, examples):
     assert model.features == ("p", "q", "r")
     assert model.decide([[1, 1, 0], [0, 1, 1]]).accepted.tolist() == [False, True]
     refused = cli("antichain", examples / "animals.rules", "-o", tmp_path / "n.sllp")
-    assert (refused.status, "not a context" in refused.err) == (2, True)
+    assert (refused.status, "expected a context" in refused.err) == (2, True)

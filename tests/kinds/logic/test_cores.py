@@ -122,7 +122,7 @@ def test_planted_faults_are_refuted_and_fail(tmp_path, examples, name):
 def test_a_property_that_one_input_breaks_is_refuted_on_the_verilog(cli, tmp_path, monkeypatch):
     path = tmp_path / "needle.logic"
     path.write_text(f"{NEEDLE}y and n != 0xDEADBEF0 -> inner\nrare: never inner\n")
-    monkeypatch.setattr("hwnet.kinds.logic.kind.admit_program", lambda *_: None)
+    monkeypatch.setattr("hwnet.kinds.logic.reasoning.admission.admit_program", lambda *_: None)
     assert cli("build", path, "-o", tmp_path / "out", "--no-verify").status == 0
     assert hwnet.verify(tmp_path / "out").counterexample["input"] == {"n": 0xDEADBEEF}
     outcome = cli("prove", tmp_path / "out")

@@ -107,6 +107,12 @@ class Lattice(ConceptOrder):
         else:
             write_file(path, diagram.WRITERS[suffix](self))
 
+    def as_json(self) -> dict[str, int]:
+        """What `hwnet lattice --json` prints."""
+        sizes = {"objects": len(self.context.objects), "attributes": len(self.context.attributes)}
+        sizes |= {"concepts": len(self), "edges": len(self.edges)}
+        return sizes | {"min_support": self.min_support}
+
     def _table(self, stability: bool) -> tuple[list[str], Iterator[list[Any]]]:
         check_size(self)
         return concept_table(self, self._stability if stability else None)
@@ -149,40 +155,12 @@ def output_format(path: PathLike, stability: bool) -> str:
 
 def concept_lattice(
     context: Context,
-    *,
     method: Method = "auto",
     min_support: float = 0,
     max_concepts: int | None = None,
     threads: int | None = None,
 ) -> Lattice:
-    """All concepts of a context with their Hasse edges, the same whatever the method and threads.
-
-    Parameters
-    ----------
-    context : Context
-        The cross table.
-    method : {"auto", "fast", "paper"}, default "auto"
-        The compiled kernel, or the published steps of PIRA. "auto" is "fast", except that small
-        lattices do not wait for it to start.
-    min_support : int or float, default 0
-        Keep only the concepts with at least this many objects; a float is a share of them.
-    max_concepts : int, optional
-        Raise a `LimitError` for a larger lattice; by default 5,000,000.
-    threads : int, optional
-        By default, one for each core.
-
-    Returns
-    -------
-    Lattice
-
-    Examples
-    --------
-    >>> import hwnet
-    >>> hwnet.concept_lattice(hwnet.read("examples/shapes.cxt"), min_support=0.3)
-    <Lattice of 15 concepts and 22 edges, minimum support 3>
-    """
-    if not isinstance(context, Context):
-        raise InputError(f"a concept lattice needs a Context, not a {type(context).__name__}")
+    """`hwnet.concept_lattice` says what the options mean."""
     if method not in get_args(Method):
         raise InputError(f"the method must be auto, fast or paper, not {method!r}")
     height, width = len(context.objects), len(context.attributes)

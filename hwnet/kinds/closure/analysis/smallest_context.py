@@ -39,21 +39,22 @@ class _Part(NamedTuple):
     gaps: Gaps
 
 
-def component_contexts(rules: Rules, budget: int = DEFAULT_BUDGET) -> list[Component]:
+def component_contexts(rules: Rules, budget: int | None = None) -> list[Component]:
     """Every attribute is in exactly one component. They share the budget."""
     return [
         Component(attributes, _context(gaps, own.attributes), own.can_conflict)
-        for attributes, own, gaps in _solved_parts(rules, budget)
+        for attributes, own, gaps in _solved_parts(rules, budget or DEFAULT_BUDGET)
     ]
 
 
-def smallest_context(rules: Rules, budget: int = DEFAULT_BUDGET) -> Context:
+def smallest_context(rules: Rules, budget: int | None = None) -> Context:
     """The context with the fewest rows that has the rules' closed sets.
 
     >>> context = smallest_context(Rules([("owl", "bird"), (["bird", "frog"], False)]))
     >>> [context.names_of(row) for row in context.row_masks]
     [('frog',), ('bird',), ('owl', 'bird')]
     """
+    budget = budget or DEFAULT_BUDGET
     parts = _solved_parts(rules, budget)
     if len(parts) == 1:
         return _context(parts[0].gaps, rules.attributes)
@@ -84,7 +85,7 @@ def smallest_context(rules: Rules, budget: int = DEFAULT_BUDGET) -> Context:
     return _context(whole, rules.attributes)
 
 
-def context_with_conflicts(rules: Rules, budget: int = DEFAULT_BUDGET) -> Context:
+def context_with_conflicts(rules: Rules, budget: int | None = None) -> Context:
     """The smallest context, and a full row if no rule concludes ⊥, so that nothing conflicts."""
     context = smallest_context(rules, budget)
     if rules.can_conflict:

@@ -11,12 +11,19 @@ from typing import NamedTuple
 from hwnet.base import bits
 from hwnet.base.errors import InputError, did_you_mean
 
+NETWORKS = ("negative", "positive", "rules")
+"""Those that can compute a closure."""
+
 
 class Closure(NamedTuple):
     """The attributes that follow from a query, in the source's order, and whether it conflicts."""
 
     attributes: tuple[str, ...]
     conflict: bool
+
+    def as_json(self) -> dict[str, object]:
+        """What `hwnet closure --json` prints."""
+        return {"closure": list(self.attributes), "conflict": self.conflict}
 
 
 class ClosureOperator(ABC):

@@ -11,7 +11,8 @@ from hwnet.base import bits, limits
 from hwnet.base.errors import InputError, did_you_mean
 from hwnet.kinds.closure.definition import scaling
 from hwnet.kinds.closure.definition.closure import ClosureOperator, distinct_attributes
-from hwnet.kinds.closure.definition.scales import ScaleOption, parse_scales
+from hwnet.kinds.closure.definition.scales import parse_scales
+from hwnet.kinds.reading import ScaleOption
 
 if TYPE_CHECKING:
     import pandas

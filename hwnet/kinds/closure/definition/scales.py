@@ -10,11 +10,9 @@ from typing import NamedTuple
 
 from hwnet.base import limits
 from hwnet.base.errors import InputError, did_you_mean
-from hwnet.base.files import PathLike, read_text
+from hwnet.base.files import read_text
+from hwnet.kinds.reading import ScaleOption
 from hwnet.tables.cells import folded
-
-ScaleOption = PathLike | Iterable[PathLike] | Mapping[str, object]
-"""`SCALE` for all columns, `COLUMN=SCALE` for one, a `.toml` file, several, or scales by column."""
 
 _PLAIN = ("dichotomic", "boolean", "names", "skip")
 _ORDERED = ("ordinal", "atmost", "atleast", "interordinal")

@@ -14,7 +14,8 @@ from hwnet.base.errors import InputError, warn
 from hwnet.base.files import PathLike
 from hwnet.kinds.closure.definition import scaling
 from hwnet.kinds.closure.definition.context import Context
-from hwnet.kinds.closure.definition.scales import Scale, ScaleOption, Scales, parse_scales
+from hwnet.kinds.closure.definition.scales import Scale, Scales, parse_scales
+from hwnet.kinds.reading import ScaleOption
 from hwnet.tables import cells
 from hwnet.tables.grid import SAMPLE_ROWS, Grid
 from hwnet.tables.spreadsheet import guarded, unguarded

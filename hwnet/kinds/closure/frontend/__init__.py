@@ -2,11 +2,8 @@
 
 from hwnet.base.errors import InputError, LimitError
 from hwnet.kinds.closure.analysis.basis import basis_with_conflicts
-from hwnet.kinds.closure.analysis.smallest_context import (
-    DEFAULT_BUDGET,
-    component_contexts,
-    context_with_conflicts,
-)
+from hwnet.kinds.closure.analysis.smallest_context import component_contexts, context_with_conflicts
+from hwnet.kinds.closure.definition.closure import NETWORKS
 from hwnet.kinds.closure.definition.context import Context
 from hwnet.kinds.closure.definition.rules import Rules
 from hwnet.kinds.closure.frontend.context_network import context_network, joined_network
@@ -14,8 +11,6 @@ from hwnet.kinds.closure.frontend.rule_network import implications_of, rule_netw
 from hwnet.kinds.kind import Candidate
 from hwnet.netlist.netlist import Netlist
 from hwnet.netlist.recurrence import unrolled_wires
-
-NETWORKS = ("negative", "positive", "rules")
 
 
 def compile_source(
@@ -40,11 +35,11 @@ def compile_source(
 def as_context(source: Context | Rules, budget: int | None) -> Context:
     if isinstance(source, Context):
         return source
-    return context_with_conflicts(source, budget or DEFAULT_BUDGET)
+    return context_with_conflicts(source, budget)
 
 
 def _one_pass(rules: Rules, network: str, budget: int | None) -> Netlist:
-    components = component_contexts(rules, budget or DEFAULT_BUDGET)
+    components = component_contexts(rules, budget)
     return joined_network(components, rules.attributes, network)
 
 

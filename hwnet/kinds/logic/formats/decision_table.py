@@ -3,8 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import chain, islice, repeat
@@ -21,12 +20,10 @@ from hwnet.tables import grid
 from hwnet.tables.delimited import Delimited
 from hwnet.tables.records import WORKBOOKS, Sheet, format_of, read_records
 from hwnet.tables.spreadsheet import guarded
+from hwnet.tables.typed_headings import HEADING, SEPARATORS
 
 SUFFIXES = (".csv", ".tsv", *WORKBOOKS)
 
-# `|` joins the values of a cell, so it cannot part the cells.
-_SEPARATORS = ("\t", ";", ",")
-_HEADING = re.compile(r":\s*(?:[us][0-9]+|ipv4|out(?:\s*:.*)?)\s*$", re.IGNORECASE | re.DOTALL)
 _WITH_CODES = re.compile(r"(.*?):\s*out\s*:(.*)", re.IGNORECASE | re.DOTALL)
 
 
@@ -37,19 +34,19 @@ def read_decision_table(path: PathLike, encoding: str, sheet: Sheet) -> Decision
 
 
 def parse_decision_table(text: str, path: PathLike) -> DecisionTable:
-    return _table(Delimited(text, path, _SEPARATORS), path)
+    return _table(Delimited(text, path, SEPARATORS), path)
 
 
 def parse_stored_table(text: str, path: PathLike) -> DecisionTable:
     """That of a build folder, whose words keep the codes with which its core was built."""
-    return _table(Delimited(text, path, _SEPARATORS), path, stored=True)
+    return _table(Delimited(text, path, SEPARATORS), path, stored=True)
 
 
 def _table(given: grid.Records, path: PathLike, stored: bool = False) -> DecisionTable:
     """An error's column counts cells."""
     # The types tell the header from any title above it.
     top = list(islice(given.rows(), grid.SAMPLE_ROWS))
-    start = next((i for i, row in enumerate(top) if any(map(_HEADING.search, row.cells))), 0)
+    start = next((i for i, row in enumerate(top) if any(map(HEADING.search, row.cells))), 0)
     below = list(islice(given.rows(), start, start + limits.TABLE_ROWS.most + 2))
     limits.TABLE_ROWS.check(len(below) - 1, path)
     table = grid.Grid(grid.Listed(below, True, given.separator), path)
@@ -217,28 +214,3 @@ def _prefix(variable: Variable, text: str) -> tuple[int, int]:
 
 def _one_line(cells: Sequence[str]) -> str:
     return ", ".join(" ".join(cell.split()) or "*" for cell in cells)
-
-
-def refuse_as_another_table(headings: Sequence[str], path: PathLike, line: int) -> None:
-    """With cells of 0 and 1, a decision table would even pass for a context."""
-    if any(headings) and all(map(_HEADING.search, filter(None, headings))):
-        raise InputError(
-            "these headings are those of a decision table; add --first-match, "
-            "with build, run, check, diff or convert",
-            path,
-            line,
-        ) from None
-
-
-@contextmanager
-def suggested(path: PathLike, encoding: str) -> Iterator[None]:
-    """Where a decision table fails to read as something else, the advice is the missing option."""
-    try:
-        yield
-    except InputError:
-        top: list[grid.Row] = []
-        with suppress(InputError):
-            top += islice(Delimited(read_normalised(path, encoding), path, _SEPARATORS).rows(), 10)
-        for line, cells in top:
-            refuse_as_another_table(cells, path, line)
-        raise

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import hwnet
 from hwnet.base import bits
 from hwnet.base.errors import InputError, LimitError
 from hwnet.kinds import formats
 from hwnet.kinds.closure.analysis.lattice import concept_lattice
 from hwnet.kinds.closure.definition.context import Context
-from hwnet.kinds.closure.definition.rules import Rules
 from tests.kinds.closure.analysis import lattice_oracle as oracle
 from tests.kinds.closure.analysis.lattice_oracle import all_but_diagonal, contexts, random_context
 
@@ -110,8 +110,8 @@ def test_misuse_gets_a_message():
         lattice.meet(concept_lattice(context).top)
     with pytest.raises(ValueError, match="read-only"):
         lattice.edges[0] = 0
-    with pytest.raises(InputError, match="needs a Context"):
-        concept_lattice(Rules([("a", "b")]))
+    with pytest.raises(InputError, match="expected a context or rules, not a program"):
+        hwnet.concept_lattice(hwnet.parse_logic("input a\noutput y\na -> y"))
 
 
 @pytest.mark.parametrize(
