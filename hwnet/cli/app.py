@@ -128,11 +128,6 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
             place = f"{error.filename}: " if error.filename else ""
             display.notice(f"error: the system refused: {place}{error.strerror or error}")
             sys.exit(ToolError.exit_status)
-        except Exception as error:
-            if str(error) != "Caught keyboard interrupt":  # as the SAT solvers report Ctrl-C
-                raise
-            display.notice("interrupted")
-            sys.exit(_INTERRUPTED)
         finally:
             signal.signal(signal.SIGTERM, earlier)
     sys.exit(0)
