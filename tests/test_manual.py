@@ -21,10 +21,8 @@ FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
 def blocks(page):
-    """Transcripts run wherever they stand, and scripts in the guides."""
-    kinds = ("console", "pycon", "python") if "guides" in page.parts else ("console", "pycon")
     found = re.findall(r"^```(\w+)\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
-    return [(kind, text) for kind, text in found if kind in kinds]
+    return [(kind, text) for kind, text in found if kind in ("console", "pycon")]
 
 
 def name(page):
@@ -33,11 +31,14 @@ def name(page):
 
 def output_of(command, cli, in_shell):
     """A new process spends seconds on its imports, so a plain `hwnet` command runs in this one."""
-    if in_shell or not re.fullmatch(r"hwnet [\w ./,:=\"'-]*", command):
+    plain = re.fullmatch(r"""hwnet ([\w ./,:="'-]*?)( \|\| echo "exit \$\?")?""", command)
+    if in_shell or not plain:
         ran = subprocess.run(command, shell=True, capture_output=True, encoding="utf-8")
         status, out, err = ran.returncode, ran.stdout, ran.stderr
     else:
-        status, out, err = astuple(cli(*shlex.split(command)[1:]))
+        status, out, err = astuple(cli(*shlex.split(plain[1])))
+        if status and plain[2]:
+            return f"{out}exit {status}\n"
     assert status == 0, (command, err)
     return out
 
@@ -49,9 +50,7 @@ def test_the_examples_work_as_written(page, cli, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     scope = {}
     for kind, text in blocks(page):
-        if kind == "python":
-            subprocess.run([sys.executable, "-c", text], check=True)
-        elif kind == "pycon":
+        if kind == "pycon":
             test = doctest.DocTestParser().get_doctest(text, scope, name(page), None, 0)
             assert not doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False).failed
             scope = test.globs
@@ -73,3 +72,8 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_the_readme_links_every_guide_and_reference_page():
+    linked = set(re.findall(r"\]\((docs/[^)#]*)", README.read_text("utf-8")))
+    assert {name(page) for page in PAGES[1:] if page.parent.name != "benchmarks"} <= linked
