@@ -1,6 +1,7 @@
 import gc
 import math
 import os
+import pickle
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,15 +10,18 @@ import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 import hwnet
+from hwnet.api import verifying
 from hwnet.cli import display
 from hwnet.cli.app import main
 from hwnet.kinds.classifier import page as classifier_page
 from hwnet.kinds.closure import page as closure_page
 from hwnet.kinds.closure.page.diagram import Diagram
-from hwnet.rtl.optimise import covering
+from hwnet.rtl.optimise import covering, planes, sharing
 from hwnet.verification.campaign import PLAIN_ICARUS, SIMULATORS
 
 ROOT = Path(__file__).parent.parent
+# The folders and files whose tests get a figure of fault coverage from `verify`, as users do.
+_RATED = {"tests", "examples", "page", "test_verify", "test_coverage", "test_committee_proofs"}
 
 settings.register_profile(
     "hwnet",
@@ -88,6 +92,31 @@ def pages_without_pictures(request, monkeypatch):
     ):
         monkeypatch.setattr(closure_page, "diagram_of", lambda *_: Diagram())
         monkeypatch.setattr(classifier_page, "_boxes", lambda _: None)
+
+
+@pytest.fixture(autouse=True)
+def verification_without_fault_coverage(request, monkeypatch):
+    """Rating the vectors can take far longer than running them, and changes no verdict."""
+    if _RATED.isdisjoint({request.path.parent.name, request.path.stem}):
+        unrated = verifying.THOROUGH._replace(rates_coverage=False)
+        monkeypatch.setattr(verifying, "THOROUGH", unrated)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def each_search_for_shared_gates_once():
+    """The search is seeded, and many tests build the same few sources."""
+    found = {}
+
+    def remembered(*arguments):
+        key = pickle.dumps((arguments, covering._WORK))
+        if key not in found:
+            found[key] = pickle.dumps(covering.fewest_luts(*arguments))
+        return pickle.loads(found[key])
+
+    with pytest.MonkeyPatch.context() as patch:
+        for module in (planes, sharing):
+            patch.setattr(module, "fewest_luts", remembered)
+        yield
 
 
 @pytest.fixture

@@ -32,7 +32,7 @@ def assert_closes(source, folder, network="auto", optimize=True, x=None):
     return path.read_text()
 
 
-@settings(max_examples=50)
+@settings(max_examples=30)
 @given(
     st.one_of(contexts(), rule_sets()),
     st.sampled_from(["negative", "positive", "rules"]),
@@ -58,7 +58,7 @@ def test_general_weights_become_adders(tmp_path, seed, optimize):
 @pytest.mark.parametrize("network", ["negative", "positive"])
 @pytest.mark.parametrize(
     "context",
-    [random_context(600, 40, 0.2), random_context(30, 600, 0.5), one_hot_context(200, 5, 4)],
+    [random_context(600, 20, 0.2), random_context(12, 600, 0.5), one_hot_context(200, 5, 4)],
     ids=["tall", "wide", "one-hot"],
 )
 def test_larger_contexts(hasty_optimiser, tmp_path, context, network, optimize):

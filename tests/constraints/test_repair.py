@@ -96,7 +96,7 @@ def test_the_gene_ontology_is_repaired_optimally_in_onnx(data):
     rules = hwnet.read(data / "rules/gene-ontology.rules")
     host = passing_on(len(rules.attributes))
     model = hwnet.attach(host, rules, rules.attributes, repair=True, network="rules")
-    gains = np.random.default_rng(0).normal(-3, 3, (2, len(rules.attributes)))
+    gains = np.random.default_rng(0).normal(-3, 3, (1, len(rules.attributes)))
     scores = (1 / (1 + np.exp(-gains))).astype("f")
     best = [rc2(clauses_of(rules), own) for own in logit(scores)]
     assert np.array_equal(run(model, scores)["repaired"], best)

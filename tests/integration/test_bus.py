@@ -98,9 +98,12 @@ def test_a_core_with_other_parameters_than_the_proved_one_is_not_proved(folder, 
     ],
 )
 def test_running_the_driver_shows_a_fault(folder, edit, pattern, replacement):
-    assert not check_driver(BuildFolder.open(folder), 0).counterexample
     edit(folder / "core_driver.c", pattern, replacement)
     assert check_driver(BuildFolder.open(folder), 0).counterexample
+
+
+def test_running_the_right_driver_shows_none(loadable):
+    assert not check_driver(BuildFolder.open(loadable), 0).counterexample
 
 
 def test_a_driver_that_is_wrong_on_one_word_fails_and_is_not_proved(folder, edit):

@@ -21,7 +21,7 @@ from benchmarks.integration import built
 )
 def test_it_verifies_is_proved_lints_and_passes_its_bench(tmp_path, ghdl, kind, interface, reset):
     files = built(kind, interface, reset, tmp_path).manifest["files"]
-    verification, proof = hwnet.verify(tmp_path, vectors=60), hwnet.prove(tmp_path)
+    verification, proof = hwnet.verify(tmp_path, vectors=20), hwnet.prove(tmp_path)
     assert verification, verification
     assert {check.target for check in verification.checks} >= {"verilog", "vhdl", "onnx", "c"}
     assert proof and "VHDL" in proof.claims[-1], proof

@@ -19,6 +19,7 @@ pass + concat > 7 and not block -> lambda
 self or (_c and pass_) -> "a\\\\n import os"
 pass == concat -> word
 """
+TWO_BOXES = hwnet.Classifier.from_boxes({"p": [{"u": (3, 20)}], "q": [{"v": (12, 900)}]}, bits=16)
 USERS_BENCH = """
 import json, sys
 sys.modules["hwnet"] = None
@@ -45,9 +46,9 @@ bench().run_sim(quiet=True)
 
 
 @pytest.fixture(scope="module")
-def pipeline(tmp_path_factory, examples):
+def pipeline(tmp_path_factory):
     options = {"name": "core", "arch": "pipelined", "emit": "myhdl", "verify": False}
-    return hwnet.build(examples / "pumps.sllp", tmp_path_factory.mktemp("myhdl"), **options).path
+    return hwnet.build(TWO_BOXES, tmp_path_factory.mktemp("myhdl"), **options).path
 
 
 @pytest.fixture

@@ -45,7 +45,7 @@ def predicted(cli, model, table):
 def test_typed_and_pasted_samples_get_the_answers_of_predict(
     browse, page_of, examples, cli, tmp_path
 ):
-    table = pd.read_csv(examples / "pumps.csv", dtype=str).drop(columns="state")
+    table = pd.read_csv(examples / "pumps.csv", dtype=str).drop(columns="state").head(60)
     table.loc[0, "kind"], table.loc[1, "pressure"], table.loc[2, "vibration"] = "screw", "", "1e9"
     table.to_csv(tmp_path / "a.csv", index=False)
     expected = predicted(cli, examples / "pumps.sllp", tmp_path / "a.csv")

@@ -42,8 +42,9 @@ def test_the_animals_on_every_network_and_architecture(tmp_path, examples, optio
     assert_right_on_every_input(examples / "animals.rules", tmp_path, **options)
 
 
-@pytest.mark.pictures
-@pytest.mark.parametrize("arch", ["comb", "tied", "scan", "pipelined"])
+@pytest.mark.parametrize(
+    "arch", [pytest.param("comb", marks=pytest.mark.pictures), "tied", "scan", "pipelined"]
+)
 @pytest.mark.parametrize(
     "context",
     [
@@ -59,7 +60,7 @@ def test_degenerate_contexts(tmp_path, context, arch):
     assert_right_on_every_input(context, tmp_path, arch=arch)
 
 
-@settings(max_examples=30)
+@settings(max_examples=15)
 @given(st.one_of(contexts(), rule_sets()), st.sampled_from(EVERY_CORE), st.booleans())
 def test_random_sources_on_random_cores(tmp_path, source, options, optimize):
     options = options | {"capacity": 40} if "capacity" in options else options

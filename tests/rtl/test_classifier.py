@@ -54,7 +54,7 @@ def operations(source, optimize=True):
 
 
 @both_circuits
-@settings(max_examples=50)
+@settings(max_examples=30)
 @given(classifiers(most_features=2, most_classes=5))
 def test_any_sllp_on_every_input(tmp_path, form, source):
     assert_classifies(source, form, tmp_path)

@@ -18,16 +18,18 @@ CORES = {
 
 @pytest.fixture
 def build(tmp_path, examples):
-    def build(arch):
+    def build(arch, verify=False):
         source, options = CORES[arch]
-        return hwnet.build(examples / source, tmp_path, name="core", arch=arch, **options)
+        return hwnet.build(
+            examples / source, tmp_path, name="core", arch=arch, verify=verify, **options
+        )
 
     return build
 
 
 @pytest.mark.parametrize("arch", CORES)
 def test_it_verifies_is_proved_and_passes_its_own_bench(build, tmp_path, arch):
-    assert build(arch).verification
+    assert build(arch, verify=True).verification
     proof = hwnet.prove(tmp_path)
     assert "tlast and tid are those of the result's query" in proof.claims, proof.reason
     lint(tmp_path / "core.v")

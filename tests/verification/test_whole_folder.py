@@ -186,6 +186,7 @@ def test_emit_adds_up(cli, examples, tmp_path):
     [
         ("fan_tb.v", TEXT_EDITS["fan_tb.v"], "passes the core, and fails one planted vector"),
         ("fan_tb.hex", lambda text: text + "none\n", "holds vectors"),
+        ("fan_tb.hex", TEXT_EDITS["fan_tb.hex"], "says what the source gives"),
         ("fan.md", TEXT_EDITS["fan.md"], "lists the source's names in order"),
         ("fan_constants.vh", lambda text: text + "`define MORE 1\n", "says what the source gives"),
     ],
@@ -218,3 +219,9 @@ def test_an_edited_image_fails(build, examples):
     edit(folder / name, replace(r"(?m)^[0-9a-f]+\b", lambda found: "0" * len(found[0])))
     forget_hashes(folder)
     assert hwnet.verify(folder).files[name] == "fail"
+
+
+def test_an_edit_beside_the_constants_fails_too(plain, tmp_path):
+    folder = shutil.copytree(plain, tmp_path / "out")
+    edit(folder / "fan.core", replace(r"fan\.v\b", "other.v"))
+    assert hwnet.verify(folder).files["fan.core"] == "fail"

@@ -6,6 +6,7 @@ import re
 import pytest
 
 import hwnet
+from hwnet.kinds.registry import kind_of
 
 HEAD = "input start, stop, hot\ninput level: u8, tilt: s4\noutput y\n"
 INTERLOCK = "input start, door\noutput valve\nstart -> valve\nnever door and valve\n"
@@ -74,7 +75,9 @@ def test_a_broken_property_stops_the_build(cli, tmp_path, flags):
 
 def test_an_undecided_property_stops_the_build(cli, tmp_path, examples):
     out = tmp_path / "out"
-    outcome = cli("build", examples / "interlock.logic", "-o", out, "--time-limit", "1e-9")
+    options = ["--time-limit", "1e-9", "--no-verify"]
+    outcome = cli("build", examples / "interlock.logic", "-o", out, *options)
+    assert "is undecided, so nothing is built" in outcome.err
     assert outcome.status == 3 and "--time-limit" in outcome.err and not out.exists()
 
 
@@ -144,6 +147,12 @@ def test_no_match_is_not_taken_for_a_word(tmp_path, heading):
     table = hwnet.parse_table(f"p:u5,{heading}\n0..22,permit\n24..31,deny")
     with pytest.raises(hwnet.InputError, match="the table does not cover p=23"):
         hwnet.build(table, tmp_path)
+
+
+def test_a_word_is_stored_as_text_and_not_as_a_formula(tmp_path):
+    table = hwnet.parse_table("p:u1,action:out\n0,=go()\n1,@no")
+    _, stored = kind_of(table).stored(table)
+    assert stored.decode().endswith("0,'=go()\n1,'@no\n")
 
 
 def test_codes_may_leave_gaps_and_words_stay_text(tmp_path):
