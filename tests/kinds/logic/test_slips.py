@@ -6,7 +6,9 @@ import re
 import pytest
 
 import hwnet
+from hwnet.kinds.logic.reasoning.program_check import Examination
 from hwnet.kinds.registry import kind_of
+from hwnet.toolchain.programs import TimeLimitError
 
 HEAD = "input start, stop, hot\ninput level: u8, tilt: s4\noutput y\n"
 INTERLOCK = "input start, door\noutput valve\nstart -> valve\nnever door and valve\n"
@@ -77,8 +79,16 @@ def test_an_undecided_property_stops_the_build(cli, tmp_path, examples):
     out = tmp_path / "out"
     options = ["--time-limit", "1e-9", "--no-verify"]
     outcome = cli("build", examples / "interlock.logic", "-o", out, *options)
-    assert "is undecided, so nothing is built" in outcome.err
     assert outcome.status == 3 and "--time-limit" in outcome.err and not out.exists()
+
+
+def test_a_time_limit_in_the_middle_of_a_property_stops_the_build(tmp_path, monkeypatch):
+    def out_of_time(*_):
+        raise TimeLimitError("no verdict")
+
+    monkeypatch.setattr(Examination, "breach", out_of_time)
+    with pytest.raises(hwnet.ToolError, match="`never door and valve` is undecided"):
+        hwnet.build(hwnet.parse_logic(INTERLOCK), tmp_path, verify=False)
 
 
 def test_an_unread_input_is_named_and_no_property_is_no_proof(cli, tmp_path):
