@@ -14,7 +14,6 @@ from hwnet.rtl.schedule import Core, Schedule
 def build_core(netlist: Netlist, schedule: Schedule, source: bytes = b"") -> Core:
     """A bus's ID register identifies the `source`, as a build folder stores it."""
     architecture = architecture_for(schedule)
-    architecture.check_size(netlist, schedule)
     circuit = Circuit(share=schedule.optimize)
     # Behind a bus, the reset of a core without a clock is the registers' alone.
     pinout = Pinout() if schedule.bus and architecture.interface == "wires" else schedule.pinout

@@ -25,11 +25,11 @@ class Architecture(Protocol):
     def networks(self) -> tuple[str, ...]:
         """Those that it can run, of which `auto` means the first. Empty if it runs all."""
 
-    def check_size(self, netlist: Netlist, schedule: Schedule) -> None:
-        """Raise LimitError, before any time goes into a design that is too large."""
-
     def build(self, netlist: Netlist, schedule: Schedule, request: Request) -> Engine:
-        """Raise InputError, with the architecture's name, for a netlist that it cannot run."""
+        """Raise InputError, with the architecture's name, for a netlist that it cannot run.
+
+        Raise LimitError before any time goes into a design that is too large.
+        """
 
 
 ARCHITECTURES: dict[str, Architecture] = {

@@ -12,10 +12,9 @@ class Comb:
     options = ()
     networks = ()
 
-    def check_size(self, netlist: Netlist, schedule: Schedule) -> None:
-        size.check_unrolled(netlist, Goal(schedule.optimize))
-
     def build(self, netlist: Netlist, schedule: Schedule, request: Request) -> Engine:
+        goal = Goal(schedule.optimize)
+        size.check_unrolled(netlist, goal)
         given = query_values(request.circuit, netlist, request.fields)
-        answer = answer_words(netlist, netlist.layers, given, Goal(schedule.optimize))
+        answer = answer_words(netlist, netlist.layers, given, goal)
         return Engine(answer, request.result_ready, request.query_valid, latency=0, interval=1)

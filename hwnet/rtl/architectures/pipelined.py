@@ -22,16 +22,13 @@ class Pipelined:
     options = ("stages",)
     networks = ()
 
-    def check_size(self, netlist: Netlist, schedule: Schedule) -> None:
-        size.check_unrolled(netlist, Goal(schedule.optimize, pipelined=True))
-
     def build(self, netlist: Netlist, schedule: Schedule, request: Request) -> Engine:
+        goal = Goal(schedule.optimize, pipelined=True)
+        size.check_unrolled(netlist, goal)
         logic = Circuit(share=schedule.optimize)
         x = logic.input(INPUT, netlist.signature.input_width)
         given = query_values(logic, netlist, split_query(logic, netlist, x))
-        roots = answer_words(
-            netlist, netlist.layers, given, Goal(schedule.optimize, pipelined=True)
-        )
+        roots = answer_words(netlist, netlist.layers, given, goal)
         stage_of, stages, depth = assign_stages(roots, schedule.stages, schedule.depth)
 
         circuit = request.circuit

@@ -18,10 +18,8 @@ class Recurrent:
     options = ()
     networks = ("rules",)
 
-    def check_size(self, netlist: Netlist, schedule: Schedule) -> None:
-        size.check_wires(netlist.wires, size.MOST_WIRES, "--arch scan --network negative")
-
     def build(self, netlist: Netlist, schedule: Schedule, request: Request) -> Engine:
+        size.check_wires(netlist.wires, size.MOST_WIRES, "--arch scan --network negative")
         loop, *rest = netlist.layers
         # The state overwrites the query, and only implications are known to settle in time.
         reads_query = any(INPUT in inputs_of(layer) for layer in rest)

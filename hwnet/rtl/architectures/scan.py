@@ -38,10 +38,8 @@ class Scan:
     options = ("lanes", "loadable")
     networks = ("negative", "positive")
 
-    def check_size(self, netlist: Netlist, schedule: Schedule) -> None:
-        limits.CELLS.check((schedule.capacity or 0) * len(netlist.inputs))
-
     def build(self, netlist: Netlist, schedule: Schedule, request: Request) -> Engine:
+        limits.CELLS.check((schedule.capacity or 0) * len(netlist.inputs))
         with request.circuit.scope("row"):
             return _build(netlist, schedule, request)
 

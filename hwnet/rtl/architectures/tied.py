@@ -26,15 +26,13 @@ class Tied:
     options = ("loadable",)
     networks = ("negative", "positive")
 
-    def check_size(self, netlist: Netlist, schedule: Schedule) -> None:
+    def build(self, netlist: Netlist, schedule: Schedule, request: Request) -> Engine:
         if schedule.loadable:
             each = max(_LEAST_WIRES_FOR_A_PLACE, 2 * len(netlist.inputs))
             wires = (schedule.capacity or netlist.hidden) * each
             size.check_wires(wires, size.MOST_WIRES, "--arch scan --loadable")
         else:
             size.check_wires(netlist.wires, size.MOST_WIRES, "--arch scan")
-
-    def build(self, netlist: Netlist, schedule: Schedule, request: Request) -> Engine:
         plane, width = tied_matrix(netlist, schedule.arch), len(netlist.inputs)
         if netlist.signature.output_width <= width:
             raise InputError(f"--arch {schedule.arch} needs more output bits than input bits")
