@@ -7,27 +7,37 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from hwnet.api.analysing import concept_lattice, implications
-    from hwnet.api.attaching import attach
-    from hwnet.api.building import build
-    from hwnet.api.compiling import compile
-    from hwnet.api.converting import convert
-    from hwnet.api.image import image
-    from hwnet.api.parsing import parse_logic, parse_table
-    from hwnet.api.proving import prove
-    from hwnet.api.reasoning import check, diff, run
-    from hwnet.api.repairing import Repairer, repair
-    from hwnet.api.synthesising import synth
-    from hwnet.api.verifying import verify
-    from hwnet.base.errors import HwnetError, HwnetWarning, InputError, LimitError, ToolError
-    from hwnet.kinds.classifier.classifier import Classifier
-    from hwnet.kinds.classifier.estimator import SLLPClassifier
-    from hwnet.kinds.closure.definition.context import Context
-    from hwnet.kinds.closure.definition.rules import Rules
-    from hwnet.kinds.formats import read, write
-    from hwnet.kinds.logic.definition.program import Logic
-    from hwnet.kinds.logic.definition.table import DecisionTable
-    from hwnet.netlist.netlist import load
+    from hwnet.api.analysing import concept_lattice as concept_lattice
+    from hwnet.api.analysing import implications as implications
+    from hwnet.api.attaching import attach as attach
+    from hwnet.api.building import build as build
+    from hwnet.api.compiling import compile as compile
+    from hwnet.api.converting import convert as convert
+    from hwnet.api.image import image as image
+    from hwnet.api.parsing import parse_logic as parse_logic
+    from hwnet.api.parsing import parse_table as parse_table
+    from hwnet.api.proving import prove as prove
+    from hwnet.api.reasoning import check as check
+    from hwnet.api.reasoning import diff as diff
+    from hwnet.api.reasoning import run as run
+    from hwnet.api.repairing import Repairer as Repairer
+    from hwnet.api.repairing import repair as repair
+    from hwnet.api.synthesising import synth as synth
+    from hwnet.api.verifying import verify as verify
+    from hwnet.base.errors import HwnetError as HwnetError
+    from hwnet.base.errors import HwnetWarning as HwnetWarning
+    from hwnet.base.errors import InputError as InputError
+    from hwnet.base.errors import LimitError as LimitError
+    from hwnet.base.errors import ToolError as ToolError
+    from hwnet.kinds.classifier.classifier import Classifier as Classifier
+    from hwnet.kinds.classifier.estimator import SLLPClassifier as SLLPClassifier
+    from hwnet.kinds.closure.definition.context import Context as Context
+    from hwnet.kinds.closure.definition.rules import Rules as Rules
+    from hwnet.kinds.formats import read as read
+    from hwnet.kinds.formats import write as write
+    from hwnet.kinds.logic.definition.program import Logic as Logic
+    from hwnet.kinds.logic.definition.table import DecisionTable as DecisionTable
+    from hwnet.netlist.netlist import load as load
 
 __version__ = "0.3.0"
 
@@ -56,39 +66,7 @@ _HOMES = {
     "netlist.netlist": ["load"],
 }
 
-__all__ = [
-    "Classifier",
-    "Context",
-    "DecisionTable",
-    "HwnetError",
-    "HwnetWarning",
-    "InputError",
-    "LimitError",
-    "Logic",
-    "Repairer",
-    "Rules",
-    "SLLPClassifier",
-    "ToolError",
-    "attach",
-    "build",
-    "check",
-    "compile",
-    "concept_lattice",
-    "convert",
-    "diff",
-    "image",
-    "implications",
-    "load",
-    "parse_logic",
-    "parse_table",
-    "prove",
-    "read",
-    "repair",
-    "run",
-    "synth",
-    "verify",
-    "write",
-]
+__all__ = sorted(name for names in _HOMES.values() for name in names)
 
 
 def __getattr__(name: str) -> object:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 Booleans = NDArray[np.bool_]
 Words = NDArray[np.uint64]
 Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
 
 
 def word_count(width: int) -> int:
@@ -48,6 +49,10 @@ def from_masks(masks: Sequence[int], width: int) -> Words:
     words = word_count(width)
     octets = bytearray().join(mask.to_bytes(8 * words, "little") for mask in masks)
     return np.frombuffer(octets, np.uint64).reshape(len(masks), words)
+
+
+def to_mask(flags: Booleans) -> int:
+    return to_masks(pack(flags[np.newaxis]))[0]
 
 
 def mask_of(elements: Iterable[int]) -> int:

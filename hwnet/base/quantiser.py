@@ -45,7 +45,7 @@ def span_of(name: object) -> tuple[int, int]:
     return low, low + count - 1
 
 
-def outside(column: NDArray[Any], type_name: str) -> NDArray[np.bool_]:
+def outside(column: ArrayLike, type_name: str) -> NDArray[np.bool_]:
     """Where a value is there, and is not one of the type."""
     low, high = span_of(type_name)
     column = np.asarray(column, np.float64)
@@ -184,12 +184,12 @@ class Quantiser:
         """The fields that are not empty, as keywords that make this quantiser again."""
         return {name: value for name, value in asdict(self).items() if value}
 
-    def codes(self, samples: Any) -> Integers:
+    def codes(self, samples: ArrayLike) -> Integers:
         """The codes of raw samples, samples × features."""
         codes: Integers = np.rint(self.positions(samples)).astype(np.int64)
         return codes
 
-    def positions(self, samples: Any) -> NDArray[np.float32]:
+    def positions(self, samples: ArrayLike) -> NDArray[np.float32]:
         """The codes before rounding."""
         values = self.floats(samples)
         if values.ndim != 2 or values.shape[1] != len(self.offsets):

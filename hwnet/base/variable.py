@@ -80,7 +80,7 @@ class Variable:
         return (self.low, self.high) == (0, 1)
 
     @property
-    def dtype(self) -> "np.dtype[Any]":
+    def dtype(self) -> np.dtype[np.integer]:
         return np.dtype(np.uint64 if self.high >> 63 else np.int64)
 
     def from_bits(self, pattern: int) -> int:

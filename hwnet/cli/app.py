@@ -29,7 +29,7 @@ _COMMANDS = {
     },
     "Work with a source": {
         "run": "Answer queries in software, and say which rules fire.",
-        "check": "Decide a program's properties; find idle rules and shadowed rows.",
+        "check": "Decide properties; find idle rules and shadowed rows.",
         "diff": "Prove two sources the same, or show where they differ.",
         "convert": "Change a source's format, or import a tree ensemble.",
     },

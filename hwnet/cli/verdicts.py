@@ -1,6 +1,5 @@
 """Verdicts as text."""
 
-import json
 import math
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -9,6 +8,7 @@ import typer
 
 from hwnet.base.errors import ToolError
 from hwnet.base.names import counted
+from hwnet.cli.queries import printable
 
 if TYPE_CHECKING:
     from hwnet.reasoning.results import Comparison, Findings
@@ -44,7 +44,7 @@ def verification_lines(verification: "Verification") -> Iterator[str]:
 def file_lines(verdict: "Verification | Proof", passed: str, heading: str) -> Iterator[str]:
     if names := [name for name, found in verdict.files.items() if found == passed]:
         yield f"{heading}: {', '.join(names)}"
-    if names := [*map(_name, verdict.not_judged)]:
+    if names := [*map(printable, verdict.not_judged)]:
         more = f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
         yield f"Not judged: {', '.join(names[:_MOST_NAMES])}{more}"
 
@@ -90,11 +90,7 @@ def counterexample_lines(counterexample: Mapping[str, object]) -> Iterator[str]:
 
 def _shown(value: object) -> str:
     if isinstance(value, list):
-        return "{" + ", ".join(map(_name, value)) + "}"
+        return "{" + ", ".join(map(printable, value)) + "}"
     if isinstance(value, dict):
-        return ", ".join(f"{_name(name)}={entry}" for name, entry in value.items())
-    return "unknown bits (X or Z)" if value is None else _name(str(value))
-
-
-def _name(name: str) -> str:
-    return name if name.isprintable() else json.dumps(name)
+        return ", ".join(f"{printable(name)}={entry}" for name, entry in value.items())
+    return "unknown bits (X or Z)" if value is None else printable(str(value))

@@ -106,6 +106,10 @@ def decimal_marks(cell: str) -> list[DecimalMark]:
     return [] if is_missing else [mark for mark in _NUMBERS if number(cell, mark) is not None]
 
 
+def is_number(cell: str) -> bool:
+    return bool(decimal_marks(cell.strip()))
+
+
 def number(cell: str, decimal: DecimalMark = ".") -> float | None:
     """The cell's finite value, NaN if it is missing, and None if it is no number.
 

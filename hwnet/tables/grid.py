@@ -146,7 +146,7 @@ class Grid:
             return True
         # Other numbers may be what stands before a decimal comma.
         counts = len(first) > 2 and first == [str(at + 1) for at in range(len(first))]
-        if counts or not any(map(_is_number, first)):
+        if counts or not any(map(cells.is_number, first)):
             warn(
                 f"{self.path}:{self.header_line}: the header is one cell short, so the first "
                 "column is taken as the names of the rows"
@@ -197,22 +197,18 @@ def _wide_title_length(sample: list[Row]) -> int:
         width = len(header.cells)
         if any(len(row.cells) != width for row in below) or _filled(header.cells) < width - 1:
             continue
-        if any(_is_number(cell) for cell in header.cells):
+        if any(cells.is_number(cell) for cell in header.cells):
             continue
         set_apart = header.line > sample[index - 1].line + 1
         other_width = all(_extent(row.cells) != _extent(header.cells) for row in sample[:index])
         over_numbers = any(
             name.strip().casefold() not in cells.MISSING
-            and all(_is_number(row.cells[column]) for row in below)
+            and all(cells.is_number(row.cells[column]) for row in below)
             for column, name in enumerate(header.cells)
         )
         if set_apart + other_width + over_numbers >= 2:
             return index
     return 0
-
-
-def _is_number(cell: str) -> bool:
-    return bool(cells.decimal_marks(cell.strip()))
 
 
 def _filled(row: list[str]) -> int:

@@ -33,7 +33,7 @@ def looks_numeric(frame: pd.DataFrame, column: str) -> bool:
     if column in frame.attrs.get("nominal", ()):
         return False
     present = _present(frame[column].iloc[:: max(1, len(frame) // 1000)]) or _present(frame[column])
-    bare = sum(map(_is_number, present))
+    bare = sum(map(cells.is_number, present))
     if 2 * bare > len(present):
         return True
     units = Counter(split[0] for cell in present if (split := _split_unit(cell)))
@@ -139,17 +139,13 @@ def _present(column: Iterable[str]) -> list[str]:
     return [cell for cell in column if cell.casefold() not in cells.MISSING and cell not in _DASHES]
 
 
-def _is_number(cell: str) -> bool:
-    return bool(cells.decimal_marks(cell))
-
-
 def _split_unit(cell: str) -> tuple[str, str] | None:
     """The unit and the number of a cell like `-$38` or `38 °C`."""
     match = _QUANTITY.fullmatch(cell)
     if not match or bool(match["before"]) == bool(match["after"]):
         return None
     number = match["sign"] + match["number"]
-    return (match["before"] or match["after"], number) if _is_number(number) else None
+    return (match["before"] or match["after"], number) if cells.is_number(number) else None
 
 
 def _unit(distinct: Iterable[str]) -> str:

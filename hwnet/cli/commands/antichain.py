@@ -1,18 +1,15 @@
 from pathlib import Path
 from typing import Annotated, Unpack
 
-import typer
-
 import hwnet
 from hwnet.base.errors import InputError
+from hwnet.cli.options import argument, output
 from hwnet.kinds.reading import Reading
 
 
 def antichain(
-    context: Annotated[Path, typer.Argument(metavar="CONTEXT", help="A formal context.")],
-    out: Annotated[
-        Path, typer.Option("--out", "-o", metavar="NAME.sllp", help="The file to write.")
-    ],
+    context: Annotated[Path, argument("CONTEXT", "A formal context.")],
+    out: Annotated[Path, output("NAME.sllp", "The file to write.")],
     **reading: Unpack[Reading],
 ) -> None:
     """Make PIRA's antichain neuron: a classifier that accepts the sets under no maximal row.

@@ -8,18 +8,18 @@ import hwnet
 from hwnet.base.names import counted
 from hwnet.cli import options
 from hwnet.cli.display import print_json
+from hwnet.cli.options import argument, flag, option, output
 from hwnet.kinds.reading import Reading
 
 
 def attach(
-    host: Annotated[Path, typer.Argument(metavar="HOST.onnx", help="The model to extend.")],
+    host: Annotated[Path, argument("HOST.onnx", "The model to extend.")],
     source: options.Source,
-    out: Annotated[Path, typer.Option("--out", "-o", metavar="OUT.onnx", help="The new model.")],
+    out: Annotated[Path, output("OUT.onnx", "The new model.")],
     labels: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE",
-            help="The names of the score columns, one a line. [default: the host's class names]",
+        option(
+            "FILE", "The names of the score columns, one a line. [default: the host's class names]"
         ),
     ] = None,
     threshold: Annotated[
@@ -27,43 +27,36 @@ def attach(
         typer.Option(help="The least score of a present label. [default: 0.5, or 0 with --logits]"),
     ] = None,
     scores: Annotated[
-        str | None,
-        typer.Option(metavar="OUTPUT", help="The host's output of scores, if several could be."),
+        str | None, option("OUTPUT", "The host's output of scores, if several could be.")
     ] = None,
     ignore_unknown: Annotated[
-        bool, typer.Option("--ignore-unknown", help="Allow labels that the source does not know.")
+        bool, flag("--ignore-unknown", "Allow labels that the source does not know.")
     ] = False,
     network: Annotated[
         str,
-        typer.Option(
-            metavar="auto|negative|positive|rules",
-            help="auto takes negative, or rules if that exceeds the budget.",
+        option(
+            "auto|negative|positive|rules",
+            "auto takes negative, or rules if that exceeds the budget.",
         ),
     ] = "auto",
     budget: options.Budget = None,
     as_json: options.Json = False,
     order: Annotated[
-        str,
-        typer.Option(metavar="host|source", help="The columns of closure and corrected_scores."),
+        str, option("host|source", "The columns of closure and corrected_scores.")
     ] = "host",
     correct: Annotated[
-        str,
-        typer.Option(
-            metavar="down|up", help="In corrected_scores, cap each child, or raise each parent."
-        ),
+        str, option("down|up", "In corrected_scores, cap each child, or raise each parent.")
     ] = "down",
     repair: Annotated[
-        bool,
-        typer.Option("--repair", help="Add the most probable labels that break no constraint."),
+        bool, flag("--repair", "Add the most probable labels that break no constraint.")
     ] = False,
     repair_method: Annotated[
         str,
-        typer.Option(
-            metavar="optimal|greedy",
-            help="greedy fits Horn rules of any size, but is not the most probable.",
+        option(
+            "optimal|greedy", "greedy fits Horn rules of any size, but is not the most probable."
         ),
     ] = "optimal",
-    logits: Annotated[bool, typer.Option("--logits", help="The scores are logits.")] = False,
+    logits: Annotated[bool, flag("--logits", "The scores are logits.")] = False,
     max_nodes: Annotated[
         int | None,
         typer.Option(

@@ -11,94 +11,78 @@ import hwnet
 from hwnet.base.errors import LimitError
 from hwnet.cli import options, queries, verdicts
 from hwnet.cli.display import print_json
+from hwnet.cli.options import flag, option, output
 from hwnet.kinds.reading import Reading
 
 
 def build(
     source: options.Source,
-    out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The build folder.")],
+    out: Annotated[Path, output("DIR", "The build folder.")],
     name: Annotated[
         str | None,
         typer.Option("--name", metavar="NAME", help="The module. [default: the file's name]"),
     ] = None,
     network: Annotated[
         str,
-        typer.Option(
-            metavar="auto|negative|positive|rules",
-            help="auto takes negative for a context, and for rules the cheaper circuit.",
+        option(
+            "auto|negative|positive|rules",
+            "auto takes negative for a context, and for rules the cheaper circuit.",
         ),
     ] = "auto",
     arch: Annotated[
         str | None,
-        typer.Option(
-            metavar="comb|tied|pipelined|scan|recurrent",
-            help="The architecture. [default: comb, or pipelined with --clock]",
+        option(
+            "comb|tied|pipelined|scan|recurrent",
+            "The architecture. [default: comb, or pipelined with --clock]",
         ),
     ] = None,
     no_optimize: Annotated[
-        bool, typer.Option("--no-optimize", help="Keep every neuron and share nothing.")
+        bool, flag("--no-optimize", "Keep every neuron and share nothing.")
     ] = False,
-    no_verify: Annotated[
-        bool, typer.Option("--no-verify", help="Skip the quick verification.")
-    ] = False,
+    no_verify: Annotated[bool, flag("--no-verify", "Skip the quick verification.")] = False,
     stages: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="pipelined: stages of logic. [default: 2 LUTs deep each]"),
+        int | None, option("N", "pipelined: stages of logic. [default: 2 LUTs deep each]")
     ] = None,
-    lanes: Annotated[
-        int | None, typer.Option(metavar="N", help="scan: rows read in each cycle. [default: 1]")
-    ] = None,
+    lanes: Annotated[int | None, option("N", "scan: rows read in each cycle. [default: 1]")] = None,
     loadable: Annotated[
-        bool, typer.Option("--loadable", help="scan, tied: add a write port for a new context.")
+        bool, flag("--loadable", "scan, tied: add a write port for a new context.")
     ] = False,
     capacity: Annotated[
-        int | None,
-        typer.Option(metavar="ROWS", help="--loadable: room for rows. [default: the source's]"),
+        int | None, option("ROWS", "--loadable: room for rows. [default: the source's]")
     ] = None,
     budget: options.Budget = None,
     as_json: options.Json = False,
     dump_ir: Annotated[
-        bool, typer.Option("--dump-ir", help="Print the intermediate form after each pass.")
+        bool, flag("--dump-ir", "Print the intermediate form after each pass.")
     ] = False,
     scores: Annotated[
-        bool, typer.Option("--scores", help="A classifier: also put out each class's score.")
+        bool, flag("--scores", "A classifier: also put out each class's score.")
     ] = False,
-    tlast: Annotated[bool, typer.Option("--tlast", help="Carry tlast beside each query.")] = False,
-    tid: Annotated[
-        int | None, typer.Option(metavar="BITS", help="Carry a tid beside each query.")
-    ] = None,
+    tlast: Annotated[bool, flag("--tlast", "Carry tlast beside each query.")] = False,
+    tid: Annotated[int | None, option("BITS", "Carry a tid beside each query.")] = None,
     reset: Annotated[
-        str,
-        typer.Option(
-            metavar="sync-high|sync-low|async-high|async-low", help="A low reset's port is rst_n."
-        ),
+        str, option("sync-high|sync-low|async-high|async-low", "A low reset's port is rst_n.")
     ] = "sync-high",
     emit: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="vhdl,myhdl,c", help="Also write these languages. It may be repeated."
-        ),
+        list[str] | None, option("vhdl,myhdl,c", "Also write these languages. It may be repeated.")
     ] = None,
     fired: Annotated[
-        bool, typer.Option("--fired", help="Logic, tables: add an output with a bit for each rule.")
+        bool, flag("--fired", "Logic, tables: add an output with a bit for each rule.")
     ] = False,
     clock: Annotated[
-        str | None,
-        typer.Option(metavar="RATE", help="Take the fewest stages that reach, say, 200MHz."),
+        str | None, option("RATE", "Take the fewest stages that reach, say, 200MHz.")
     ] = None,
     device: Annotated[
-        str | None,
-        typer.Option(metavar="ecp5|ice40|xilinx", help="--clock: the family. [default: ecp5]"),
+        str | None, option("ecp5|ice40|xilinx", "--clock: the family. [default: ecp5]")
     ] = None,
     bus: Annotated[
-        str | None,
-        typer.Option(metavar="axi-lite", help="Put the core behind registers, with a C driver."),
+        str | None, option("axi-lite", "Put the core behind registers, with a C driver.")
     ] = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Replace edited files, or a core of another name.")
+        bool, flag("--force", "Replace edited files, or a core of another name.")
     ] = False,
     time_limit: Annotated[
-        float, typer.Option(metavar="SECONDS", help="Logic: the time to decide the properties.")
+        float, option("SECONDS", "Logic: the time to decide the properties.")
     ] = 600,
     **reading: Unpack[Reading],
 ) -> None:
@@ -148,7 +132,9 @@ def build(
         return
     for line in _comparison(built.candidates, built.manifest["network"]):
         print(line)
-    print(_description(built.manifest, built.size, out))
+    timing = f"latency {built.manifest['latency']:,}" if built.manifest["latency"] else ""
+    facts = ", ".join(filter(None, (built.size, built.manifest["arch"], timing)))
+    print(f"Built {built.manifest['top']} in {out}: {facts}")
     if clock:
         print(f"Clock: {Clock(**built.manifest['clock'])}")
     if built.verification is not None:
@@ -164,9 +150,3 @@ def _comparison(candidates: list[dict[str, Any]], chosen: str) -> Iterator[str]:
         else:
             figures = "{network:10}{neurons:>10,}{wires:>10,}{passes:>8,}{cost:>16,}".format(**row)
             yield figures + ("  chosen" if row["network"] == chosen else "")
-
-
-def _description(manifest: dict[str, Any], size: str, out: Path) -> str:
-    timing = f"latency {manifest['latency']:,}" if manifest["latency"] else ""
-    facts = ", ".join(filter(None, (size, manifest["arch"], timing)))
-    return f"Built {manifest['top']} in {out}: {facts}"

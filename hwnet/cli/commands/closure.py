@@ -2,23 +2,19 @@
 
 from typing import Annotated, Unpack
 
-import typer
-
 from hwnet.base.names import located
 from hwnet.cli import display, options
+from hwnet.cli.options import argument, flag
 from hwnet.kinds.reading import Reading
 
 
 def closure(
     source: options.Source,
     attributes: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="[ATTRIBUTE]...", help="What is given; none asks what always holds."
-        ),
+        list[str] | None, argument("[ATTRIBUTE]...", "What is given; none asks what always holds.")
     ] = None,
     explain: Annotated[
-        bool, typer.Option("--explain", help="Show the rules or the objects behind the answer.")
+        bool, flag("--explain", "Show the rules or the objects behind the answer.")
     ] = False,
     as_json: options.Json = False,
     **reading: Unpack[Reading],

@@ -7,6 +7,7 @@ import typer
 
 from hwnet.base.names import counted
 from hwnet.cli import display, options
+from hwnet.cli.options import argument, flag, option
 from hwnet.kinds.reading import Reading
 
 if TYPE_CHECKING:
@@ -16,30 +17,28 @@ if TYPE_CHECKING:
 def convert(
     source: Annotated[
         Path,
-        typer.Argument(
-            metavar="SOURCE",
-            help="A source of any kind; or a tree ensemble as .onnx, XGBoost's .json "
+        argument(
+            "SOURCE",
+            "A source of any kind; or a tree ensemble as .onnx, XGBoost's .json "
             "or .ubj, or LightGBM's .txt.",
         ),
     ],
     out: Annotated[
         Path,
-        typer.Argument(
-            metavar="OUT",
-            help="A .cxt, .ctx, .csv, .tsv, .dat, .json, .tex, .rules, .logic or .sllp file.",
+        argument(
+            "OUT", "A .cxt, .ctx, .csv, .tsv, .dat, .json, .tex, .rules, .logic or .sllp file."
         ),
     ],
     reduce: Annotated[
         bool,
-        typer.Option(
+        flag(
             "--reduce",
-            help="Drop a context's reducible objects and attributes; "
+            "Drop a context's reducible objects and attributes; "
             "from rules to rules, write their canonical basis.",
         ),
     ] = False,
     write_pairs: Annotated[
-        bool,
-        typer.Option("--write-pairs", help="Write a context's .json as conexp-clj reads it today."),
+        bool, flag("--write-pairs", "Write a context's .json as conexp-clj reads it today.")
     ] = False,
     budget: options.Budget = None,
     as_json: options.Json = False,
@@ -62,20 +61,16 @@ def convert(
         ),
     ] = None,
     table: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Rows on which to measure agreement with the trees."),
+        Path | None, option("FILE", "Rows on which to measure agreement with the trees.")
     ] = None,
     ignore: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="COLUMN", help="A column that the trees do not read. May be repeated."
-        ),
+        list[str] | None, option("COLUMN", "A column that the trees do not read. May be repeated.")
     ] = None,
     missing: Annotated[
         str | None,
-        typer.Option(
-            metavar="NUMBER|nan|none",
-            help="The number that stood for a gap when the trees were trained, such as -999, or 0 "
+        option(
+            "NUMBER|nan|none",
+            "The number that stood for a gap when the trees were trained, such as -999, or 0 "
             "for a sparse matrix; nan if none did; none if no value is ever missing.",
         ),
     ] = None,
@@ -85,7 +80,7 @@ def convert(
             min=1, help="Prune the trees, or train anew on their answers, to fit so many LUTs."
         ),
     ] = None,
-    lut_size: Annotated[int, typer.Option(metavar="6|4", help="The inputs of a LUT.")] = 6,
+    lut_size: Annotated[int, option("6|4", "The inputs of a LUT.")] = 6,
     **reading: Unpack[Reading],
 ) -> None:
     """Write a source in another format.

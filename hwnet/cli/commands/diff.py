@@ -1,23 +1,21 @@
 from pathlib import Path
 from typing import Annotated, Unpack
 
-import typer
-
 import hwnet
 from hwnet.cli import options, queries, verdicts
 from hwnet.cli.display import print_json
+from hwnet.cli.options import argument, flag, option
 from hwnet.kinds.reading import Reading
 
 
 def diff(
-    old: Annotated[Path, typer.Argument(metavar="OLD", help="A source.")],
-    new: Annotated[Path, typer.Argument(metavar="NEW", help="Another of the same kind.")],
+    old: Annotated[Path, argument("OLD", "A source.")],
+    new: Annotated[Path, argument("NEW", "Another of the same kind.")],
     ignore: Annotated[
-        list[str] | None,
-        typer.Option(metavar="OUTPUT", help="Leave this output out. May be repeated."),
+        list[str] | None, option("OUTPUT", "Leave this output out. May be repeated.")
     ] = None,
     by_name: Annotated[
-        bool, typer.Option("--by-name", help="Let fields stand at other places in a core's ports.")
+        bool, flag("--by-name", "Let fields stand at other places in a core's ports.")
     ] = False,
     time_limit: options.TimeLimit = 600,
     as_json: options.Json = False,

@@ -1,19 +1,16 @@
 from pathlib import Path
 from typing import Annotated, Unpack
 
-import typer
-
 import hwnet
 from hwnet.cli import options
+from hwnet.cli.options import output
 from hwnet.kinds.reading import Reading
 
 
 def image(
     folder: options.BuildFolder,
     source: options.Source,
-    out: Annotated[
-        Path, typer.Option("--out", "-o", metavar="FILE", help="The image, for $readmemh.")
-    ],
+    out: Annotated[Path, output("FILE", "The image, for $readmemh.")],
     budget: options.Budget = None,
     **reading: Unpack[Reading],
 ) -> None:

@@ -7,19 +7,14 @@ import typer
 
 import hwnet
 from hwnet.cli import display, options, shares
+from hwnet.cli.options import argument, output
 from hwnet.kinds.reading import Reading
 
 
 def implications(
-    context: Annotated[Path, typer.Argument(metavar="CONTEXT", help="A context or a table.")],
+    context: Annotated[Path, argument("CONTEXT", "A context or a table.")],
     out: Annotated[
-        Path | None,
-        typer.Option(
-            "--out",
-            "-o",
-            metavar="FILE",
-            help="Write them as .csv, .tsv or .tex, and print counts.",
-        ),
+        Path | None, output("FILE", "Write them as .csv, .tsv or .tex, and print counts.")
     ] = None,
     min_support: Annotated[
         str,

@@ -6,18 +6,17 @@ import typer
 import hwnet
 from hwnet.base.errors import InputError
 from hwnet.cli import display, options, shares
+from hwnet.cli.options import argument, flag, output
 from hwnet.kinds.reading import Reading
 
 
 def lattice(
-    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="A context or a rule set.")],
+    source: Annotated[Path, argument("SOURCE", "A context or a rule set.")],
     out: Annotated[
         Path | None,
-        typer.Option(
-            "--out",
-            "-o",
-            metavar="FILE",
-            help="Also write the diagram as .svg, .pdf or .tex (TikZ), a table of the concepts as "
+        output(
+            "FILE",
+            "Also write the diagram as .svg, .pdf or .tex (TikZ), a table of the concepts as "
             ".csv or .tsv, or the lattice as .dot or .json.",
         ),
     ] = None,
@@ -44,7 +43,7 @@ def lattice(
         int | None, typer.Option(min=1, metavar="N", help="Cores to use.  [default: all]")
     ] = None,
     stability: Annotated[
-        bool, typer.Option("--stability", help="Add each concept's stability to the table.")
+        bool, flag("--stability", "Add each concept's stability to the table.")
     ] = False,
     budget: options.Budget = None,
     as_json: options.Json = False,

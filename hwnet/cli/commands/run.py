@@ -3,11 +3,10 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
 
-import typer
-
 import hwnet
 from hwnet.cli import options, queries
 from hwnet.cli.display import print_json
+from hwnet.cli.options import argument, flag, option
 from hwnet.kinds.reading import Reading
 
 if TYPE_CHECKING:
@@ -18,18 +17,15 @@ def run(
     source: options.Source,
     inputs: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="[NAME=VALUE]...",
-            help="A bit or an attribute needs only its name. An input that is left out is 0.",
+        argument(
+            "[NAME=VALUE]...",
+            "A bit or an attribute needs only its name. An input that is left out is 0.",
         ),
     ] = None,
     table: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Answer a query for each row of this table, as CSV."),
+        Path | None, option("FILE", "Answer a query for each row of this table, as CSV.")
     ] = None,
-    explain: Annotated[
-        bool, typer.Option("--explain", help="Say why each output has its value.")
-    ] = False,
+    explain: Annotated[bool, flag("--explain", "Say why each output has its value.")] = False,
     as_json: options.Json = False,
     **reading: Unpack[Reading],
 ) -> None:

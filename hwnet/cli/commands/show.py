@@ -1,26 +1,22 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from hwnet.base import files
 from hwnet.base.errors import InputError
 from hwnet.cli import options
+from hwnet.cli.options import argument, option
 
 
 def show(
-    model: Annotated[Path, typer.Argument(metavar="NAME.sllp", help="A classifier.")],
+    model: Annotated[Path, argument("NAME.sllp", "A classifier.")],
     plot: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Also draw the boxes, as .svg, .png or .pdf."),
+        Path | None, option("FILE", "Also draw the boxes, as .svg, .png or .pdf.")
     ] = None,
     feature: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="The plot's x axis and, given again, its y axis."),
+        list[str] | None, option("NAME", "The plot's x axis and, given again, its y axis.")
     ] = None,
     table: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Add its rows to the plot, coloured as classified."),
+        Path | None, option("FILE", "Add its rows to the plot, coloured as classified.")
     ] = None,
     encoding: options.Encoding = "utf-8",
     sheet: options.Sheet = None,

@@ -2,12 +2,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
 import hwnet
 from hwnet.base.errors import LimitError, ToolError
 from hwnet.cli import options
 from hwnet.cli.display import notice, print_json
+from hwnet.cli.options import flag, option
 
 if TYPE_CHECKING:
     from hwnet.synthesis.figures import Synthesis
@@ -15,23 +14,18 @@ if TYPE_CHECKING:
 
 def synth(
     folder: options.BuildFolder,
-    device: Annotated[
-        str, typer.Option(metavar="ecp5|ice40|xilinx", help="The FPGA family.")
-    ] = "ecp5",
+    device: Annotated[str, option("ecp5|ice40|xilinx", "The FPGA family.")] = "ecp5",
     place: Annotated[
-        bool, typer.Option("--place", help="Place and route for the clock rate (ecp5, ice40).")
+        bool, flag("--place", "Place and route for the clock rate (ecp5, ice40).")
     ] = False,
     sweep: Annotated[
-        bool, typer.Option("--sweep", help="Also measure the source's other architectures.")
+        bool, flag("--sweep", "Also measure the source's other architectures.")
     ] = False,
     plot: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Sweep, and draw area and throughput: .svg, .png, .pdf."),
+        Path | None, option("FILE", "Sweep, and draw area and throughput: .svg, .png, .pdf.")
     ] = None,
     seed: options.Seed = 0,
-    time_limit: Annotated[
-        float, typer.Option(metavar="SECONDS", help="The limit for each run of a tool.")
-    ] = 3600,
+    time_limit: Annotated[float, option("SECONDS", "The limit for each run of a tool.")] = 3600,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     as_json: options.Json = False,

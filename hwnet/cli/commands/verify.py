@@ -1,29 +1,24 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 import hwnet
 from hwnet.cli import options, queries, verdicts
 from hwnet.cli.display import print_json
+from hwnet.cli.options import flag, option
 
 
 def verify(
     folder: options.BuildFolder,
     simulator: Annotated[
-        str,
-        typer.Option(
-            metavar="icarus|verilator", help="Verilator starts slowly, but runs far faster."
-        ),
+        str, option("icarus|verilator", "Verilator starts slowly, but runs far faster.")
     ] = "icarus",
     vectors: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="How many inputs to try. [default: by the core's size]"),
+        int | None, option("N", "How many inputs to try. [default: by the core's size]")
     ] = None,
     seed: options.Seed = 0,
-    waves: Annotated[bool, typer.Option("--waves", help="Write NAME.fst to the folder.")] = False,
+    waves: Annotated[bool, flag("--waves", "Write NAME.fst to the folder.")] = False,
     table: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Classifiers: also try this table's rows.")
+        Path | None, option("FILE", "Classifiers: also try this table's rows.")
     ] = None,
     encoding: options.Encoding = "utf-8",
     sheet: options.Sheet = None,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from hwnet.base.description import Description
+from hwnet.base.names import counted
 from hwnet.bundle.manifest import Manifest
 from hwnet.kinds.logic.definition.function import FIRED, LogicFunction
 from hwnet.kinds.logic.definition.program import Logic
@@ -12,11 +13,11 @@ _TABLE_OUTPUTS = {MATCHED: "1 if any row fits", RULE: "the first row that fits, 
 
 
 def describe_program(program: Logic, manifest: Manifest) -> Description:
-    size = _counted(len(program.rules), "rule")
+    size = counted(len(program.rules), "rule")
     claims = (*program.assumptions, *program.properties)
     return Description(
-        summary=f"A logic program of {size}, from {_counted(len(program.inputs), 'input')} to "
-        f"{_counted(len(program.outputs), 'output')}.",
+        summary=f"A logic program of {size}, from {counted(len(program.inputs), 'input')} to "
+        f"{counted(len(program.outputs), 'output')}.",
         size=size,
         meanings=dict(_meanings(program, manifest)),
         notes=[
@@ -29,9 +30,9 @@ def describe_program(program: Logic, manifest: Manifest) -> Description:
 
 
 def describe_table(table: DecisionTable, manifest: Manifest) -> Description:
-    size = _counted(len(table.rows), "row")
+    size = counted(len(table.rows), "row")
     return Description(
-        summary=f"A decision table of {size} on {_counted(len(table.inputs), 'input')}, in which "
+        summary=f"A decision table of {size} on {counted(len(table.inputs), 'input')}, in which "
         "the first row that fits wins.",
         size=size,
         meanings=dict(_meanings(table, manifest)),
@@ -40,7 +41,8 @@ def describe_table(table: DecisionTable, manifest: Manifest) -> Description:
             *_fired_note(manifest, "the winning row"),
         ],
         remarks=[
-            "an IPv4 address, first byte highest" * (v.notation == "ipv4") for v in table.inputs
+            "an IPv4 address, first byte highest" if v.notation == "ipv4" else ""
+            for v in table.inputs
         ],
         legends={result.name: result.words for result in table.results if result.words},
         listing=[(f"row {index}", row.text) for index, row in enumerate(table.rows)],
@@ -65,8 +67,4 @@ def _meanings(source: LogicFunction, manifest: Manifest) -> Iterator[tuple[str, 
 
 def _fired_note(manifest: Manifest, marked: str) -> list[str]:
     note = f"`{FIRED}` marks {marked}, with bit 0 for the first in the file."
-    return [note] * (FIRED in (manifest.extras or ()))
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return [note] if FIRED in (manifest.extras or ()) else []

@@ -1,7 +1,6 @@
 """A row for each concept."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import numpy as np
 
@@ -46,9 +45,9 @@ class Names:
 
 def concept_table(
     lattice: ConceptOrder, stability: Stability | None
-) -> tuple[list[str], Iterator[list[Any]]]:
+) -> tuple[list[str], Iterator[list[object]]]:
     """The header and the rows. Bounds get columns of their own only if some are needed."""
-    measures: dict[str, list[Any]] = {"support": lattice.supports.tolist()}
+    measures: dict[str, list[object]] = {"support": lattice.supports.tolist()}
     if stability:
         low, high = stability.low.tolist(), stability.high.tolist()
         pairs = zip(low, high, strict=True)
@@ -57,7 +56,7 @@ def concept_table(
             measures |= {"stability_low": low, "stability_high": high}
     objects, attributes = Names(lattice.context.objects), Names(lattice.context.attributes)
 
-    def rows() -> Iterator[list[Any]]:
+    def rows() -> Iterator[list[object]]:
         with progress.task("listing concepts", len(lattice)) as update:
             for index, values in enumerate(zip(*measures.values(), strict=True)):
                 extent, intent = lattice.extent_mask(index), lattice.intent_mask(index)

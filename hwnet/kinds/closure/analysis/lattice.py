@@ -8,7 +8,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 import numpy as np
 
@@ -113,7 +113,7 @@ class Lattice(ConceptOrder):
         sizes |= {"concepts": len(self), "edges": len(self.edges)}
         return sizes | {"min_support": self.min_support}
 
-    def _table(self, stability: bool) -> tuple[list[str], Iterator[list[Any]]]:
+    def _table(self, stability: bool) -> tuple[list[str], Iterator[list[object]]]:
         check_size(self)
         return concept_table(self, self._stability if stability else None)
 

@@ -1,4 +1,4 @@
-"""Clarifying and reducing: the rows and columns without which the lattice stays the same."""
+"""Reducing a context: the rows and columns without which the lattice stays the same."""
 
 import numpy as np
 
@@ -35,15 +35,11 @@ def irreducible_rows(rows: bits.Words, width: int) -> bits.Integers:
     with progress.task("reducing", len(masks)) as update:
         for index, mask in enumerate(masks):
             if larger_counts[index] == index:
-                larger = _mask(kept[:index])
+                larger = bits.to_mask(kept[:index])
             kept[index] = not _is_intersection(mask, larger, masks, columns)
             if index % 1024 == 0:
                 update(index)
     return np.sort(candidates[kept])
-
-
-def _mask(flags: bits.Booleans) -> int:
-    return bits.to_masks(bits.pack(flags[np.newaxis]))[0]
 
 
 def _is_intersection(row: int, others: int, rows: list[int], columns: list[int]) -> bool:
@@ -61,12 +57,6 @@ def _is_intersection(row: int, others: int, rows: list[int], columns: list[int])
     return True
 
 
-def clarify(context: Context) -> Context:
-    """The context with only the first of equal rows, and of equal columns."""
-    columns = bits.transpose(context.rows, len(context.attributes))
-    return _part(context, distinct_rows(context.rows), distinct_rows(columns))
-
-
 def reduce(context: Context) -> Context:
     """The smallest part of the context whose concept lattice has the same shape.
 
@@ -76,11 +66,7 @@ def reduce(context: Context) -> Context:
     width = len(context.attributes)
     objects = irreducible_rows(context.rows, width)
     columns = bits.transpose(context.rows[objects], width)
-    return _part(context, objects, irreducible_rows(columns, len(objects)))
-
-
-def _part(context: Context, objects: bits.Integers, attributes: bits.Integers) -> Context:
-    columns = bits.transpose(context.rows[objects], len(context.attributes))
+    attributes = irreducible_rows(columns, len(objects))
     return Context.from_rows(
         bits.transpose(columns[attributes], len(objects)),
         [context.objects[index] for index in objects],

@@ -61,7 +61,7 @@ def smallest_context(rules: Rules, budget: int | None = None) -> Context:
     # A row of the whole is a row of one part beside a largest consistent set of every other.
     largest, lesser = zip(*map(_largest_and_lesser, parts), strict=True) if parts else ((), ())
     choices = math.prod(len(gaps) for gaps in largest if gaps)
-    count = choices * any(largest) + sum(
+    count = (choices if any(largest) else 0) + sum(
         len(rest) * (choices // max(1, len(own))) for own, rest in zip(largest, lesser, strict=True)
     )
     if count > max(budget, sum(len(part.gaps) for part in parts)):

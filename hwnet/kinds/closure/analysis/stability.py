@@ -13,10 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwnet.base import bits, progress
+from hwnet.base.bits import Floats
 from hwnet.kinds.closure.analysis.concepts import ConceptOrder
 from hwnet.kinds.closure.analysis.hasse import Hasse, Indices
-
-Floats = NDArray[np.float64]
 
 _MOST_STEPS = 4_000_000_000
 _ELEMENTS_AT_ONCE = 16

@@ -3,12 +3,14 @@
 import unicodedata
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from hwnet.base import bits, limits
+from hwnet.base import bits
 from hwnet.base.errors import InputError, did_you_mean
+from hwnet.base.names import check_size
 from hwnet.kinds.closure.definition import scaling
 from hwnet.kinds.closure.definition.closure import ClosureOperator, distinct_attributes
 from hwnet.kinds.closure.definition.scales import parse_scales
@@ -52,7 +54,7 @@ class Context(ClosureOperator):
 
     def __init__(
         self,
-        incidence: Any,
+        incidence: ArrayLike,
         objects: Iterable[object] | None = None,
         attributes: Iterable[object] | None = None,
     ) -> None:
@@ -66,7 +68,7 @@ class Context(ClosureOperator):
         self.rows.flags.writeable = False
 
     @staticmethod
-    def from_table(table: Any, scale: ScaleOption) -> "Context":
+    def from_table(table: "pandas.DataFrame", scale: ScaleOption) -> "Context":
         """The context of a many-valued table.
 
         Parameters
@@ -159,9 +161,7 @@ class Context(ClosureOperator):
             if name not in known:
                 raise InputError(f"there is no object {name!r}{did_you_mean(name, self.objects)}")
             wanted.add(name)
-        return bits.to_masks(
-            bits.pack(np.array([[*map(wanted.__contains__, self.objects)]], bool))
-        )[0]
+        return bits.to_mask(np.array([name in wanted for name in self.objects], bool))
 
     @cached_property
     def row_masks(self) -> list[int]:
@@ -218,16 +218,14 @@ class Context(ClosureOperator):
         return f"{corner.to_html(classes='tex2jax_ignore mathjax_ignore')}<p>{size}</p>"
 
 
-def _boolean_table(incidence: Any) -> bits.Booleans:
+def _boolean_table(incidence: ArrayLike) -> bits.Booleans:
     try:
         cells = np.asarray(incidence)
     except ValueError:
         raise InputError("the rows of the incidence differ in length") from None
     if cells.ndim != 2:
         raise InputError(f"the incidence must have 2 dimensions, not {cells.ndim}")
-    limits.OBJECTS.check(cells.shape[0])
-    limits.ATTRIBUTES.check(cells.shape[1])
-    limits.CELLS.check(cells.size)
+    check_size(*cells.shape)
     if cells.dtype == np.bool_:
         return cells
     if cells.dtype.kind in "iuf":

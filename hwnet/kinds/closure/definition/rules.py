@@ -118,18 +118,6 @@ class Rules(ClosureOperator):
                     known.add(attribute)
                     learn(attribute)
 
-    def step(self, mask: int) -> tuple[int, bool]:
-        """One step x ∨ T_P(x), and whether a ⊥ rule fires in it.
-
-        >>> Rules([("a", "b"), ("b", "c")]).step(0b001)
-        (3, False)
-        """
-        known = set(bits.members(mask))
-        fired = [rule for rule in self.rules if known.issuperset(rule.premise)]
-        if any(rule.contradiction for rule in fired):
-            return bits.full_mask(len(self.attributes)), True
-        return bits.mask_of(known.union(*(rule.conclusion for rule in fired))), False
-
     @cached_property
     def _premise_sizes(self) -> list[int]:
         return [len(rule.premise) for rule in self.rules]

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from hwnet.base import limits
 from hwnet.base.errors import InputError, did_you_mean
 from hwnet.base.files import read_text
+from hwnet.base.names import located
 from hwnet.kinds.reading import ScaleOption
 from hwnet.tables.cells import folded
 
@@ -56,16 +57,15 @@ def _from_file(path: str, columns: list[str]) -> Scales:
     text = unicodedata.normalize("NFC", read_text(path))
     try:
         study = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"not valid TOML: {error}", path) from None
+    with located(path):
         by_column = study.pop("columns", {})
         pairs = [(None, study.pop("default"))] if "default" in study else []
         if study or not isinstance(by_column, dict) or not (pairs or by_column):
             found = f", not {next(iter(study))!r}" if study else ""
             raise InputError(f"a file of scales has a `default` and a table [columns]{found}")
         return _by_column([*pairs, *by_column.items()], columns)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"not valid TOML: {error}", path) from None
-    except InputError as error:
-        raise type(error)(error.cause, path) from None
 
 
 def _by_column(pairs: Iterable[tuple[str | None, object]], columns: list[str]) -> Scales:

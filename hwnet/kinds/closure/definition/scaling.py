@@ -5,19 +5,22 @@ Every scale gives each cell a number, NaN where it is missing, and each attribut
 
 import math
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hwnet.base import bits, limits
+from hwnet.base.bits import Floats
 from hwnet.base.errors import InputError, LimitError
 from hwnet.kinds.closure.definition.scales import Scale, Scales
 from hwnet.tables import cells
 
-Floats = NDArray[np.float64]
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_NumberReader = Callable[["DataFrame", str], Floats]
 
 _CELLS_PER_BLOCK = 1 << 20
 
@@ -37,10 +40,10 @@ class _Attribute(NamedTuple):
 
 
 def scale_table(
-    frame: Any,
+    frame: "DataFrame",
     scales: Scales,
     objects: Iterable[object],
-    numbers: Callable[[Any, str], Floats] | None = None,
+    numbers: _NumberReader | None = None,
 ) -> Scaled:
     """Scale a DataFrame whose columns have distinct strings as names.
 
@@ -82,7 +85,7 @@ def scale_table(
 class _Column:
     """A column as its distinct values in text, and for each row the index of its value."""
 
-    def __init__(self, frame: Any, name: str, numbers: Callable[[Any, str], Floats] | None) -> None:
+    def __init__(self, frame: "DataFrame", name: str, numbers: _NumberReader | None) -> None:
         self._frame = frame
         self._name = name
         self._read_numbers = numbers
@@ -180,7 +183,7 @@ class _Column:
             raise self._fault(self.values[read.index(None)], f"which is not a number; {advice}")
         return self._by_row(read)
 
-    def _by_row(self, by_value: list[Any]) -> Floats:
+    def _by_row(self, by_value: Sequence[float | None]) -> Floats:
         return np.asarray(np.array(by_value, float)[self.codes])
 
     def _fault(self, value: str, cause: str) -> InputError:

@@ -2,7 +2,7 @@
 
 import json
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -52,7 +52,7 @@ def parse_json(text: str, path: PathLike) -> Context | Rules:
     )
 
 
-def _from_pairs(document: dict[str, Any], pairs: list[Any]) -> Context:
+def _from_pairs(document: dict[str, object], pairs: list[Any]) -> Context:
     for number, pair in enumerate(pairs, 1):
         if type(pair) is not list or len(pair) != 2 or not type(pair[0]) is type(pair[1]) is str:
             raise InputError(f'entry {number} of "incidence" must be a pair of names')
@@ -61,7 +61,7 @@ def _from_pairs(document: dict[str, Any], pairs: list[Any]) -> Context:
 
 
 def _from_indices(
-    objects: list[str], attributes: list[str], rows: list[Any], path: PathLike
+    objects: list[str], attributes: list[str], rows: list[object], path: PathLike
 ) -> Context:
     if len(rows) != len(objects):
         raise InputError(f"there are {len(objects):,} objects, but {len(rows):,} rows")
@@ -84,7 +84,7 @@ class _Numbering(dict[object, int]):
         self[name] = len(self)
         return self[name]
 
-    def apply(self, entry: dict[str, Any]) -> dict[str, Any]:
+    def apply(self, entry: dict[str, object]) -> dict[str, object]:
         if "object" in entry and isinstance(intent := entry.get("attributes"), list):
             with suppress(TypeError):  # the entry stays as it is, and is reported with its place
                 entry["attributes"] = np.fromiter(
@@ -93,7 +93,7 @@ class _Numbering(dict[object, int]):
         return entry
 
 
-def _declared(document: dict[str, Any]) -> list[str] | None:
+def _declared(document: dict[str, object]) -> list[str] | None:
     return _names(document["attributes"], '"attributes"') if "attributes" in document else None
 
 
@@ -104,13 +104,11 @@ def _names(value: object, place: str) -> list[str]:
 
 
 def _context(
-    entries: list[Any], declared: list[str] | None, numbering: _Numbering, path: PathLike
+    entries: list[object], declared: list[str] | None, numbering: _Numbering, path: PathLike
 ) -> Context:
-    limits.OBJECTS.check(len(entries))
     used = _names(list(numbering), 'each object\'s "attributes"')
     attributes = distinct_attributes(used if declared is None else declared)
-    limits.ATTRIBUTES.check(len(attributes))
-    limits.CELLS.check(len(entries) * len(attributes))
+    names.check_size(len(entries), len(attributes))
     index_of = {name: index for index, name in enumerate(attributes)}
     try:
         columns = np.array([index_of[name] for name in used], np.intp)
@@ -134,9 +132,9 @@ def _context(
     return Context.from_rows(rows, objects, attributes)
 
 
-def _rules(entries: list[Any], declared: list[str] | None) -> Rules:
+def _rules(entries: list[object], declared: list[str] | None) -> Rules:
     limits.RULES.check(len(entries))
-    pairs: list[Any] = []
+    pairs: list[tuple[list[str], list[str] | Literal[False]]] = []
     for number, entry in enumerate(entries, 1):
         place = f"implication {number}"
         match entry:

@@ -7,7 +7,7 @@ from hwnet.base.errors import InputError, warn
 from hwnet.base.files import PathLike
 from hwnet.base.names import excerpt
 from hwnet.kinds.closure.formats.rule_syntax import LOOKS_LIKE_SYNTAX, Token
-from hwnet.tables.cells import folded
+from hwnet.tables.cells import lookalikes
 
 # The first that matches says what the name is not.
 _READINGS = [
@@ -63,12 +63,11 @@ def warn_of_twins(names: Iterable[tuple[str, int]], path: PathLike) -> None:
 
 def first_twins(names: Iterable[tuple[str, int]]) -> tuple[int, str] | None:
     """Of names with their lines, the first that is an earlier one but for case or a full stop."""
-    spellings: dict[str, str] = {}
+    first_lines: dict[str, int] = {}
     for name, line in names:
-        plain = folded(name)
-        if (earlier := spellings.setdefault(plain, name)) != name and len(plain) > 1:
-            return line, f"{excerpt(name)} and {excerpt(earlier)}"
-    return None
+        first_lines.setdefault(name, line)
+    pair = lookalikes(first_lines)
+    return pair and (first_lines[pair[1]], f"{excerpt(pair[1])} and {excerpt(pair[0])}")
 
 
 def refuse_split_brackets(names: Sequence[Token]) -> None:

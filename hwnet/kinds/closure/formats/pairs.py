@@ -30,7 +30,7 @@ def pair_list(records: Records, path: PathLike) -> Context:
     for line, row in pairs[has_header or records.has_schema :]:
         pair = [cell for at, cell in enumerate(row) if cell and (at in places or not has_header)]
         if len(pair) != 2:
-            advice = "; among more columns, head these two object and attribute" * (len(pair) > 2)
+            advice = "; among more columns, head these two object and attribute" if pair[2:] else ""
             cause = f"with --pairs a row has an object and an attribute, not {len(pair)} cell(s)"
             raise InputError(cause + advice, path, line)
         found.append(pair[::-1] if has_header and places[0] > places[1] else pair)

@@ -59,15 +59,15 @@ def without_knitr_prefix(text: str) -> str:
     return text
 
 
-def _filled_lines(text: str) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        if line and not line.startswith("#"):
-            yield number, line
+def filled_lines(text: str) -> list[tuple[int, str]]:
+    """Those that are no comment, with their numbers."""
+    numbered = enumerate(map(str.strip, text.split("\n")), 1)
+    return [(number, line) for number, line in numbered if line and line[0] != "#"]
 
 
 def _conexp(text: str, declared: Collection[str]) -> Iterator[Printed]:
     most_words = min(_MOST_WORDS, max((len(name.split()) for name in declared), default=1))
-    for number, line in _filled_lines(text):
+    for number, line in filled_lines(text):
         start = _CONEXP_START.match(line)
         arrow = start and _CONEXP_ARROW.search(line, start.end())
         if not start or not arrow or not line.endswith(";") or line.endswith(";;"):
@@ -120,7 +120,7 @@ def inseparable_words(reader: Reader, rules: list[Printed]) -> str | None:
 def _fcar(text: str, declared: Collection[str]) -> Iterator[Printed]:
     promised = None
     rules: list[tuple[int, list[str]]] = []
-    for number, line in _filled_lines(text):
+    for number, line in filled_lines(text):
         if not rules and (header := _FCAR_HEADER.fullmatch(line)):
             promised = (number, int(header[1]))
         elif rules and _continues(rules[-1][1][-1], line):

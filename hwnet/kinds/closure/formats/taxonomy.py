@@ -10,6 +10,7 @@ from hwnet.base.errors import InputError, warn
 from hwnet.base.files import PathLike
 from hwnet.kinds.closure.definition.rules import Rule, Rules
 from hwnet.kinds.closure.formats.look_alikes import warn_of_twins
+from hwnet.kinds.closure.formats.printed_rules import filled_lines
 from hwnet.kinds.closure.formats.rule_syntax import DECLARATION
 from hwnet.kinds.closure.formats.rules import parse_rules
 from hwnet.tables import cells
@@ -88,7 +89,7 @@ def parse_rules_or_paths(text: str, path: PathLike) -> Rules:
 
 def _looks_like_paths(text: str) -> bool:
     """No line is a rule, and some line has several levels."""
-    lines = _filled_lines(text)
+    lines = filled_lines(text)
     if any(_RULE_SIGN.search(line) or DECLARATION.match(line) for _, line in lines):
         return False
     return any("/" in line or _STEP.search(line) or re.match(r"\d+\.\d", line) for _, line in lines)
@@ -96,7 +97,7 @@ def _looks_like_paths(text: str) -> bool:
 
 def parse_paths(text: str, path: PathLike) -> Rules:
     """Each label implies the path without its last level, which need not be listed."""
-    lines = _filled_lines(text)
+    lines = filled_lines(text)
     if not lines:
         raise InputError("the file holds no paths; a path looks like 01/02/03", path)
     if any(_STEP.search(line) for _, line in lines):
@@ -134,8 +135,3 @@ def parse_paths(text: str, path: PathLike) -> Rules:
         limits.ATTRIBUTES.check(len(names), path, number)
     warn_of_twins(((name, link.line) for link in links for name in (link.parent, link.child)), path)
     return hierarchy(names, links)
-
-
-def _filled_lines(text: str) -> list[tuple[int, str]]:
-    numbered = enumerate(map(str.strip, text.split("\n")), 1)
-    return [(number, line) for number, line in numbered if line and line[0] != "#"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, assert_never
+from typing import assert_never
 
 import numpy as np
 
@@ -84,7 +84,7 @@ def holds(condition: Condition, values: Mapping[str, Column], count: int) -> Boo
             assert_never(condition)
 
 
-def _between(numbers: Any, low: int, high: int) -> Booleans:
+def _between(numbers: Column, low: int, high: int) -> Booleans:
     return np.asarray((numbers >= low) & (numbers <= high), np.bool_)
 
 

@@ -171,7 +171,7 @@ def _unexpected(fault: UnexpectedToken, text: str) -> InputError:
         options += [spelling for name, spelling in _EXPECTED.items() if name in accepted]
         wanted = " or ".join(filter(None, [", ".join(options[:-1]), *options[-1:]]))
     # The fault is often a misspelt keyword, which was read as a name.
-    words = [token.value, *re.findall(r"\w+$", before[-40:])] * ("AND" in accepted)
+    words = [token.value, *re.findall(r"\w+$", before[-40:])] if "AND" in accepted else []
     meant = [
         keyword
         for word in words

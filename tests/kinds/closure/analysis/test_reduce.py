@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given
 
 from hwnet.kinds import formats
-from hwnet.kinds.closure.analysis.reduce import clarify, irreducible_rows, reduce
-from hwnet.kinds.closure.definition.context import Context
+from hwnet.kinds.closure.analysis.reduce import irreducible_rows, reduce
 from tests.kinds.closure.analysis import lattice_oracle as oracle
 
 
@@ -37,11 +36,6 @@ def test_reducing_keeps_the_lattice_and_leaves_nothing_to_drop(context):
     edges = oracle.covers(intents)
     for kept, end in ((reduced.attributes, 0), (reduced.objects, 1)):
         assert len(kept) == sum(sum(e[end] == intent for e in edges) == 1 for intent in intents)
-
-
-def test_clarifying_keeps_the_first_of_equals():
-    context = Context([[1, 1, 0], [1, 1, 1], [1, 1, 0]], "abc", "pqr")
-    assert clarify(context) == Context([[1, 0], [1, 1]], "ab", "pr")
 
 
 def test_published_counts(data):

@@ -20,7 +20,7 @@ def test_chaining_gives_the_least_model_and_the_fixed_point_of_steps(rules):
         assert rules.close(mask) == expected
         state = (mask, False)
         for _ in range(width + 1):
-            state = rules.step(state[0])
+            state = step(rules, state[0])
         assert state == expected
 
 
@@ -47,9 +47,9 @@ def test_the_papers_example(examples):
     rules = formats.read(examples / "animals.rules")
     assert len(rules.rules) == 9
     assert len({rules.close(mask)[0] for mask in range(128)}) == 9
-    first, conflict = rules.step(rules.mask_of(["donkey", "fowl"]))
+    first, conflict = step(rules, rules.mask_of(["donkey", "fowl"]))
     assert (rules.names_of(first), conflict) == (("donkey", "fowl", "mammal", "bird"), False)
-    assert rules.step(first) == (127, True)
+    assert step(rules, first) == (127, True)
 
 
 def test_a_long_chain_in_the_worst_order():
@@ -78,3 +78,12 @@ def test_rules_from_names():
 def test_bad_rules_from_python(arguments, message):
     with pytest.raises(InputError, match=message):
         Rules(*arguments)
+
+
+def step(rules, mask):
+    """One step x ∨ T_P(x), and whether a ⊥ rule fires in it."""
+    known = set(bits.members(mask))
+    fired = [rule for rule in rules.rules if known.issuperset(rule.premise)]
+    if any(rule.contradiction for rule in fired):
+        return bits.full_mask(len(rules.attributes)), True
+    return bits.mask_of(known.union(*(rule.conclusion for rule in fired))), False

@@ -2,13 +2,16 @@
 
 import io
 import warnings
-from typing import Any
+from typing import TYPE_CHECKING
 
 from hwnet.base.errors import warn
 from hwnet.base.text import FONT_SIZE
 from hwnet.kinds.closure.analysis.concepts import ConceptOrder
 from hwnet.kinds.closure.analysis.diagram import scene as look
 from hwnet.kinds.closure.analysis.diagram.scene import Node, scene_of
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _POINTS_PER_PIXEL = 0.75
 _MOST_POINTS = 14_000
@@ -47,11 +50,11 @@ def pdf(lattice: ConceptOrder) -> bytes:
     return content.getvalue()
 
 
-def _paint(axes: Any, node: Node, pixel: float) -> None:
-    from matplotlib.patches import Circle, FancyBboxPatch, Wedge
+def _paint(axes: "Axes", node: Node, pixel: float) -> None:
+    from matplotlib.patches import Circle, FancyBboxPatch, Patch, Wedge
 
     centre = node.x, node.y
-    shapes: list[Any] = [Circle(centre, look.RADIUS, facecolor="white")]
+    shapes: list[Patch] = [Circle(centre, look.RADIUS, facecolor="white")]
     if node.label.attributes:
         shapes.append(Wedge(centre, look.RADIUS, 180, 360, facecolor=look.ATTRIBUTE))
     if node.label.objects:

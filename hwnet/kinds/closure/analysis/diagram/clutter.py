@@ -3,12 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hwnet.base import bits
+from hwnet.base.bits import Floats
 from hwnet.kinds.closure.analysis.hasse import Indices
-
-Floats = NDArray[np.float64]
 
 _CLEARANCE = 17.0
 _EDGE_THROUGH_NODE = 14.0

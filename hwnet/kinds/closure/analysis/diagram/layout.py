@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hwnet.base import bits
-from hwnet.kinds.closure.analysis.diagram.clutter import Clutter, Extents, Floats
+from hwnet.base.bits import Floats
+from hwnet.kinds.closure.analysis.diagram.clutter import Clutter, Extents
 from hwnet.kinds.closure.analysis.hasse import Indices
 
 _GAP = 14.0

@@ -5,8 +5,6 @@ into rows, since a cover's intent is then the intersection of a few of them, and
 needs no frames at all.
 """
 
-from typing import Any
-
 from hwnet.kinds.closure.analysis.kernels.frames import (
     ATTRIBUTES,
     BRANCH_COUNT,
@@ -21,6 +19,7 @@ from hwnet.kinds.closure.analysis.kernels.frames import (
 from hwnet.kinds.closure.analysis.kernels.primitives import (
     LANES,
     Pointer,
+    Vector,
     bit_count,
     bits_below,
     counting_from,
@@ -101,7 +100,7 @@ def _fingerprint(keys: Pointer, low: int, high: int) -> int:
 
 
 @helper
-def _disjoint(lows: Any, highs: Any, other_lows: Any, other_highs: Any) -> int:
+def _disjoint(lows: Vector, highs: Vector, other_lows: Vector, other_highs: Vector) -> int:
     shared = union(intersection(lows, other_lows), intersection(highs, other_highs))
     lanes: int = equal(shared, spread(0))
     return lanes

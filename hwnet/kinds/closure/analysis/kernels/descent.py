@@ -4,8 +4,7 @@ The walk is depth first, on a stack of frames. It meets each concept once, in le
 branches need to know nothing of one another.
 """
 
-from typing import Any
-
+from hwnet.base.bits import Integers
 from hwnet.kinds.closure.analysis.kernels import by_rows
 from hwnet.kinds.closure.analysis.kernels.covers import find_covers
 from hwnet.kinds.closure.analysis.kernels.frames import (
@@ -26,17 +25,17 @@ from hwnet.kinds.closure.analysis.kernels.primitives import LANES, bit_count, fl
 
 @kernel
 def descend(
-    stack: Any,
+    stack: Integers,
     top: int,
-    scratch_array: Any,
-    keys: Any,
+    scratch_array: Integers,
+    keys: Integers,
     min_support: int,
     bottom_fingerprint: int,
     most_work: int,
-    intents: Any,
-    fingerprints: Any,
-    degrees: Any,
-    covers: Any,
+    intents: Integers,
+    fingerprints: Integers,
+    degrees: Integers,
+    covers: Integers,
 ) -> tuple[int, int, int]:
     """Walks on from the frame at `top` until the work is done or one of the arrays is full.
 

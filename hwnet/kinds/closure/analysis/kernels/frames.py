@@ -5,11 +5,10 @@ cells, a line for every 64 objects. Lists and lines are padded to whole vectors 
 with zeros. `words` is the length of an intent.
 """
 
-from typing import Any
-
 from hwnet.kinds.closure.analysis.kernels.primitives import (
     LANES,
     Pointer,
+    Vector,
     bit_count,
     counting_from,
     equal,
@@ -127,7 +126,7 @@ def project(
 
 
 @helper
-def _copy_kept(source: Pointer, mask: Any, columns: int, kept: Pointer, target: Pointer) -> None:
+def _copy_kept(source: Pointer, mask: Vector, columns: int, kept: Pointer, target: Pointer) -> None:
     """`kept` has a word of flags for each vector of columns."""
     for start in range(0, columns, LANES):
         store_chosen(intersection(load(source, start), mask), kept[start >> 3], target)

@@ -7,8 +7,7 @@ passes such a slot, so a lookup cannot stop at the wrong one. After a failure th
 again with other keys.
 """
 
-from typing import Any
-
+from hwnet.base.bits import Integers
 from hwnet.kinds.closure.analysis.kernels.primitives import (
     LANES,
     Pointer,
@@ -48,7 +47,7 @@ def _matches(slots: Pointer, bucket: int, fingerprint: int) -> int:
 
 
 @kernel
-def enter(table: Any, fingerprint_array: Any, first_number: int) -> bool:
+def enter(table: Integers, fingerprint_array: Integers, first_number: int) -> bool:
     """Enters consecutive concepts. False if two fingerprints cannot be told apart."""
     slots, fingerprints, count = flat(table), flat(fingerprint_array), len(fingerprint_array)
     for index in range(count):
@@ -68,7 +67,13 @@ def enter(table: Any, fingerprint_array: Any, first_number: int) -> bool:
 
 
 @kernel
-def link(table: Any, cover_array: Any, degrees: Any, first_number: int, edge_array: Any) -> None:
+def link(
+    table: Integers,
+    cover_array: Integers,
+    degrees: Integers,
+    first_number: int,
+    edge_array: Integers,
+) -> None:
     """Writes the edges of consecutive concepts, given the fingerprints of their covers."""
     slots, covers, edges = flat(table), flat(cover_array), flat(edge_array)
     count = len(cover_array)

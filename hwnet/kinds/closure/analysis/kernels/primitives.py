@@ -14,10 +14,13 @@ import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.typing import Signature
 from numba.extending import intrinsic, models, register_model
 
 Compiled = Callable[..., Any]
 Pointer = Any
+Vector = Any
 _Function = TypeVar("_Function", bound=Compiled)
 
 LANES = 8
@@ -59,7 +62,7 @@ _vector = _VectorType("vector")
 register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR_IR))
 
 
-def _instruction(signature: Any, emit: Callable[..., Any]) -> Compiled:
+def _instruction(signature: Signature, emit: Callable[..., ir.Value]) -> Compiled:
     """A function for kernels, whose code is what `emit(builder, *arguments)` builds."""
     typed = signature, lambda _, builder, __, arguments: emit(builder, *arguments)
     typers = [lambda _, a: typed, lambda _, a, b: typed, lambda _, a, b, c: typed]
@@ -67,13 +70,15 @@ def _instruction(signature: Any, emit: Callable[..., Any]) -> Compiled:
     return function
 
 
-def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+def _call(builder: ir.IRBuilder, name: str, result: ir.Type, *arguments: ir.Value) -> ir.Value:
     signature = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
-def _type_flat(_: Any, array: Any) -> Any:
-    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+def _type_flat(_: object, array: types.Type) -> object:
+    def emit(
+        context: BaseContext, builder: ir.IRBuilder, _: object, arguments: list[ir.Value]
+    ) -> ir.Value:
         return context.make_array(array)(context, builder, arguments[0]).data
 
     return (types.CPointer(array.dtype)(array), emit) if array.layout == "C" else None
@@ -85,7 +90,7 @@ flat: Compiled = intrinsic(_type_flat)
 offset = _instruction(_pointer(_pointer, _word), lambda b, pointer, count: b.gep(pointer, [count]))
 
 
-def _prefetch(builder: Any, pointer: Any) -> Any:
+def _prefetch(builder: ir.IRBuilder, pointer: ir.Value) -> ir.Value:
     for_reading, keep_close, as_data = map(cgutils.int32_t, (0, 3, 1))
     address = builder.bitcast(pointer, cgutils.voidptr_t)
     _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, for_reading, keep_close, as_data)
@@ -102,7 +107,7 @@ bit_count = _instruction(_word(_word), lambda b, word: b.ctpop(word))
 shift_down = _instruction(_word(_word, _word), lambda b, word, count: b.lshr(word, count))
 
 
-def _squeeze_by_shifts(builder: Any, word: Any, mask: Any) -> Any:
+def _squeeze_by_shifts(builder: ir.IRBuilder, word: ir.Value, mask: ir.Value) -> ir.Value:
     """Six rounds of shifts. All that depends on the mask alone gets hoisted out of loops."""
     steps = [_WORD_IR(1 << power) for power in range(6)]
     word = builder.and_(word, mask)
@@ -119,8 +124,10 @@ def _squeeze_by_shifts(builder: Any, word: Any, mask: Any) -> Any:
     return word
 
 
-def _type_squeeze(_: Any, word: Any, mask: Any) -> Any:
-    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+def _type_squeeze(_: object, word: types.Type, mask: types.Type) -> object:
+    def emit(
+        context: BaseContext, builder: ir.IRBuilder, _: object, arguments: list[ir.Value]
+    ) -> ir.Value:
         _, processor, features = context.codegen().magic_tuple()
         # AMD's processors before Zen 3 have the instruction, but take hundreds of cycles for it.
         if "+bmi2" in features and processor not in ("bdver4", "znver1", "znver2"):
@@ -134,31 +141,31 @@ squeeze: Compiled = intrinsic(_type_squeeze)
 """The bits of a word that a mask selects, moved together at the low end."""
 
 
-def _load(builder: Any, pointer: Any, index: Any) -> Any:
+def _load(builder: ir.IRBuilder, pointer: ir.Value, index: ir.Value) -> ir.Value:
     address = builder.bitcast(builder.gep(pointer, [index]), _VECTOR_IR.as_pointer())
     return builder.load(address, align=8)
 
 
-def _store(builder: Any, pointer: Any, index: Any, vector: Any) -> Any:
+def _store(builder: ir.IRBuilder, pointer: ir.Value, index: ir.Value, vector: ir.Value) -> ir.Value:
     address = builder.bitcast(builder.gep(pointer, [index]), _VECTOR_IR.as_pointer())
     builder.store(vector, address, align=8)
     return pointer
 
 
-def _spread(builder: Any, word: Any) -> Any:
+def _spread(builder: ir.IRBuilder, word: ir.Value) -> ir.Value:
     first = builder.insert_element(_VECTOR_IR(None), word, cgutils.int32_t(0))
     return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, LANES)(None))
 
 
 def _comparison(relation: str) -> Compiled:
-    def emit(builder: Any, left: Any, right: Any) -> Any:
+    def emit(builder: ir.IRBuilder, left: ir.Value, right: ir.Value) -> ir.Value:
         flags = builder.bitcast(builder.icmp_signed(relation, left, right), ir.IntType(LANES))
         return builder.zext(flags, _WORD_IR)
 
     return _instruction(_word(_vector, _vector), emit)
 
 
-def _lanewise(emit: Callable[[Any, Any, Any], Any]) -> Compiled:
+def _lanewise(emit: Callable[..., ir.Value]) -> Compiled:
     return _instruction(_vector(_vector, _vector), emit)
 
 
@@ -194,7 +201,7 @@ if_zero = _instruction(
 """Lane by lane, the second argument where the first is zero, and elsewhere the third."""
 
 
-def _bits_below(builder: Any, places: Any) -> Any:
+def _bits_below(builder: ir.IRBuilder, places: ir.Value) -> ir.Value:
     zero, most = _VECTOR_IR(None), _VECTOR_IR([63] * LANES)
     shifts = builder.select(builder.icmp_signed("<", places, zero), zero, places)
     below = builder.xor(builder.shl(_ALL_ONES, builder.and_(shifts, most)), _ALL_ONES)
@@ -205,8 +212,12 @@ bits_below = _instruction(_vector(_vector), _bits_below)
 """Lane by lane, the bits of a word below a place, which may lie outside the word."""
 
 
-def _type_store_chosen(_: Any, vector: Any, flags: Any, pointer: Any) -> Any:
-    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+def _type_store_chosen(
+    _: object, vector: types.Type, flags: types.Type, pointer: types.Type
+) -> object:
+    def emit(
+        context: BaseContext, builder: ir.IRBuilder, _: object, arguments: list[ir.Value]
+    ) -> ir.Value:
         vector, flags, pointer = arguments
         if "+avx512f" in context.codegen().magic_tuple()[2]:
             chosen = builder.bitcast(builder.trunc(flags, ir.IntType(LANES)), _FLAGS_IR)
@@ -230,7 +241,9 @@ _HALF_IR = ir.IntType(32)
 _HALVES_IR = ir.VectorType(_HALF_IR, 64)
 
 
-def _store_halves(builder: Any, pointer: Any, index: Any, vector: Any) -> Any:
+def _store_halves(
+    builder: ir.IRBuilder, pointer: ir.Value, index: ir.Value, vector: ir.Value
+) -> ir.Value:
     halves = builder.trunc(vector, ir.VectorType(_HALF_IR, LANES))
     address = builder.bitcast(builder.gep(pointer, [index]), halves.type.as_pointer())
     builder.store(halves, address, align=8)
@@ -241,7 +254,9 @@ store_halves = _instruction(_pointer(_pointer, _word, _vector), _store_halves)
 """Stores the low half of each lane, two to a word."""
 
 
-def _halves_with(builder: Any, pointer: Any, index: Any, word: Any) -> Any:
+def _halves_with(
+    builder: ir.IRBuilder, pointer: ir.Value, index: ir.Value, word: ir.Value
+) -> ir.Value:
     address = builder.bitcast(builder.gep(pointer, [index]), _HALVES_IR.as_pointer())
     first = builder.insert_element(_HALVES_IR(None), builder.trunc(word, _HALF_IR), _HALF_IR(0))
     masks = builder.shuffle_vector(first, first, _HALVES_IR(None))
