@@ -7,7 +7,8 @@ from typing import ParamSpec, TypedDict, TypeVar
 
 from hwnet.base.files import PathLike
 
-_Arguments, _Result = ParamSpec("_Arguments"), TypeVar("_Result")
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 ScaleOption = PathLike | Iterable[PathLike] | Mapping[str, object]
 """`SCALE` for all columns, `COLUMN=SCALE` for one, a `.toml` file, several, or scales by column."""
