@@ -326,6 +326,15 @@ def test_a_workbook_with_both_marks_is_trained_on_and_predicted_by_value(cli, sa
     assert cli("predict", model, book).out == cli("predict", model, plain).out != ""
 
 
+def test_a_stored_number_beside_a_decimal_comma_is_trained_on_as_it_is(cli, saved, tmp_path):
+    rows = [["0,72", "low"], [12.104, "low"], ["950,5", "high"], ["990,5", "high"]]
+    book, model = saved("a.xlsx", workbook(a=[["v", "y"], *rows])), tmp_path / "a.sllp"
+    options = ["--target", "y", "--method", "merge", "--holdout", 0, "-o", model]
+    assert cli("train", book, *options).status == 0
+    assert hwnet.read(model).predict([[12.104], [12104]]) == ["low", "high"]
+    assert cli("predict", model, book).out.split() == [label for _, label in rows]
+
+
 def test_a_workbook_with_sixteen_digits_is_not_trained_on_as_if_they_were_equal(cli, saved):
     rows = [[1234567890123456, "a"], [1234567890123457, "b"]] * 3
     book = saved("a.xlsx", workbook(a=[["v", "y"], *rows]))
