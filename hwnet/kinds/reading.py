@@ -45,7 +45,9 @@ def takes_reading(
     @functools.wraps(function)
     def wrapped(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
         signature.bind(*arguments, **keywords)  # refuses a misspelt keyword
-        return functools.partial(function, **DEFAULTS)(*arguments, **keywords)
+        for name, default in DEFAULTS.items():
+            keywords.setdefault(name, default)
+        return function(*arguments, **keywords)
 
     vars(wrapped)["__signature__"] = signature
     return wrapped
