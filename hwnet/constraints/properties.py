@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
-from typing import assert_never
 
 from hwnet.base.errors import InputError
 from hwnet.base.limits import Limit
@@ -21,6 +20,11 @@ _Terms = Iterable[tuple[int, int]]
 
 def of_program(program: Logic) -> Constraints:
     """A constraint for each property and each assumption, in file order."""
+    if program.has_time:
+        raise InputError(
+            "a repair judges each row by itself, so it takes no `async` and no look back in time",
+            line=next((own.line for own in program.operators.values()), None),
+        )
     for variable in program.inputs:
         if (variable.low, variable.high) != (0, 1):
             raise InputError(
@@ -65,8 +69,7 @@ class _Gates:
             case Within(terms):
                 weighted = [(self.literals[variable.name], factor) for variable, factor in terms]
                 return self._between(weighted, *condition.bounds)
-            case _:
-                assert_never(condition)
+        raise AssertionError(condition)
 
     def _between(self, terms: list[tuple[int, int]], low: int, high: int | None) -> int:
         too_many = -_TRUE if high is None else self.at_least(terms, high + 1)

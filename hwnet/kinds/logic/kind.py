@@ -51,6 +51,8 @@ class ProgramKind(_FunctionKind[Logic]):
         return parse_stored_program(read_normalised(path, "utf-8"), path)
 
     def admit(self, source: Logic, origin: PathLike | None, deadline: Deadline) -> None:
+        if source.has_time:
+            raise InputError("a program that looks back in time cannot be built yet")
         if source.outputs:
             from hwnet.kinds.logic.reasoning.admission import admit_program
 
@@ -59,6 +61,8 @@ class ProgramKind(_FunctionKind[Logic]):
     def compile(self, source: Logic, options: Options) -> Compilation:
         from hwnet.kinds.logic.frontend.program import program_network
 
+        if source.clocked:
+            raise InputError("a program that looks back in time cannot be built yet")
         if not source.outputs:
             raise InputError("there is nothing to build without an output, as in `output valve`")
         return Compilation(program_network(source, _wants_fired(source, options)))
@@ -74,6 +78,8 @@ class ProgramKind(_FunctionKind[Logic]):
     def subject(self, source: Logic) -> Subject:
         from hwnet.kinds.logic.subject import ProgramSubject
 
+        if source.has_time:
+            raise InputError("a program that looks back in time cannot be run or judged yet")
         return ProgramSubject(source)
 
     def describe(self, source: Logic, manifest: Manifest) -> Description:

@@ -197,11 +197,11 @@ class _PropertyPlan(FunctionPlan):
         values = program.model(program.columns([self.describe(query) for query, _ in known]))
         assumed = np.ones(len(known), np.bool_)
         for assumption in program.assumptions:
-            assumed &= holds(assumption.condition, values, len(known))
+            assumed &= holds(assumption.condition, values, len(known), {})
         for place, output in enumerate(program.outputs):
             values[output.name] = np.array([answer >> place & 1 for _, answer in known], np.bool_)
         for claim in program.properties:
-            broken = np.flatnonzero(assumed & ~holds(claim.condition, values, len(known)))
+            broken = np.flatnonzero(assumed & ~holds(claim.condition, values, len(known), {}))
             if len(broken):
                 query, answer = known[broken[0]]
                 fields = self.specification.outputs

@@ -32,7 +32,7 @@ def program_queries(
         conditions = [program.rules[index].condition]
         seen: set[Name | Within] = set()
         for condition in conditions:  # a queue: the nearest rules come first
-            for leaf, _ in leaves(condition):
+            for leaf in leaves(condition):
                 if leaf in seen or len(seen) > _MOST_NEIGHBOURS:
                     continue
                 seen.add(leaf)

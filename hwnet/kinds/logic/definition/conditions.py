@@ -1,12 +1,12 @@
 """The conditions of a program as plain data, and what they mean."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import assert_never
 
 import numpy as np
 
-from hwnet.base.bits import Booleans
+from hwnet.base.bits import Booleans, Integers
 from hwnet.base.variable import Column, Variable
 
 
@@ -58,21 +58,90 @@ class Count:
     high: int | None = None
 
 
-Condition = Name | Within | Not | Count
+@dataclass(frozen=True)
+class Was:
+    """It remembers whether the operand held at the step before."""
+
+    operand: "Condition"
 
 
-def holds(condition: Condition, values: Mapping[str, Column], count: int) -> Booleans:
-    """The condition's truth for each of `count` queries."""
+@dataclass(frozen=True)
+class Rise:
+    """It remembers whether the operand failed at the step before. `fall A` is `rise not A`."""
+
+    operand: "Condition"
+
+
+@dataclass(frozen=True)
+class OnDelay:
+    """`operand for steps`. It remembers for how many steps in a row the operand has held."""
+
+    operand: "Condition"
+    steps: int
+
+
+@dataclass(frozen=True)
+class OffDelay:
+    """`operand within steps`. It remembers how many steps ago the operand held, or 0 for never."""
+
+    operand: "Condition"
+    steps: int
+
+
+@dataclass(frozen=True)
+class Since:
+    """`operand since start`. It remembers whether it held itself."""
+
+    operand: "Condition"
+    start: "Condition"
+
+
+@dataclass(frozen=True)
+class Tally:
+    """`low ≤ count(operand, reset) ≤ high`, where None is an open end. It remembers the count."""
+
+    operand: "Condition"
+    reset: "Condition"
+    low: int
+    high: int | None
+
+
+Temporal = Was | Rise | OnDelay | OffDelay | Since | Tally
+Condition = Name | Within | Not | Count | Temporal
+
+State = Mapping[Temporal, Integers]
+"""What each operator remembers of the earlier steps, for a batch of traces. All start at 0."""
+
+
+def holds(condition: Condition, values: Mapping[str, Column], count: int, state: State) -> Booleans:
+    """The condition's truth for each of `count` queries, or at one step of as many traces."""
+
+    def now(operand: Condition) -> Booleans:
+        return holds(operand, values, count, state)
+
     match condition:
         case Name(name):
             return values[name].astype(np.bool_)
         case Not(operand):
-            return ~holds(operand, values, count)
+            return ~now(operand)
         case Count(operands, low, high):
             votes = np.zeros(count, np.int64)
             for operand in operands:
-                votes += holds(operand, values, count)
+                votes += now(operand)
             return _between(votes, low, len(operands) if high is None else high)
+        case Was():
+            return state[condition] > 0
+        case Rise(operand):
+            return now(operand) & (state[condition] > 0)
+        case OnDelay(operand, steps):
+            return now(operand) & (state[condition] >= steps)
+        case OffDelay(operand, steps):
+            return now(operand) | _between(state[condition], 1, steps)
+        case Since(operand, start):
+            return now(start) | now(operand) & (state[condition] > 0)
+        case Tally(_, _, low, high):
+            counted = remembered(condition, values, count, state)
+            return counted >= low if high is None else _between(counted, low, high)
         case Within(terms):
             # Python's integers take over where a partial sum could leave int64.
             size = sum(abs(factor) << variable.width for variable, factor in terms)
@@ -88,21 +157,83 @@ def _between(numbers: Column, low: int, high: int) -> Booleans:
     return np.asarray((numbers >= low) & (numbers <= high), np.bool_)
 
 
-def leaves(condition: Condition, monotone: bool = True) -> Iterator[tuple[Name | Within, bool]]:
-    """Each name and comparison, and whether no `not`, `atmost` or `exactly` stands above it."""
-    if isinstance(condition, Not):
-        yield from leaves(condition.operand, False)
-    elif isinstance(condition, Count):
-        for operand in condition.operands:
-            yield from leaves(operand, monotone and condition.high is None)
-    else:
-        yield condition, monotone
+def remembered(
+    operator: Temporal, values: Mapping[str, Column], count: int, state: State
+) -> Integers:
+    """The operator's state at the next step. No counter stops or wraps."""
+
+    def now(operand: Condition) -> Booleans:
+        return holds(operand, values, count, state)
+
+    before = state[operator]
+    match operator:
+        case Was(operand):
+            return now(operand).astype(np.int64)
+        case Rise(operand):
+            return (~now(operand)).astype(np.int64)
+        case OnDelay(operand):
+            return np.where(now(operand), before + 1, 0)
+        case OffDelay(operand):
+            return np.where(now(operand), 1, before + (before > 0))
+        case Since():
+            return now(operator).astype(np.int64)
+        case Tally(operand, reset):
+            return np.where(now(reset), 0, before + now(operand))
+        case _:
+            assert_never(operator)
+
+
+def horizon(operator: Temporal) -> int:
+    """The greatest state that it must tell from those below. All above it act as one of those."""
+    match operator:
+        case OnDelay(_, steps) | OffDelay(_, steps):
+            return steps
+        case Tally(_, _, low, high):
+            return low if high is None else high + 1
+    return 1
+
+
+def operands_of(condition: Condition) -> tuple[Condition, ...]:
+    match condition:
+        case Name() | Within():
+            return ()
+        case Count(operands):
+            return operands
+        case Since(first, second) | Tally(first, second):
+            return first, second
+    return (condition.operand,)
+
+
+def temporal_operators(conditions: Iterable[Condition]) -> Iterator[Temporal]:
+    """Each comes after those within it. Equal ones come as often as they are written."""
+    for condition in conditions:
+        yield from temporal_operators(operands_of(condition))
+        if isinstance(condition, Temporal):
+            yield condition
+
+
+def leaves(condition: Condition) -> Iterator[Name | Within]:
+    """Each name and comparison."""
+    if isinstance(condition, Name | Within):
+        yield condition
+    for operand in operands_of(condition):
+        yield from leaves(operand)
+
+
+def present_names(condition: Condition, plain: bool = True) -> Iterator[tuple[str, bool]]:
+    """Each `Name` that no `was` stands above, and whether only `and`, `or` and `atleast` do."""
+    if isinstance(condition, Name):
+        yield condition.name, plain
+    elif not isinstance(condition, Was):
+        plain = plain and isinstance(condition, Count) and condition.high is None
+        for operand in operands_of(condition):
+            yield from present_names(operand, plain)
 
 
 def names_in(condition: Condition) -> list[str]:
-    """The inputs, outputs and inner names that it reads, each once."""
+    """The inputs, outputs and inner names that it reads at any step, each once."""
     found: dict[str, None] = {}
-    for leaf, _ in leaves(condition):
+    for leaf in leaves(condition):
         names = [leaf.name] if isinstance(leaf, Name) else [v.name for v, _ in leaf.terms]
         found |= dict.fromkeys(names)
     return list(found)

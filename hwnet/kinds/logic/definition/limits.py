@@ -11,6 +11,8 @@ FACTOR_BITS = Limit(64, "bits in a factor")
 NUMBER_BITS = Limit(128, "bits in a number")
 LOOP_NAMES = Limit(256, "names in one loop of rules")
 UNROLLED_OPERANDS = Limit(1_000_000, "operands of the loops, once unrolled,")
+STATE_BITS = Limit(4096, "bits of state")
+COUNTER_BITS = Limit(48, "bits in a timer or a count")
 # Runtimes take minutes to load an ONNX graph of many more layers.
 DEPTH = Limit(300, "levels of rules and operators in a row")
 

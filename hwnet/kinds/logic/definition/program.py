@@ -3,16 +3,40 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from hwnet.base.bits import Booleans
 from hwnet.base.variable import Column, Values, Variable, spell
-from hwnet.kinds.logic.definition.conditions import Condition, Count, Not, holds, names_in
+from hwnet.kinds.logic.definition.conditions import (
+    Condition,
+    Count,
+    Not,
+    State,
+    Temporal,
+    holds,
+    names_in,
+    remembered,
+    temporal_operators,
+)
 from hwnet.kinds.logic.definition.function import Columns, LogicFunction
 from hwnet.kinds.logic.definition.statements import Statement, names_read
 from hwnet.kinds.logic.definition.strata import Stratum, stratify
+
+
+class Truths(NamedTuple):
+    """At one step, a column for each name, and traces × statements for each kind of statement.
+
+    For whole traces, each has the steps as a further first axis.
+    """
+
+    values: dict[str, Column]
+    fired: Booleans
+    properties: Booleans
+    assumptions: Booleans
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,6 +52,12 @@ class Logic(LogicFunction):
         In the order of their declaration, each with `name`, `width` and `signed`.
     rules, properties, assumptions : tuple
         In file order, each with `name`, `line` and `text`.
+    clocked : bool
+        Whether a rule looks back in time, or an input is `async`.
+    tick : Fraction or None
+        The seconds that a step takes.
+    asynchronous : tuple of str
+        The names of the `async` inputs.
 
     Examples
     --------
@@ -42,6 +72,8 @@ class Logic(LogicFunction):
     properties: tuple[Statement, ...]
     assumptions: tuple[Statement, ...]
     text: str
+    tick: Fraction | None = None
+    asynchronous: tuple[str, ...] = ()
     strata: list[Stratum] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -53,8 +85,33 @@ class Logic(LogicFunction):
 
     @property
     def unread_inputs(self) -> list[Variable]:
-        read = names_read((*self.rules, *self.properties, *self.assumptions))
+        read = names_read(self.statements)
         return [variable for variable in self.inputs if variable.name not in read]
+
+    @property
+    def statements(self) -> tuple[Statement, ...]:
+        return *self.rules, *self.properties, *self.assumptions
+
+    @cached_property
+    def operators(self) -> dict[Temporal, Statement]:
+        """Each that looks back, after those within it, with the first statement that has it.
+
+        Those of the rules come first.
+        """
+        found: dict[Temporal, Statement] = {}
+        for statement in self.statements:
+            for operator in temporal_operators([statement.condition]):
+                found.setdefault(operator, statement)
+        return found
+
+    @cached_property
+    def clocked(self) -> bool:
+        return bool(self.asynchronous) or any(own.conclusions for own in self.operators.values())
+
+    @property
+    def has_time(self) -> bool:
+        """Whether it is judged on traces. Properties that look back give the core no clock."""
+        return self.clocked or bool(self.operators)
 
     @cached_property
     def rules_for(self) -> dict[str, list[Statement]]:
@@ -74,15 +131,41 @@ class Logic(LogicFunction):
                 needed |= new
         return needed
 
-    def model(self, inputs: Columns) -> dict[str, Column]:
-        """The values of the inputs, the inner names and the outputs."""
+    def start(self, count: int) -> State:
+        """The state of so many traces before step 0."""
+        return {operator: np.zeros(count, np.int64) for operator in self.operators}
+
+    def step(self, inputs: Columns, state: State) -> tuple[Truths, State]:
+        """One step of a batch of traces, and the state after it.
+
+        An `async` input has the value that leaves its synchroniser.
+        """
+        values, count = self.model(inputs, state), self._count(inputs)
+        kinds = self.rules, self.properties, self.assumptions
+        truths = Truths(values, *(self._truth(kind, values, state) for kind in kinds))
+        return truths, {each: remembered(each, values, count, state) for each in self.operators}
+
+    def replay(self, inputs: Columns) -> Truths:
+        """Whole traces from step 0. Each input is steps × traces, with at least one step."""
+        length, count = inputs[self.inputs[0].name].shape
+        state, steps = self.start(count), []
+        for index in range(length):
+            truths, state = self.step({name: rows[index] for name, rows in inputs.items()}, state)
+            steps.append(truths)
+        values, *kinds = zip(*steps, strict=True)
+        stacked = {name: np.stack([each[name] for each in values]) for name in values[0]}
+        return Truths(stacked, *map(np.stack, kinds))
+
+    def model(self, inputs: Columns, state: State | None = None) -> dict[str, Column]:
+        """The values of the inputs, the inner names and the outputs; without a state, at step 0."""
         values, count = dict(inputs), self._count(inputs)
+        state = state or self.start(count)
         for stratum in self.strata:
             values |= {name: np.zeros(count, np.bool_) for name in stratum.names}
             for _ in stratum.names:
                 before = [values[name] for name in stratum.names]
                 for rule in (self.rules[index] for index in stratum.rules):
-                    fires = holds(rule.condition, values, count)
+                    fires = holds(rule.condition, values, count, state)
                     for name in set(rule.conclusions).intersection(stratum.names):
                         values[name] = values[name] | fires
                 if np.array_equal(before, [values[name] for name in stratum.names]):
@@ -98,8 +181,11 @@ class Logic(LogicFunction):
 
     def truth(self, statements: Iterable[Statement], inputs: Columns) -> Booleans:
         """Queries × statements: whether the condition of each holds."""
-        values, count = self.model(inputs), self._count(inputs)
-        rows = [holds(statement.condition, values, count) for statement in statements]
+        return self._truth(statements, self.model(inputs), self.start(self._count(inputs)))
+
+    def _truth(self, statements: Iterable[Statement], values: Columns, state: State) -> Booleans:
+        count = self._count(values)
+        rows = [holds(statement.condition, values, count, state) for statement in statements]
         return np.array(rows, np.bool_).reshape(len(rows), count).T
 
     def explain(self, query: Values) -> list[str]:
@@ -113,7 +199,7 @@ class Logic(LogicFunction):
                 + ("this fires:" if value else "no rule for it fires:")
             )
             for rule in self.rules_for[name]:
-                if holds(rule.condition, values, 1)[0] == value:
+                if holds(rule.condition, values, 1, {})[0] == value:
                     cited = dict.fromkeys(_deciding_names(rule.condition, values))
                     lines.append(f"  {rule}")
                     if cited:
@@ -138,7 +224,7 @@ def _deciding_names(condition: Condition, values: Columns) -> Iterator[str]:
     if isinstance(condition, Not):
         yield from _deciding_names(condition.operand, values)
     elif isinstance(condition, Count):
-        truths = [bool(holds(operand, values, 1)[0]) for operand in condition.operands]
+        truths = [bool(holds(operand, values, 1, {})[0]) for operand in condition.operands]
         enough = sum(truths) >= condition.low
         for operand, truth in zip(condition.operands, truths, strict=True):
             if condition.high is not None or truth == enough:

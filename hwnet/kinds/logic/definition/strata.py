@@ -7,11 +7,12 @@ from typing import NamedTuple
 from hwnet.base.errors import InputError
 from hwnet.base.variable import spell
 from hwnet.kinds.logic.definition import limits
-from hwnet.kinds.logic.definition.conditions import Name, leaves
+from hwnet.kinds.logic.definition.conditions import Was, leaves, present_names, temporal_operators
 from hwnet.kinds.logic.definition.statements import Statement
 
 Reads = Mapping[str, Mapping[str, bool]]
-"""For each concluded name, the concluded names that its rules read, and whether monotonically."""
+"""For each concluded name, the concluded names that its rules read at the same step, and whether
+only through `and`, `or` and `atleast`."""
 
 
 class Stratum(NamedTuple):
@@ -25,8 +26,15 @@ class Stratum(NamedTuple):
     rules: tuple[int, ...]
 
 
+class LoopError(InputError):
+    """A loop that no `recursive` can give a meaning, with one of its rules and all its names."""
+
+    rule: Statement
+    names: set[str]
+
+
 def stratify(rules: Sequence[Statement]) -> list[Stratum]:
-    """Each stratum comes after all that it reads. A loop through a negation is an error."""
+    """Each stratum comes after all that it reads. Only `was` reads ahead of that order."""
     rules_for = defaultdict(list)
     for index, rule in enumerate(rules):
         for name in rule.conclusions:
@@ -55,9 +63,7 @@ def stratify(rules: Sequence[Statement]) -> list[Stratum]:
 
 
 def _concluded_names(rule: Statement, reads: Reads) -> Iterator[tuple[str, bool]]:
-    for leaf, monotone in leaves(rule.condition):
-        if isinstance(leaf, Name) and leaf.name in reads:
-            yield leaf.name, monotone
+    return (read for read in present_names(rule.condition) if read[0] in reads)
 
 
 def _components(reads: Reads) -> Iterator[list[str]]:
@@ -102,9 +108,10 @@ def _negative_loop(rule: Statement, negated: str, members: set[str], reads: Read
     while loop[-1] != negated:
         loop.append(leads_to[loop[-1]])
     path = " -> ".join(map(spell, loop if len(loop) < 20 else [*loop[:9], "…", *loop[-9:]]))
-    return InputError(
-        f"a loop through `not`, `atmost` or `exactly` has no meaning: "
-        f"not {spell(negated)} -> {path}",
-        line=rule.line,
-        column=rule.column,
-    )
+    if all(isinstance(operator, Was) for operator in temporal_operators([rule.condition])):
+        cause = f"a loop through `not`, `atmost` or `exactly` has no meaning: not {spell(negated)}"
+    else:
+        cause = f"only `was` breaks a loop, and this one has none: {spell(negated)}"
+    error = LoopError(f"{cause} -> {path}", line=rule.line, column=rule.column)
+    error.rule, error.names = rule, members
+    return error

@@ -1,14 +1,14 @@
 """Refusing a program that has a meaning, but hardly the one that its author had in mind."""
 
 from bisect import bisect
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import gcd
 
 from hwnet.base.errors import InputError, did_you_mean
 from hwnet.base.variable import Variable, spell
-from hwnet.kinds.logic.definition.conditions import names_in
+from hwnet.kinds.logic.definition.conditions import present_names
 from hwnet.kinds.logic.definition.program import Logic
-from hwnet.kinds.logic.definition.statements import names_read
+from hwnet.kinds.logic.definition.statements import Statement, names_read
 from hwnet.kinds.logic.formats.conditions import Comparison
 from hwnet.kinds.logic.formats.syntax import Node, error, place, text_of
 
@@ -52,8 +52,9 @@ def _last_typed(variables: Sequence[Variable]) -> dict[Variable, Variable]:
 
 def idle_comparisons(program: Logic, comparisons: Sequence[Comparison]) -> list[tuple[Node, str]]:
     """Of those that the inputs' types decide, the harmless ones. Any other is refused."""
-    statements = (*program.rules, *program.properties, *program.assumptions)
-    starts = sorted((statement.line, bool(statement.conclusions)) for statement in statements)
+    starts = sorted(
+        (statement.line, bool(statement.conclusions)) for statement in program.statements
+    )
     idle = []
     for node, within, negated in comparisons:
         (low, high), (least, most) = within.bounds, within.reach
@@ -76,7 +77,9 @@ def idle_comparisons(program: Logic, comparisons: Sequence[Comparison]) -> list[
     return idle
 
 
-def refuse_undeclared_loops(program: Logic, recursive: Mapping[str, Node]) -> None:
+def refuse_undeclared_loops(
+    program: Logic, recursive: Mapping[str, Node], with_was: Callable[[Statement, set[str]], str]
+) -> None:
     for name, token in recursive.items():
         if name not in program.rules_for:
             raise error(f"no rule concludes {name!r}{did_you_mean(name, program.rules_for)}", token)
@@ -84,12 +87,12 @@ def refuse_undeclared_loops(program: Logic, recursive: Mapping[str, Node]) -> No
         if missing := [spell(name) for name in names if name not in recursive]:
             members = set(names)
             for rule in (program.rules[index] for index in indices):
-                if read := [name for name in names_in(rule.condition) if name in members]:
+                if read := [name for name, _ in present_names(rule.condition) if name in members]:
                     raise InputError(
-                        f"{spell(read[0])} depends on itself, but a program has no memory, so this "
-                        "is no latch; feed its earlier value back through a register and an input, "
-                        f"or declare `recursive {', '.join(missing)}` if a name of the loop is to "
-                        "be true only for a reason outside it",
+                        f"{spell(read[0])} depends on itself within one step, which is no latch; "
+                        f"to read the step before, write `{with_was(rule, members)}`; or declare "
+                        f"`recursive {', '.join(missing)}` if a name of the loop is to be true "
+                        "only for a reason outside it",
                         line=rule.line,
                         column=rule.column,
                     )

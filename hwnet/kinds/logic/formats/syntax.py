@@ -1,10 +1,10 @@
 """From a program's text to its syntax tree, or to an error that says what was expected."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from functools import cache
-from itertools import chain, pairwise
+from itertools import pairwise
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 from lark.lark import PostLex
@@ -14,31 +14,39 @@ from hwnet.base.limits import Limit
 from hwnet.base.names import excerpt
 from hwnet.base.variable import KEYWORDS
 from hwnet.kinds.logic.definition import limits
+from hwnet.kinds.logic.formats.durations import UNITS
 
 Node = Tree[Token] | Token
 
 # Conditions and sums share their brackets, so one ladder parses both. `Scope` tells them apart.
 _GRAMMAR = r"""
 start: (statement? _NEWLINE)*
-?statement: inputs | outputs | recursive | labelled | line
+?statement: inputs | outputs | recursive | tick | constants | labelled | line
 inputs: "input" declared ("," declared)*
 outputs: "output" declared ("," declared)*
 recursive: _RECURSIVE _name ("," _name)*
-declared: _name (":" NAME)?
+tick: _TICK NUMBER
+constants: _CONST constant ("," constant)*
+constant: _name "=" sum
+declared: _name (":" NAME NAME?)?
 labelled: _name ":" line
 ?line: rule | claim
-rule: any "->" _name ("," _name)*
-claim: (NEVER | ALWAYS | ASSUME) any
+rule: implication "->" _name ("," _name)*
+claim: (NEVER | ALWAYS | ASSUME) implication
 
+?implication: timed (_IMPLIES timed)*
+?timed: any (INFIX any)*
 ?any: all ("or" all)*
 ?all: negation ("and" negation)*
-?negation: NOT negation -> inverse | comparison
+?negation: NOT negation -> inverse | PREFIX negation -> past | comparison
 ?comparison: sum | sum RELATION sum | sum "in" sum ".." sum -> interval
 ?sum: product ((PLUS | MINUS) product)*
 ?product: factor ("*" factor)*
 ?factor: (PLUS | MINUS) factor -> signed | NUMBER | TRUE | FALSE | _name | bracket | vote
-bracket: "(" any ")"
-vote: (ATLEAST | ATMOST | EXACTLY) "(" any ("," any)+ ")"
+    | tally
+bracket: "(" implication ")"
+vote: (ATLEAST | ATMOST | EXACTLY) "(" implication ("," implication)+ ")"
+tally: COUNT "(" implication ("," implication)* ")"
 _name: NAME | QUOTED
 
 NEVER: "never"
@@ -57,15 +65,21 @@ NAME: /[^\W\d]\w*/
 QUOTED: /"(?:[^"\\\n]|\\.)*"/
 NUMBER: /\d\w*(?:\.\d\w*)*/
 _NEWLINE: /\n/
-%declare _RECURSIVE
+%declare _RECURSIVE _TICK _CONST _IMPLIES INFIX PREFIX COUNT
 %ignore /[^\S\n]+|#[^\n]*/
 """
 
 NAMES = ("NAME", "QUOTED")
 
 _QUOTED_OR_BLANK = re.compile(r'("(?:[^"\\\n]|\\.)*")|(?:\s|#[^\n]*)+')
-_GO_ON_AFTER = {",", "->", "and", "or"}
-_GO_ON_BEFORE = {"->", "and", "or"}
+_GO_ON = {"->", "and", "or"}
+
+# These are words of the language only where no name could stand, so they remain free as names.
+_OPENING = {"recursive": "_RECURSIVE", "const": "_CONST"}
+_PREFIXES = ("was", "rise", "fall")
+_INFIXES = {"for": "INFIX", "within": "INFIX", "since": "INFIX", "implies": "_IMPLIES"}
+_ATOMS = {*NAMES, "NUMBER", "TRUE", "FALSE"}
+_OPERAND_STARTS = {*_ATOMS, "LPAR", "NOT", "ATLEAST", "ATMOST", "EXACTLY"}
 
 _MEANT = {
     "&": "write `and`",
@@ -91,30 +105,35 @@ _EXPECTED = {
     "RPAR": "`)`",
     "LPAR": "`(`",
     "COMMA": "`,`",
+    "EQUAL": "`=`",
     "_NEWLINE": "the end of the line",
 }
 
 
 class _Statements(PostLex):
-    """Keeps the line ends that end a statement, and refuses what is past a limit as it comes."""
+    """Keeps the line ends that end a statement, and tells the contextual words from names."""
 
     def process(self, stream: Iterator[Token]) -> Iterator[Token]:
         brackets: list[Token] = []
         last = line_end = None
         statements = 0
-        for token, following in pairwise(chain(stream, [Token("_NEWLINE", "")])):
+        for token, *ahead in _with_next_two(stream):
             if token.type == "_NEWLINE":
                 line_end = line_end or token
                 continue
-            goes_on = brackets or last in _GO_ON_AFTER or token in _GO_ON_BEFORE
+            goes_on = (
+                brackets
+                or token in _GO_ON
+                or (token in _INFIXES and _is_operand(ahead))
+                or (last and (last in {",", *_GO_ON} or last.type in _INFIXES.values()))
+            )
             if line_end and not goes_on:
                 statements += 1
                 check(limits.STATEMENTS, statements, token)
                 yield line_end
-            # Only at the start of a statement, and before a name, is it a word of the language.
-            is_first = last is None or (line_end and not goes_on)
-            if token == "recursive" and is_first and following.type in NAMES:
-                token = token.update(type="_RECURSIVE")
+                last = None
+            if token.type == "NAME":
+                token = token.update(type=_role(token, last, ahead))
             last, line_end = token, None
             if token == "(":
                 brackets.append(token)
@@ -128,6 +147,41 @@ class _Statements(PostLex):
             raise error("this bracket is never closed", brackets[-1])
         if line_end:
             yield line_end
+
+
+def _with_next_two(stream: Iterator[Token]) -> Iterator[Sequence[Token]]:
+    """A number and the unit after it are one token, whether or not a space parts them."""
+    window: list[Token] = []
+    for token in stream:
+        if token in UNITS and window and window[-1].type == "NUMBER":
+            window[-1] = window[-1].update(value=window[-1] + token)
+            window[-1].end_pos = token.end_pos
+            continue
+        if len(window) == 3:
+            yield window
+            window = window[1:]
+        window.append(token)
+    for start in range(len(window)):
+        yield [*window[start:], Token("_NEWLINE", ""), Token("_NEWLINE", "")][:3]
+
+
+def _role(word: Token, last: Token | None, ahead: Sequence[Token]) -> str:
+    """`last` is None at the start of a statement."""
+    if last is None and word in _OPENING and ahead[0].type in NAMES and _is_operand(ahead):
+        return _OPENING[word]
+    if last is None and word == "tick" and ahead[0].type == "NUMBER":
+        return "_TICK"
+    if last and last.type in {*_ATOMS, "RPAR"}:
+        return _INFIXES.get(word, "NAME")
+    if word in _PREFIXES and _is_operand(ahead):
+        return "PREFIX"
+    return "COUNT" if word == "count" and ahead[0] == "(" else "NAME"
+
+
+def _is_operand(ahead: Sequence[Token]) -> bool:
+    """In `rise for 3`, `rise` is a name and `for` is none."""
+    first, second = (token.type in _OPERAND_STARTS for token in ahead)
+    return first and not (ahead[0] in _INFIXES and second)
 
 
 def syntax_tree(text: str) -> Tree[Token]:
@@ -157,13 +211,19 @@ def _unexpected(fault: UnexpectedToken, text: str) -> InputError:
         if token == "false" and before.endswith("->"):
             return error("a rule cannot conclude false; state `never CONDITION` instead", token)
         return error(f'{found} is a keyword; as a name it goes in quotes: "{token}"', token)
+    if token == "=":
+        return error(f"unexpected '=': {_MEANT['=']}", token)
+    if re.search(r"(^input|,)\s*async$", before):
+        return error(f"`async` is a type, so it follows the name: `{token}: async`", token)
     if token.type == "RELATION" and "AND" in accepted:
         return error("comparisons do not chain; write `x in LO..HI`, or join two by `and`", token)
 
     arrow, dots = (_terminal(spelling) in accepted for spelling in ("->", ".."))
-    if "NUMBER" in accepted:
+    if last_word := re.search(r"\b(for|within)$", before) if "NUMBER" in accepted else None:
+        wanted = f"a number of steps or a duration, as in `{last_word[0]} 500ms`"
+    elif "NUMBER" in accepted:
         wanted = "a name, a number or `(`"
-    elif "NAME" in accepted:
+    elif "NAME" in accepted and "_NEWLINE" not in accepted:
         wanted = "a type, such as u8" if before.endswith(":") else "a name"
     else:
         fitting = {"and": "AND" in accepted, "or": "AND" in accepted, "->": arrow, "..": dots}
@@ -172,11 +232,12 @@ def _unexpected(fault: UnexpectedToken, text: str) -> InputError:
         wanted = " or ".join(filter(None, [", ".join(options[:-1]), *options[-1:]]))
     # The fault is often a misspelt keyword, which was read as a name.
     words = [token.value, *re.findall(r"\w+$", before[-40:])] if "AND" in accepted else []
+    known = {*KEYWORDS, *_OPENING, *_PREFIXES, *_INFIXES, "tick", "count"}
     meant = [
         keyword
         for word in words
-        if word not in KEYWORDS
-        for keyword in get_close_matches(word.lower(), KEYWORDS, n=1, cutoff=0.8)
+        if word not in known
+        for keyword in get_close_matches(word.lower(), known, n=1, cutoff=0.8)
     ]
     hint = f"; did you mean {meant[0]!r}?" if meant else ""
     return error(f"expected {wanted}, not {found}{hint}", token)
@@ -191,10 +252,11 @@ def place(node: Node) -> tuple[int, int]:
     return start.line or 1, start.column or 1
 
 
-def text_of(node: Node, text: str) -> str:
+def text_of(node: Node, text: str, with_was: Sequence[Token] = ()) -> str:
     """Its part of the program's text, on one line and without comments."""
     assert isinstance(node, Tree)
-    part = text[node.meta.start_pos : node.meta.end_pos]
+    cuts = [node.meta.start_pos, *(token.start_pos for token in with_was), node.meta.end_pos]
+    part = "was ".join(text[start:end] for start, end in pairwise(cuts))
     return _QUOTED_OR_BLANK.sub(lambda match: match[1] or " ", part)
 
 
