@@ -11,7 +11,7 @@ from hwnet.base.limits import checked_time_limit
 from hwnet.base.names import located
 from hwnet.kinds.reading import Reading, takes_reading
 from hwnet.kinds.registry import kind_of
-from hwnet.reasoning.difference import compare
+from hwnet.reasoning.difference import compare, compare_all
 from hwnet.reasoning.results import Answer, Answers, Comparison, Findings
 from hwnet.reasoning.subject import Subject
 from hwnet.reasoning.words import query_of
@@ -134,6 +134,7 @@ def diff(
     *,
     ignore: Iterable[str] = (),
     by_name: bool = False,
+    all: bool = False,
     time_limit: float = 600,
     **reading: Unpack[Reading],
 ) -> Comparison:
@@ -147,6 +148,8 @@ def diff(
         Outputs to leave out, such as a table's `rule`.
     by_name : bool
         Let fields stand at other places in a core's ports, and classes have other numbers.
+    all : bool
+        Of two decision tables, list every change of decision.
     time_limit : float
         After so many seconds the verdict is "unknown".
     encoding, scale, sheet, pairs, drop_non_horn, part_of, first_match
@@ -167,7 +170,8 @@ def diff(
     """
     deadline = Deadline.after(checked_time_limit(time_limit))
     ignored = [ignore] if isinstance(ignore, str) else list(ignore)
-    return compare(_subject(old, reading), _subject(new, reading), ignored, by_name, deadline)
+    subjects = _subject(old, reading), _subject(new, reading)
+    return (compare_all if all else compare)(*subjects, ignored, by_name, deadline)
 
 
 def _subject(given: object, reading: Reading) -> Subject:

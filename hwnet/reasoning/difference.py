@@ -1,6 +1,7 @@
 """How two sources of one kind differ."""
 
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 
 from hwnet.base.errors import InputError, did_you_mean
 from hwnet.reasoning.results import Comparison
@@ -54,6 +55,20 @@ def compare(
     if before.words or after.words:
         counterexample |= {"old_words": before.words, "new_words": after.words}
     return Comparison("different", list(dict.fromkeys(notes + moved + faults)), counterexample)
+
+
+def compare_all(
+    old: Subject, new: Subject, ignored: Collection[str], by_name: bool, deadline: Deadline
+) -> Comparison:
+    """A list that may lack a change is never given, as a reviewer would sign it."""
+    comparison = compare(old, new, ignored, by_name, deadline)
+    shared = [name for name in old.outputs if name in new.outputs and name not in ignored]
+    try:
+        changes = old.changes(new, shared, deadline)
+    except TimeLimitError as error:
+        return Comparison("unknown", comparison.notes, reason=str(error))
+    assert not (comparison and changes), "the solver and the comparison of rows disagree"
+    return replace(comparison, changes=changes)
 
 
 def _moved(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:

@@ -1,7 +1,8 @@
 """What `run`, `check` and `diff` found."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 
 class _Result:
@@ -86,6 +87,18 @@ class Findings(_Result):
         return self.verdict == "proved"
 
 
+class Change(TypedDict):
+    old_rule: int | None
+    new_rule: int | None
+    old_row: str | None
+    new_row: str | None
+    old: dict[str, str]
+    new: dict[str, str]
+    region: dict[str, str]
+    exceptions: list[dict[str, str]]
+    input: Mapping[str, object]
+
+
 @dataclass(frozen=True)
 class Comparison(_Result):
     """The result of `diff`. It is true only if the verdict is "same".
@@ -99,12 +112,17 @@ class Comparison(_Result):
         `input`, and the outputs on it as `old` and `new`, with `old_words` and `new_words`.
     reason : str or None
         Why the verdict is "unknown", or "different" although no input shows it.
+    changes : list of dict, or None
+        With `all`, each pair of rows that win a common input and decide otherwise: `old_rule` and
+        `new_rule`, from 0 or None for no match; their texts, `old_row` and `new_row`; the outputs
+        that change, `old` and `new`; the inputs, `region` less `exceptions`; and one, `input`.
     """
 
     verdict: Literal["same", "different", "unknown"]
     notes: list[str]
     counterexample: dict[str, Any] | None = None
     reason: str | None = None
+    changes: list[Change] | None = None
 
     def __bool__(self) -> bool:
         return self.verdict == "same"

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from hwnet.base.errors import InputError, did_you_mean
-from hwnet.reasoning.results import Answer, Findings
+from hwnet.reasoning.results import Answer, Change, Findings
 from hwnet.verification.proof.limits import Deadline
 
 if TYPE_CHECKING:
@@ -62,6 +62,9 @@ class Subject(ABC):
 
     def check(self, deadline: Deadline) -> Findings:
         raise InputError(f"`check` takes a .logic program or a decision table, not {self.noun}")
+
+    def changes(self, new: Self, outputs: Collection[str], deadline: Deadline) -> list[Change]:
+        raise InputError(f"--all lists the changes between decision tables, not in {self.noun}")
 
     def layout(self, ignored: Collection[str]) -> dict[str, str]:
         """Where a core has each thing that its surroundings rely on, in words for a message."""

@@ -2,7 +2,7 @@ from pathlib import Path
 from typing import Annotated, Unpack
 
 import hwnet
-from hwnet.cli import options, queries, verdicts
+from hwnet.cli import changes, options, queries, verdicts
 from hwnet.cli.display import print_json
 from hwnet.cli.options import argument, flag, option
 from hwnet.kinds.reading import Reading
@@ -17,6 +17,9 @@ def diff(
     by_name: Annotated[
         bool, flag("--by-name", "Let fields stand at other places in a core's ports.")
     ] = False,
+    every_change: Annotated[
+        bool, flag("--all", "List every change of decision between two tables.")
+    ] = False,
     time_limit: options.TimeLimit = 600,
     as_json: options.Json = False,
     **reading: Unpack[Reading],
@@ -29,14 +32,16 @@ def diff(
     """
     before, after = (hwnet.read(path, **reading) for path in (old, new))
     comparison = hwnet.diff(
-        before, after, ignore=ignore or (), by_name=by_name, time_limit=time_limit
+        before, after, ignore=ignore or (), by_name=by_name, all=every_change, time_limit=time_limit
     )
     if as_json:
         print_json(comparison.as_json())
     else:
         for note in comparison.notes:
             print(f"Note: {note}")
-        if found := comparison.counterexample:
+        if comparison.changes is not None:
+            print(*changes.lines(comparison.changes), sep="\n")
+        if not comparison.changes and (found := comparison.counterexample):
             for name in found["old"] | found["new"]:
                 was, now = (
                     queries.shown(name, found[side], found.get(f"{side}_words", {}))
