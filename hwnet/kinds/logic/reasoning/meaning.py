@@ -2,7 +2,7 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from itertools import zip_longest
 from math import gcd
@@ -10,7 +10,20 @@ from typing import NamedTuple, assert_never
 
 from hwnet.base import bits
 from hwnet.base.variable import Variable
-from hwnet.kinds.logic.definition.conditions import Condition, Count, Name, Not, Within
+from hwnet.kinds.logic.definition.conditions import (
+    Condition,
+    Count,
+    Name,
+    Not,
+    OffDelay,
+    OnDelay,
+    Rise,
+    Since,
+    Tally,
+    Temporal,
+    Was,
+    Within,
+)
 from hwnet.kinds.logic.definition.function import LogicFunction
 from hwnet.kinds.logic.definition.program import Logic
 from hwnet.kinds.logic.definition.table import MATCHED, RULE, Cell, DecisionTable
@@ -18,6 +31,12 @@ from hwnet.verification.proof.graph import FALSE, TRUE, Graph, Word
 
 Words = Mapping[str, Word]
 """By name, each in two's complement."""
+
+Past = Callable[[Temporal, int], int]
+"""Whether an operator has counted at least so many earlier steps, from 1 up to its horizon.
+
+A bit that is set counts as 1. `within` counts the steps without its operand, all before step 0 too.
+"""
 
 
 class Meaning(NamedTuple):
@@ -28,6 +47,8 @@ class Meaning(NamedTuple):
     properties: Word
     assumptions: Word
     comparisons: dict[Within, int]
+    holds: Callable[[Condition], int] | None = None
+    """The literal of any other condition of a program."""
 
 
 def meaning_of(graph: Graph, source: LogicFunction, inputs: Words) -> Meaning:
@@ -37,8 +58,14 @@ def meaning_of(graph: Graph, source: LogicFunction, inputs: Words) -> Meaning:
     return table_meaning(graph, source, inputs)
 
 
-def program_meaning(graph: Graph, program: Logic, inputs: Words, enabled: Word) -> Meaning:
-    """A rule can fire only where its literal in `enabled` is true.
+def _before_step_0(operator: Temporal, _: int) -> int:
+    return TRUE if isinstance(operator, OffDelay) else FALSE
+
+
+def program_meaning(
+    graph: Graph, program: Logic, inputs: Words, enabled: Word, past: Past = _before_step_0
+) -> Meaning:
+    """At one step. A rule can fire only where its literal in `enabled` is true.
 
     A name that `inputs` has keeps that value, whatever rules conclude it.
     """
@@ -57,8 +84,33 @@ def program_meaning(graph: Graph, program: Logic, inputs: Words, enabled: Word) 
                 return holds(operand) ^ 1
             case Count(operands, low, high):
                 return _count(graph, [holds(operand) for operand in operands], low, high)
+            case Was():
+                return counted(condition, 1)
+            case Rise(operand):
+                return graph.and_(holds(operand), counted(condition, 1))
+            case Since(operand, start):
+                return graph.or_(holds(start), graph.and_(holds(operand), counted(condition, 1)))
+            case OnDelay(operand, steps):
+                return graph.and_(holds(operand), counted(condition, steps))
+            case OffDelay(operand, steps):
+                return graph.or_(holds(operand), counted(condition, steps) ^ 1)
+            case Tally(_, _, low, high):
+                if high is None:
+                    return tallied(condition, low)
+                if low > high:
+                    return FALSE
+                return graph.and_(tallied(condition, low), tallied(condition, high + 1) ^ 1)
             case _:
                 assert_never(condition)
+
+    def counted(operator: Temporal, steps: int) -> int:
+        return past(operator, steps) if steps > 0 else TRUE
+
+    def tallied(tally: Tally, least: int) -> int:
+        if least <= 0:
+            return TRUE
+        just_now = graph.and_(holds(tally.operand), counted(tally, least - 1))
+        return graph.and_(holds(tally.reset) ^ 1, graph.or_(counted(tally, least), just_now))
 
     def fires(index: int) -> int:
         return graph.and_(enabled[index], holds(program.rules[index].condition))
@@ -79,6 +131,7 @@ def program_meaning(graph: Graph, program: Logic, inputs: Words, enabled: Word) 
         [holds(statement.condition) for statement in program.properties],
         [holds(statement.condition) for statement in program.assumptions],
         comparisons,
+        holds,
     )
 
 
