@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from hwnet.api.reasoning import run as run
     from hwnet.api.repairing import Repairer as Repairer
     from hwnet.api.repairing import repair as repair
+    from hwnet.api.status import status as status
     from hwnet.api.synthesising import synth as synth
     from hwnet.api.verifying import verify as verify
     from hwnet.base.errors import HwnetError as HwnetError
@@ -53,6 +54,7 @@ _HOMES = {
     "api.proving": ["prove"],
     "api.reasoning": ["check", "diff", "run"],
     "api.repairing": ["Repairer", "repair"],
+    "api.status": ["status"],
     "api.synthesising": ["synth"],
     "api.verifying": ["verify"],
     "base.errors": ["HwnetError", "HwnetWarning", "InputError", "LimitError", "ToolError"],

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,10 +15,11 @@ from hwnet.base.errors import InputError
 from hwnet.base.files import PathLike, as_path, read_bytes, read_text, sha256, write_file
 from hwnet.bundle.manifest import MANIFEST, Manifest, digest, read_manifest
 
-Report = Literal["verify", "prove", "synth"]
+Report = Literal["verify", "prove", "synth", "netlist"]
 Content = TypeVar("Content")
 
 _HDL_SUFFIXES = (".v", ".vh", ".sv", ".svh", ".vhd", ".vhdl")
+_BINARY_SUFFIXES = (".onnx", ".hwnet")
 
 
 class Hashed(msgspec.Struct):
@@ -50,21 +51,27 @@ class BuildFolder:
 
     def hashes(self) -> dict[str, str]:
         """The SHA-256 of each file of the build that is there."""
-        return _hashes(self.path, [MANIFEST, *self.manifest.file_names])
+        paths = {name: self.path / name for name in (MANIFEST, *self.manifest.file_names)}
+        return {name: sha256(read_bytes(path)) for name, path in paths.items() if path.is_file()}
+
+    def changed_since(self, judged: Mapping[str, str]) -> list[str]:
+        """The files of the build that came, went or changed since they had these hashes."""
+        present = (x for x in (MANIFEST, *self.manifest.file_names) if (self.path / x).is_file())
+        names = dict.fromkeys([*judged, *present])
+        return [name for name in names if not has_hash(self.path / name, judged.get(name))]
 
     @cached_property
     def edited(self) -> list[str]:
         """The files that are there and differ from what the build wrote, if it kept a record."""
         edited = []
         for name, written in (self.manifest.written or {}).items():
+            path = self.path / name
             if name == MANIFEST:
-                found = {digest(read_text(self.path / name))}
-            elif name in self.manifest.file_names and (self.path / name).is_file():
-                content = read_bytes(self.path / name)
-                found = {sha256(content), sha256(content.replace(b"\r\n", b"\n"))}  # as Git may
-            else:
-                continue
-            if written not in found:
+                if digest(read_text(path)) != written:
+                    edited.append(name)
+            elif (
+                name in self.manifest.file_names and path.is_file() and not has_hash(path, written)
+            ):
                 edited.append(name)
         return edited
 
@@ -115,9 +122,16 @@ def remove_outdated(folder: Path, report: Report) -> None:
     for path in folder.glob(f"*.{report}.json"):
         with suppress(OSError, ValueError):
             judged = msgspec.json.decode(read_bytes(path), type=Hashed).hashes
-            if MANIFEST in judged and _hashes(folder, judged) != judged:
+            if MANIFEST in judged and not all(has_hash(folder / x, judged[x]) for x in judged):
                 path.unlink()
 
 
-def _hashes(folder: Path, names: Iterable[str]) -> dict[str, str]:
-    return {name: sha256(read_bytes(folder / name)) for name in names if (folder / name).is_file()}
+def has_hash(path: Path, *hashes: str | None) -> bool:
+    """Whether the file is there with one of them. Git may have changed a text's line endings."""
+    if not path.is_file():
+        return False
+    forms = [read_bytes(path)]
+    if path.suffix not in _BINARY_SUFFIXES:
+        plain = forms[0].replace(b"\r\n", b"\n")
+        forms += plain, plain.replace(b"\n", b"\r\n")
+    return any(sha256(form) in hashes for form in forms)

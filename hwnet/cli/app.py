@@ -23,6 +23,7 @@ _COMMANDS = {
         "build": "Compile a source to Verilog and ONNX. Try this first.",
         "verify": "Simulate a build against its source.",
         "prove": "Prove a build's Verilog right for every input.",
+        "status": "Say whether a build is still the one that was proved.",
         "synth": "Measure a build's area and clock rate.",
         "image": "Make the memory image of a source for a loadable core.",
         "doctor": "List the outside tools, found or missing.",

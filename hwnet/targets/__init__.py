@@ -3,25 +3,24 @@
 from hwnet.targets import companions, hardware, hints, software
 from hwnet.targets.target import Target
 
+_DESCRIBED = (
+    hardware.VERILOG,
+    hardware.VHDL,
+    hardware.MYHDL,
+    hardware.IMAGE,
+    software.ONNX,
+    software.C,
+    software.DRIVER,
+    companions.SOURCE,
+    software.NETLIST,
+    hints.HINTS,
+    companions.CONSTANTS,
+    companions.VECTORS,
+    companions.TESTBENCH,
+    companions.CONSTRAINTS,
+    companions.FUSESOC,
+)
 TARGETS: dict[str, Target] = {
-    target.role: target
-    for target in (
-        hardware.VERILOG,
-        hardware.VHDL,
-        hardware.MYHDL,
-        hardware.IMAGE,
-        software.ONNX,
-        software.C,
-        software.DRIVER,
-        companions.SOURCE,
-        software.NETLIST,
-        hints.HINTS,
-        companions.CONSTANTS,
-        companions.VECTORS,
-        companions.TESTBENCH,
-        companions.CONSTRAINTS,
-        companions.FUSESOC,
-        companions.DATASHEET,
-    )
+    target.role: target for target in (*_DESCRIBED, companions.datasheet(_DESCRIBED))
 }
 """In the order in which they are judged, so that a wrong answer is reported before its echoes."""

@@ -1,6 +1,6 @@
 """The stored source, and the texts that go with a core."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from hwnet.backends.templates import templates
@@ -33,10 +33,13 @@ def _vectors(product: Product) -> dict[str, str]:
     return {manifest.names_for("vectors")[0]: text}
 
 
-def _from_template(role: str, title: str, ending: str, test: Test | None = None) -> Target:
+def _from_template(
+    role: str, title: str, ending: str, test: Test | None = None, **facts: object
+) -> Target:
     def companion(manifest: Manifest, description: Description, vector_count: int) -> str:
         template = templates("hwnet.bundle", "templates").get_template(f"{role}.j2")
         return template.render(
+            facts,
             core=manifest,
             about=description,
             ports=explained(manifest.ports, manifest.signature, description),
@@ -91,4 +94,9 @@ VECTORS = Target(
 TESTBENCH = _from_template("testbench", "test bench", "_tb.v", side_files.check_testbench)
 CONSTRAINTS = _from_template("constraints", "constraints", ".sdc")
 FUSESOC = _from_template("fusesoc", "FuseSoC file", ".core")
-DATASHEET = _from_template("datasheet", "data sheet", ".md")
+
+
+def datasheet(others: Iterable[Target]) -> Target:
+    """It says which of the other targets a proof covers."""
+    provable = {target.role: target.title for target in others if target.prove}
+    return _from_template("datasheet", "data sheet", ".md", provable=provable)

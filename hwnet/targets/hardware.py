@@ -9,6 +9,8 @@ from hwnet.verification.prove import prove_core
 from hwnet.verification.side_files import check_image, is_as_written
 from hwnet.verification.simulation import simulate_core
 
+PROOF_TOOLS = ("yosys", "python-sat")
+
 
 def _modules(suffix: str, outline: Outline) -> list[str]:
     return [module + suffix for module in module_names(outline.name, outline.core)]
@@ -42,6 +44,8 @@ VERILOG = Target(
     write=lambda product: product.verilog,
     test=partial(simulate_core, "verilog"),
     prove=partial(prove_core, "verilog"),
+    tested_with=("pyslang",),
+    proved_with=(*PROOF_TOOLS, "pyslang", "iverilog"),
 )
 VHDL = Target(
     role="vhdl",
@@ -51,6 +55,8 @@ VHDL = Target(
     write=_vhdl,
     test=partial(simulate_core, "vhdl"),
     prove=partial(prove_core, "vhdl"),
+    tested_with=("ghdl",),
+    proved_with=(*PROOF_TOOLS, "ghdl"),
 )
 MYHDL = Target(
     role="myhdl",
@@ -61,6 +67,8 @@ MYHDL = Target(
     write=_myhdl,
     test=partial(simulate_core, "myhdl"),
     prove=partial(prove_core, "myhdl"),
+    tested_with=("myhdl",),
+    proved_with=(*PROOF_TOOLS, "myhdl"),
 )
 IMAGE = Target(
     role="image",

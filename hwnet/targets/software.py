@@ -97,6 +97,7 @@ ONNX = Target(
     names=lambda outline: f"{outline.name}.onnx",
     write=_onnx,
     test=_run_onnx,
+    tested_with=("onnxruntime",),
 )
 NETLIST = Target(
     role="netlist",
@@ -115,6 +116,7 @@ C = Target(
     write=_c,
     compare=partial(compare_texts, "c", _header),
     test=_run_c,
+    tested_with=("cc",),
 )
 DRIVER = Target(
     role="driver",
@@ -122,4 +124,6 @@ DRIVER = Target(
     names=_driver_names,
     write=lambda product: _driver_texts(product.manifest, product.description),
     compare=_run_driver,
+    tested_with=("cc",),
+    proved_with=("cc",),
 )

@@ -1,7 +1,11 @@
 """Which outside programs are there, for `hwnet doctor`."""
 
+import platform
 import re
+import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 
@@ -37,6 +41,27 @@ def version_number(program: Program) -> str | None:
         return None
     number = re.search(r"\d+\.\d+", text)
     return number[0] if number else None
+
+
+def versions(tools: Iterable[str]) -> dict[str, str]:
+    """Of hwnet, and of those among these programs and Python packages that are there."""
+    # An import of the package would be one of every layer above this.
+    found = {"hwnet": sys.modules["hwnet"].__version__, "python": platform.python_version()}
+    programs = {program.command: program for program in PROGRAMS}
+    for name in sorted(set(tools)):
+        if name not in programs:
+            found[name] = _package_version(name)
+        elif path := programs[name].find():
+            found[name] = _version_at(programs[name], path)
+    return found
+
+
+_package_version = cache(metadata.version)
+
+
+@cache
+def _version_at(program: Program, path: str) -> str:
+    return version_number(program) or "unknown"
 
 
 def _look_for(program: Program) -> Finding:

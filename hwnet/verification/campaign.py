@@ -26,15 +26,16 @@ _WIDEST_UNSORTED = 1024
 class Simulator(NamedTuple):
     name: str
     bench: Bench
+    tools: tuple[str, ...]
     speed: float = 1
     """In multiples of Icarus's."""
 
 
 SIMULATORS = {
-    "icarus": Simulator("icarus", icarus.through_cocotb),
-    "verilator": Simulator("verilator", verilator.simulate, 200),
+    "icarus": Simulator("icarus", icarus.through_cocotb, ("iverilog", "cocotb")),
+    "verilator": Simulator("verilator", verilator.simulate, ("verilator",), 200),
 }
-PLAIN_ICARUS = Simulator("icarus", icarus.plain)
+PLAIN_ICARUS = Simulator("icarus", icarus.plain, ("iverilog",))
 
 
 class Campaign(NamedTuple):

@@ -87,6 +87,9 @@ class Judge:
     test: Test | None = None
     """A run on queries, for `verify`. `prove` makes it on an edited file that has no proof."""
     prove: Callable[[Inspection], Proof] | None = None
+    tested_with: tuple[str, ...] = ()
+    proved_with: tuple[str, ...] = ()
+    """The programs and Python packages whose versions `verify` and `prove` record."""
     only_if_thorough: bool = False
     """Whether a build's quick verification leaves `test` out."""
     is_advice: bool = False

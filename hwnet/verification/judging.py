@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from hwnet.base.errors import ToolError
 from hwnet.bundle.manifest import MANIFEST
+from hwnet.toolchain.survey import versions
 from hwnet.verification.effort import QUICK
 from hwnet.verification.inspection import Inspection, Judge, Test
 from hwnet.verification.plan import Findings
@@ -100,6 +102,8 @@ def verify_folder(inspection: Inspection, all_judges: Iterable[Judge]) -> Verifi
         hashes,
         record.files,
         record.not_judged(judges),
+        versions(chain(inspection.simulator.tools, *(judge.tested_with for judge in judges))),
+        quick=effort is QUICK,
     )
 
 
@@ -107,6 +111,7 @@ def prove_folder(inspection: Inspection, all_judges: Iterable[Judge]) -> Proof:
     folder, record = inspection.folder, _Record(inspection, "tested", "refuted")
     judges = [judge for judge in all_judges if judge.role in folder.manifest.files]
     hashes, proofs = folder.hashes(), dict[str, Proof]()
+    tools = [tool for judge in judges for tool in judge.proved_with]
     for judge in judges:
         if judge.prove and all(proof.verdict != "refuted" for proof in proofs.values()):
             proofs[judge.title] = judge.prove(inspection)
@@ -116,13 +121,15 @@ def prove_folder(inspection: Inspection, all_judges: Iterable[Judge]) -> Proof:
         is_edited = not set(folder.manifest.names_for(judge.role)).isdisjoint(folder.edited)
         if judge.test and is_edited and not judge.prove and not record.counterexample:
             record.run(judge, judge.test)
+            tools += judge.tested_with
     proof = _together(proofs)
     if record.counterexample and proof.verdict != "refuted":
         method, counterexample = "a comparison with the source", record.counterexample
         proof = Proof("refuted", method, counterexample=counterexample, properties=proof.properties)
     elif record.reason and proof:
         proof = Proof("unknown", proof.method, reason=record.reason, properties=proof.properties)
-    return replace(proof, hashes=hashes, files=record.files, not_judged=record.not_judged(judges))
+    proof = replace(proof, hashes=hashes, files=record.files, tools=versions(tools))
+    return replace(proof, not_judged=record.not_judged(judges))
 
 
 def _together(by_title: dict[str, Proof]) -> Proof:

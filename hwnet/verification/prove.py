@@ -153,9 +153,12 @@ class _Attempt:
             self.prover.methods.append(f"a replay on {simulator}")
             reason = None if failure or otherwise else doubt
             return Proof("refuted", self.method, counterexample=dict(counterexample), reason=reason)
-        return otherwise or Proof(
-            "unknown", self.method, reason=f"{doubt}; {simulator} showed no fault"
-        )
+        reason = f"{doubt}; {simulator} showed no fault"
+        if failure and self.subject.sources.keys() & self.subject.folder.edited:
+            reason += (
+                ". The core was edited, and may be right in a way that the proof cannot follow"
+            )
+        return otherwise or Proof("unknown", self.method, reason=reason)
 
     def _replays(self, failure: Failure | None) -> Iterator[Callable[[], Counterexample | None]]:
         subject, plan = self.subject, self.specification.plan(Settings())

@@ -57,6 +57,10 @@ class Verification:
         For each file that was judged: "pass", "fail" or "unknown".
     not_judged : list of str
         Hardware files in the folder of which the verdict says nothing.
+    tools : dict of str to str
+        The version of each program and library that the verdict rests on.
+    quick : bool
+        Whether this is a build's quick verification, which tries far less than `verify`.
     """
 
     verdict: Literal["pass", "fail", "unknown"]
@@ -67,6 +71,8 @@ class Verification:
     hashes: dict[str, str] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
     not_judged: list[str] = field(default_factory=list)
+    tools: dict[str, str] = field(default_factory=dict)
+    quick: bool = False
 
     def __bool__(self) -> bool:
         return self.verdict == "pass"
@@ -101,6 +107,8 @@ class Proof:
         Hardware files in the folder of which the verdict says nothing.
     properties : list of dict
         A program's properties and assumptions, each with `kind`, `text`, `line` and `verdict`.
+    tools : dict of str to str
+        The version of each program and library that the verdict rests on.
     """
 
     verdict: Literal["proved", "refuted", "unknown"]
@@ -113,6 +121,7 @@ class Proof:
     files: dict[str, str] = field(default_factory=dict)
     not_judged: list[str] = field(default_factory=list)
     properties: list[dict[str, Any]] = field(default_factory=list)
+    tools: dict[str, str] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return self.verdict == "proved"

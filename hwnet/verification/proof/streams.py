@@ -90,7 +90,11 @@ class StreamArgument:
 
         holding = self._kept(self._when_holding(idle, shown), m_axis_tready=FALSE)
         for is_shown, reached in shown:
-            self._never("a finished core is at rest", is_shown, self._breaks(holding, reached))
+            self._never(
+                "a core keeps its state while a result waits",
+                is_shown,
+                self._breaks(holding, reached),
+            )
         # The reached state adds nothing to the proof, but its counterexamples name their query.
         for _, reached in shown[-1:]:
             self._holds([holding.get(index, bit) for index, bit in enumerate(reached)], idle)
@@ -104,7 +108,7 @@ class StreamArgument:
             return seen
         (takes,) = self.graph.variables(1)
         limited = self._step(state, m_axis_tready=self.graph.and_(takes, seen.valid ^ 1))
-        statement = "m_axis_tvalid does not depend on the inputs"
+        statement = "m_axis_tvalid changes only at a clock edge"
         self._never(statement, self.graph.xor(seen.valid, limited.valid))
         return limited
 
@@ -160,9 +164,11 @@ class StreamArgument:
             for takes in (TRUE, FALSE)
         )
         valid, any_inputs = taken.valid, self._step(state)
-        statement = "the outputs do not depend on the inputs"
+        statement = "a result changes only at a clock edge"
         self._same(statement, TRUE, [valid, *taken.result], [any_inputs.valid, *any_inputs.result])
-        self._same("m_axis_tready counts only with a result", valid ^ 1, taken.state, refused.state)
+        self._same(
+            "m_axis_tready is ignored without a result", valid ^ 1, taken.state, refused.state
+        )
 
         waiting = self._step(refused.state)
         self._never("a stalled core takes no query", valid, waiting.ready)
