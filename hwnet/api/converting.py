@@ -37,6 +37,7 @@ def convert(
     reduce: bool = False,
     budget: int | None = None,
     write_pairs: bool = False,
+    cause_effect: bool = False,
     input_type: InputTypes | None = None,
     leaf_bits: int | None = None,
     table: object = None,
@@ -63,6 +64,8 @@ def convert(
         The most rows of a context that is made from rules; 5,000 by default.
     write_pairs : bool, default False
         Write a context's `.json` as pairs, the form that conexp-clj reads.
+    cause_effect : bool, default False
+        The path is a cause-and-effect matrix, and `out` its `.logic` program.
     input_type, leaf_bits, missing : optional
         For a tree ensemble, as in `Classifier.from_trees`.
     table : path, DataFrame or array-like, optional
@@ -79,7 +82,7 @@ def convert(
 
     Returns
     -------
-    Context, Rules or Classifier
+    Context, Rules, Classifier or Logic
         What was written.
 
     Examples
@@ -89,10 +92,28 @@ def convert(
     <Rules: 11 rules on 7 attributes>
     """
     trees = TreeOptions(input_type, leaf_bits, table, ignore, max_luts, lut_size, missing)
+    source = program_of_matrix(source, out, reading) if cause_effect else source
     result, imported = convert_source(source, out, reduce, budget, write_pairs, trees, reading)
     if imported:
         announced(imported)
     return result
+
+
+def program_of_matrix(given: object, out: PathLike, reading: Reading) -> object:
+    from hwnet.kinds.logic.formats.cause_effect import read_cause_effect
+
+    path = origin_of(given)
+    if path is None or as_path(out).suffix.lower() != ".logic" or _has_reading_options(reading):
+        raise InputError(
+            "--cause-effect makes a .logic file of a CSV file or a workbook, and reads that with "
+            "no options but --sheet and --encoding"
+        )
+    refuse_overwriting(out, given)
+    return read_cause_effect(path, reading["encoding"], reading["sheet"])
+
+
+def _has_reading_options(reading: Reading) -> bool:
+    return any(value for name, value in reading.items() if name not in ("encoding", "sheet"))
 
 
 def convert_source(
@@ -109,7 +130,7 @@ def convert_source(
     refuse_overwriting(out, given, trees.table)
     imported = None
     if _takes_trees(given, out, trees):
-        if any(value for name, value in reading.items() if name not in ("encoding", "sheet")):
+        if _has_reading_options(reading):
             raise InputError(
                 "--scale, --pairs, --drop-non-horn, --part-of and --first-match "
                 "do not apply to trees"

@@ -21,6 +21,7 @@ _SPACED_HEADER = re.compile(r'"[^"\n]*"(?: "[^"\n]*")+\n')
 
 class Delimited:
     has_schema = False
+    margin = 0
     stored_numbers: frozenset[str] = frozenset()
     nominal: tuple[str, ...] = ()
 

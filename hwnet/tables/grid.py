@@ -37,6 +37,8 @@ class Records(Protocol):
     """The cells that the file holds as numbers and not as text. Their point is a decimal point."""
     nominal: tuple[str, ...]
     """The columns that the file declares to hold categories."""
+    margin: int
+    """How many empty columns of a sheet stand before the first cell of each row."""
 
     def rows(self, shortcut: Shortcut | None = None) -> Iterator[Row]: ...
 
@@ -51,6 +53,7 @@ class Listed:
     starts_with_quote: bool = False
     stored_numbers: frozenset[str] = frozenset()
     nominal: tuple[str, ...] = ()
+    margin: int = 0
 
     def rows(self, shortcut: Shortcut | None = None) -> Iterator[Row]:
         return (row for row in self.listed if self.has_schema or any(map(str.strip, row.cells)))

@@ -66,7 +66,7 @@ def read_sheet(path: PathLike, wanted: str | int | None) -> Listed:
     _refuse_twofold_numbers(stored, texts, path)
     _spread_merges(rows, survey.merges, left)
     listed = [Row(at + 1, row) for at, row in rows.items()]
-    return Listed(listed, stored_numbers=frozenset(stored))
+    return Listed(listed, stored_numbers=frozenset(stored), margin=left)
 
 
 def _surveys(content: bytes, path: PathLike) -> Callable[[str], Survey]:

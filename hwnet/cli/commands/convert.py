@@ -40,6 +40,9 @@ def convert(
     write_pairs: Annotated[
         bool, flag("--write-pairs", "Write a context's .json as conexp-clj reads it today.")
     ] = False,
+    cause_effect: Annotated[
+        bool, flag("--cause-effect", "Make a .logic program of a cause-and-effect matrix.")
+    ] = False,
     budget: options.Budget = None,
     as_json: options.Json = False,
     input_types: Annotated[
@@ -92,11 +95,12 @@ def convert(
     Example:
       hwnet convert examples/animals.rules animals.cxt
     """
-    from hwnet.api.converting import TreeOptions, convert_source
+    from hwnet.api.converting import TreeOptions, convert_source, program_of_matrix
     from hwnet.kinds.registry import kind_of
 
     trees = TreeOptions(input_types, leaf_bits, table, ignore or (), max_luts, lut_size, missing)
-    result, imported = convert_source(source, out, reduce, budget, write_pairs, trees, reading)
+    given = program_of_matrix(source, out, reading) if cause_effect else source
+    result, imported = convert_source(given, out, reduce, budget, write_pairs, trees, reading)
     counts = kind_of(result).counts(result)
     if as_json:
         display.print_json({"file": str(out), **counts, **(_facts(imported) if imported else {})})
