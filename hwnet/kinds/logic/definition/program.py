@@ -1,7 +1,7 @@
 """A logic program and its meaning."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -10,11 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hwnet.base.bits import Booleans
-from hwnet.base.variable import Column, Values, Variable, spell
+from hwnet.base.variable import Column, Values, Variable
 from hwnet.kinds.logic.definition.conditions import (
-    Condition,
-    Count,
-    Not,
     State,
     Temporal,
     holds,
@@ -22,6 +19,7 @@ from hwnet.kinds.logic.definition.conditions import (
     remembered,
     temporal_operators,
 )
+from hwnet.kinds.logic.definition.explanation import Moment
 from hwnet.kinds.logic.definition.function import Columns, LogicFunction
 from hwnet.kinds.logic.definition.statements import Statement, names_read
 from hwnet.kinds.logic.definition.strata import Stratum, stratify
@@ -74,6 +72,7 @@ class Logic(LogicFunction):
     text: str
     tick: Fraction | None = None
     asynchronous: tuple[str, ...] = ()
+    spellings: Mapping[Temporal, str] = field(default_factory=dict)
     strata: list[Stratum] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -189,25 +188,7 @@ class Logic(LogicFunction):
         return np.array(rows, np.bool_).reshape(len(rows), count).T
 
     def explain(self, query: Values) -> list[str]:
-        values = self.model(self.columns([query]))
-        lines, names = [], [output.name for output in self.outputs]
-        listed = set(names)
-        for name in names:  # a queue: inner names join it as they are cited
-            value = int(values[name][0])
-            lines.append(
-                f"{spell(name)} is {value}, as "
-                + ("this fires:" if value else "no rule for it fires:")
-            )
-            for rule in self.rules_for[name]:
-                if holds(rule.condition, values, 1, {})[0] == value:
-                    cited = dict.fromkeys(_deciding_names(rule.condition, values))
-                    lines.append(f"  {rule}")
-                    if cited:
-                        shown = (f"{spell(other)}={int(values[other][0])}" for other in cited)
-                        lines.append(f"    with {', '.join(shown)}")
-                    names += [n for n in cited if n in self.rules_for and n not in listed]
-                    listed.update(cited)
-        return lines
+        return Moment(self, self.model(self.columns([query])), self.start(1)).reasons()
 
     def _count(self, inputs: Columns) -> int:
         return len(inputs[self.inputs[0].name])
@@ -217,17 +198,3 @@ class Logic(LogicFunction):
             f"<Logic: {len(self.inputs)} inputs, {len(self.outputs)} outputs, "
             f"{len(self.rules)} rules, {len(self.properties)} properties>"
         )
-
-
-def _deciding_names(condition: Condition, values: Columns) -> Iterator[str]:
-    """Names whose values alone give the condition the truth that it has in one query."""
-    if isinstance(condition, Not):
-        yield from _deciding_names(condition.operand, values)
-    elif isinstance(condition, Count):
-        truths = [bool(holds(operand, values, 1, {})[0]) for operand in condition.operands]
-        enough = sum(truths) >= condition.low
-        for operand, truth in zip(condition.operands, truths, strict=True):
-            if condition.high is not None or truth == enough:
-                yield from _deciding_names(operand, values)
-    else:
-        yield from names_in(condition)

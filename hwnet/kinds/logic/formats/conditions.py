@@ -21,6 +21,7 @@ from hwnet.kinds.logic.definition.conditions import (
     Rise,
     Since,
     Tally,
+    Temporal,
     Was,
     Within,
 )
@@ -63,6 +64,7 @@ class Scope:
         self.inputs, self.concluded = inputs, concluded
         self.comparisons: list[Comparison] = []
         self.tick: Fraction | None = None
+        self.written: dict[Temporal, Node] = {}
         self.constants: dict[str, int] = {}
         self._durations: set[str] = set()
 
@@ -73,6 +75,12 @@ class Scope:
             self._durations.add(name)
 
     def condition(self, node: Node, depth: int = 0, negated: bool = False) -> Condition:
+        condition = self._condition(node, depth, negated)
+        if isinstance(condition, Temporal):
+            self.written.setdefault(condition, node)
+        return condition
+
+    def _condition(self, node: Node, depth: int, negated: bool) -> Condition:
         check(limits.NESTING, depth, node)
         match node:
             case Token(type="TRUE" | "FALSE"):
@@ -155,7 +163,9 @@ class Scope:
         low = max(low or 0, 0)
         check(limits.COUNTER_BITS, max(low, high or 0).bit_length(), node)
         counted, reset = (self.condition(child, depth + 1, negated) for child in children)
-        return Tally(counted, reset, low, high)
+        tally = Tally(counted, reset, low, high)
+        self.written.setdefault(tally, node)
+        return tally
 
     def _timed(self, children: list[Node], depth: int, negated: bool) -> Condition:
         left, word, right, *further = children

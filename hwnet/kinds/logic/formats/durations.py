@@ -11,7 +11,7 @@ UNITS = {
     "h": Fraction(3600),
 }
 
-_DURATION = re.compile(rf"([0-9]{{1,30}}(?:\.[0-9]{{1,30}})?)({'|'.join(UNITS)})")
+_DURATION = re.compile(rf"([0-9]{{1,30}}(?:\.[0-9]{{1,9}})?)({'|'.join(UNITS)})")
 
 
 def seconds_of(text: str) -> Fraction | None:

@@ -107,6 +107,7 @@ class _Reader:
                 self.text,
                 self.scope.tick,
                 tuple(self.asynchronous),
+                {own: text_of(node, self.text) for own, node in self.scope.written.items()},
             )
         except LoopError as loop:
             cure = f"to read the step before, write `{self.with_was(loop.rule, loop.names)}`"
