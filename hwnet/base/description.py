@@ -2,12 +2,24 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from hwnet.base.ports import QUERY_PORT, RESULT_PORT, Port
 from hwnet.base.registers import RegisterMap
 from hwnet.base.signature import Signature
 
 _PADDING = {QUERY_PORT: "; padding is ignored", RESULT_PORT: "; padding is 0"}
+
+
+class Scale(NamedTuple):
+    """A field stands for its raw integer times `scale`, plus `offset`. Both are exact decimals."""
+
+    scale: str
+    offset: str
+
+    def __str__(self) -> str:
+        offset = f" + {self.offset}".replace("+ -", "- ") if self.offset != "0" else ""
+        return f"raw * {self.scale}{offset}"
 
 
 @dataclass(frozen=True)
@@ -25,11 +37,15 @@ class Description:
     remarks: Sequence[str] = ()
     """One for each input field, or none."""
     legends: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """For an output field that is an index, the name of each value."""
+    """For a field that is an index, the name of each value."""
+    scales: Mapping[str, Scale] = field(default_factory=dict)
+    """By the field's name."""
     listing: Sequence[tuple[str, str]] = ()
     """The source's rules, each with its place: "line 3", "rule 3" or "row 3"."""
     properties: Sequence[tuple[str, str]] = ()
     """The source's assumptions and properties, in the same form."""
+    annotations: Sequence[tuple[str, str]] = ()
+    """What the author remarks on some rules, in the same form."""
 
 
 def explained(ports: Iterable[Port], signature: Signature, description: Description) -> list[Port]:

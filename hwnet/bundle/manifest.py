@@ -90,6 +90,7 @@ class Manifest(Struct, frozen=True, kw_only=True, dict=True):
     scales: list[float] | None = None
     rules: list[str] | None = None
     words: dict[str, list[str]] | None = None
+    scaled: dict[str, dict[str, str]] | None = None
     signature: Signature = Signature((), ())
     registers: dict[str, int] | None = None
     id: Annotated[int, Meta(ge=1, lt=2**31)] | None = None

@@ -41,7 +41,7 @@ def run_command(
     return "  " + shlex.join(["hwnet", "run", *words, *flags, "--explain"])
 
 
-def shown(name: str, outputs: Mapping[str, int], words: Mapping[str, str]) -> str:
+def shown(name: str, outputs: Mapping[str, object], words: Mapping[str, str]) -> str:
     if name not in outputs:
         return "absent"
     return f"{outputs[name]} ({printable(words[name])})" if name in words else str(outputs[name])

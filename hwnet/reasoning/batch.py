@@ -7,6 +7,7 @@ import pandas as pd
 
 from hwnet.base import limits, progress
 from hwnet.base.errors import InputError, did_you_mean
+from hwnet.base.variable import Shown
 from hwnet.reasoning.results import Answers
 from hwnet.reasoning.subject import Query, Subject
 from hwnet.tables.columns import category_texts, respelt
@@ -16,7 +17,7 @@ _ROWS_AT_ONCE = 2000
 
 def answers_to(table: pd.DataFrame, subject: Subject, explain: bool) -> Answers:
     limits.TABLE_CELLS.check(len(table) * len(subject.outputs), table.attrs.get("path"))
-    trace: dict[str, list[int]] = {name: [] for name in subject.outputs}
+    trace: dict[str, list[Shown]] = {name: [] for name in subject.outputs}
     words: dict[str, list[str | None]] = {}
     fired: list[list[str]] = []
     explanations: list[list[str]] = []

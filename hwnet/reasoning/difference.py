@@ -49,7 +49,7 @@ def compare(
         reason = f"no input tells them apart, but {'; '.join(faults)}{cure}"
         return Comparison("different", notes, reason=reason)
 
-    before, after = (side.run({name: query[name] for name in side.inputs}) for side in (old, new))
+    before, after = (side.replayed(query) for side in (old, new))
     assert (before.outputs, before.words) != (after.outputs, after.words)
     counterexample = {"input": query, "old": before.outputs, "new": after.outputs}
     if before.words or after.words:

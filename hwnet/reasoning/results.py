@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, TypedDict
 
+from hwnet.base.variable import Shown
+
 
 class _Result:
     def as_json(self: Any) -> dict[str, Any]:
@@ -18,7 +20,7 @@ class Answer(_Result):
     Attributes
     ----------
     outputs : dict
-        A number for each output, by name.
+        A number for each output, by name. A scaled one is in its units.
     fired : list of str
         Every rule that fired, by its label or else as `line N`.
     words : dict
@@ -27,7 +29,7 @@ class Answer(_Result):
         Lines that say why, if they were asked for.
     """
 
-    outputs: dict[str, int]
+    outputs: Mapping[str, Shown]
     fired: list[str] = field(default_factory=list)
     words: dict[str, str] = field(default_factory=dict)
     explanation: list[str] | None = None
@@ -47,7 +49,7 @@ class Answers(_Result):
     explanation : list of list of str, or None
     """
 
-    trace: dict[str, list[int]]
+    trace: dict[str, list[Shown]]
     fired: list[list[str]]
     words: dict[str, list[str | None]]
     explanation: list[list[str]] | None = None

@@ -34,7 +34,11 @@ class Subject(ABC):
 
     @abstractmethod
     def run(self, given: Query, explain: bool = False) -> Answer:
-        """The answer to a query from `checked` or `distinguish`. An input left out is 0."""
+        """The answer to a query from `checked`. An input left out is 0."""
+
+    def replayed(self, query: Query) -> Answer:
+        """The answer to a query from `distinguish`."""
+        return self.run({name: query[name] for name in self.inputs})
 
     def run_all(self, queries: Sequence[Query], explain: bool = False) -> Iterator[Answer]:
         return (self.run(query, explain) for query in queries)

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 
 from hwnet.base.errors import InputError, did_you_mean
-from hwnet.base.variable import BOOLEANS, whole_number
+from hwnet.base.numbers import whole_number
+from hwnet.base.variable import BOOLEANS
 from hwnet.reasoning.subject import Subject
 
 

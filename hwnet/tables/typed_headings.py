@@ -13,7 +13,10 @@ from hwnet.tables.grid import Row
 
 # `|` joins the values of a cell, so it cannot part the cells.
 SEPARATORS = ("\t", ";", ",")
-HEADING = re.compile(r":\s*(?:[us][0-9]+|ipv4|out(?:\s*:.*)?)\s*$", re.IGNORECASE | re.DOTALL)
+HEADING = re.compile(
+    r":\s*(?:[us][0-9]+(?:\s*[*+-][-+0-9., ]+)?|bool|ipv4|note|out(?:\s*:.*)?|[^:|]+\|[^:]+)\s*$",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 def refuse_as_another_table(headings: Sequence[str], path: PathLike, line: int) -> None:

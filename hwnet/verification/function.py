@@ -39,6 +39,13 @@ class FunctionSpecification(Specification):
         rows = self.evaluate([unpack(self.inputs, query) for query in queries])
         return [pack(self.outputs, row) for row in rows]
 
+    def shown_query(self, query: int) -> Mapping[str, object]:
+        """By field, as `hwnet run` takes it."""
+        return _named(self.inputs, query)
+
+    def shown_answer(self, answer: int) -> Mapping[str, object]:
+        return _named(self.outputs, answer)
+
     def examples(self, rng: random.Random) -> Iterator[int]:
         """Each field at random, or at an end of its range."""
         spans = [(field.type.low, field.type.high) for field in self.inputs]
@@ -97,21 +104,21 @@ class FunctionPlan:
         checks = [Check(target, name, len(answers), len(wrong), exhaustive)]
         if not wrong:
             return Findings(checks, None)
-        outputs, got = self.specification.outputs, answers[wrong[0]]
+        shown, got = self.specification.shown_answer, answers[wrong[0]]
         counterexample: Counterexample = {
             "target": target,
             "check": name,
             "input": self.describe(queries[wrong[0]]),
-            "expected": _named(outputs, expected[wrong[0]]),
-            "got": None if got is None else _named(outputs, got),
+            "expected": shown(expected[wrong[0]]),
+            "got": None if got is None else shown(got),
         }
         return Findings(checks, counterexample)
 
     def check_onnx(self, path: Path) -> Findings:
         return self.judge("onnx", self.queries, self.specification.onnx_answers(path, self.queries))
 
-    def describe(self, query: int) -> Mapping[str, int]:
-        return _named(self.specification.inputs, query)
+    def describe(self, query: int) -> Mapping[str, object]:
+        return self.specification.shown_query(query)
 
 
 def _named(fields: Sequence[Field], word: int) -> dict[str, int]:

@@ -37,6 +37,8 @@ def about_core(arch: str, core: Core, description: Description) -> list[str]:
             lines.append(
                 f"{title} {comment_text(field.name)}{kind}: {core.signature.place_of(field)}"
             )
+    for name, scale in description.scales.items():
+        lines.append(f"Value of {comment_text(name)}: {scale}")
     for name, legend in description.legends.items():
         lines += ["", f"Values of {comment_text(name)}:"]
         lines += [f"  {value} {comment_text(text)}" for value, text in enumerate(legend) if text]

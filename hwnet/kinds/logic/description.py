@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from hwnet.base.description import Description
+from hwnet.base.description import Description, Scale
 from hwnet.base.names import counted
+from hwnet.base.numbers import decimal_text
 from hwnet.bundle.manifest import Manifest
 from hwnet.kinds.logic.definition.function import FIRED, LogicFunction
 from hwnet.kinds.logic.definition.program import Logic
@@ -22,8 +23,11 @@ def describe_program(program: Logic, manifest: Manifest) -> Description:
         meanings=dict(_meanings(program, manifest)),
         notes=[
             "An output is 1 exactly when a rule for it fires.",
+            *_spare_codes_note(program, "`==` and `in` are false for it, and `!=` is true"),
             *_fired_note(manifest, "the rules that fire"),
         ],
+        legends=legends(program),
+        scales=scales(program),
         listing=[rule.note for rule in program.rules],
         properties=[claim.note for claim in claims],
     )
@@ -38,15 +42,39 @@ def describe_table(table: DecisionTable, manifest: Manifest) -> Description:
         meanings=dict(_meanings(table, manifest)),
         notes=[
             f"`{RULE}` counts the rows from 0. Where no row fits, all outputs are 0.",
+            *_spare_codes_note(table, "It fits only a cell that takes any value or is negated"),
             *_fired_note(manifest, "the winning row"),
         ],
         remarks=[
             "an IPv4 address, first byte highest" if v.notation == "ipv4" else ""
             for v in table.inputs
         ],
-        legends={result.name: result.words for result in table.results if result.words},
+        legends=legends(table),
+        scales=scales(table),
+        annotations=[
+            (f"row {index}", f"{row.remark} ({row.text})")
+            for index, row in enumerate(table.rows)
+            if row.remark
+        ],
         listing=[(f"row {index}", row.text) for index, row in enumerate(table.rows)],
     )
+
+
+def legends(source: LogicFunction) -> dict[str, tuple[str, ...]]:
+    return {v.name: v.words for v in source.inputs + source.outputs if v.words}
+
+
+def scales(source: LogicFunction) -> dict[str, Scale]:
+    scaled = (v for v in source.inputs + source.outputs if v.is_scaled)
+    return {v.name: Scale(decimal_text(v.scale), decimal_text(v.offset)) for v in scaled}
+
+
+def _spare_codes_note(source: LogicFunction, effect: str) -> list[str]:
+    note = (
+        f"An input code that is not listed below is no word. {effect}. The core is proved on all "
+        "codes, but properties and coverage assume that each input holds one of its words."
+    )
+    return [note] if any(variable.has_spare_codes for variable in source.inputs) else []
 
 
 def _meanings(source: LogicFunction, manifest: Manifest) -> Iterator[tuple[str, str]]:
@@ -55,7 +83,7 @@ def _meanings(source: LogicFunction, manifest: Manifest) -> Iterator[tuple[str, 
         return
     for field, variable in zip(manifest.signature.inputs, source.inputs, strict=True):
         kinds = {"bit": "an input bit", "ipv4": "an IPv4 address"}
-        yield field.port, kinds.get(variable.notation, f"an input of type {variable.type}")
+        yield field.port, kinds.get(variable.notation, f"an input of type {variable.full_type}")
     for place, field in enumerate(manifest.signature.outputs):
         if place == len(source.outputs):
             yield field.port, "a bit for each rule that fires"

@@ -34,6 +34,15 @@ class _FunctionKind(Kind[_Source]):
     def counts(self, source: _Source) -> Mapping[str, int]:
         return {"rules": len(source.rule_names), "inputs": len(source.inputs)}
 
+    def facts(self, source: _Source) -> Mapping[str, object]:
+        from hwnet.kinds.logic.description import legends, scales
+
+        words = {name: list(legend) for name, legend in legends(source).items()}
+        scaled = {name: scale._asdict() for name, scale in scales(source).items()}
+        # A table lists its words even if it has none.
+        listed = words if words or isinstance(source, DecisionTable) else None
+        return {"rules": source.rule_names, "words": listed, "scaled": scaled or None}
+
 
 class ProgramKind(_FunctionKind[Logic]):
     name, noun, source_type, suffixes = "logic", "a program", Logic, (".logic",)
@@ -66,9 +75,6 @@ class ProgramKind(_FunctionKind[Logic]):
         if not source.outputs:
             raise InputError("there is nothing to build without an output, as in `output valve`")
         return Compilation(program_network(source, _wants_fired(source, options)))
-
-    def facts(self, source: Logic) -> Mapping[str, object]:
-        return {"rules": source.rule_names}
 
     def specification(self, source: Logic, extras: Sequence[str]) -> Specification:
         from hwnet.kinds.logic.checks.specification import ProgramSpecification
@@ -122,10 +128,6 @@ class TableKind(_FunctionKind[DecisionTable]):
         from hwnet.kinds.logic.frontend.table import table_network
 
         return Compilation(table_network(source, _wants_fired(source, options)))
-
-    def facts(self, source: DecisionTable) -> Mapping[str, object]:
-        words = {result.name: list(result.words) for result in source.results if result.words}
-        return {"rules": source.rule_names, "words": words}
 
     def specification(self, source: DecisionTable, extras: Sequence[str]) -> Specification:
         from hwnet.kinds.logic.checks.specification import TableSpecification

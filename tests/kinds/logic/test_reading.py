@@ -101,7 +101,7 @@ def test_statements_go_on_over_lines_and_any_name_can_be_quoted():
         ("port:u8,a:out\n256,a", (2, 1), "0 to 255"),
         ("port:u8,a:out\n5-9,a", (2, 1), "LO..HI"),
         ("port:u8,a:out\n9..5,a", (2, 1), "empty"),
-        ("port:u8,a:out\n1|,a", (2, 1), "whole number"),
+        ("port:u8,a:out\n1|,a", (2, 1), "lacks a value"),
         ("port:u16,a:out\n1.000,a", (2, 1), "whole number"),
         ("ip:ipv4,a:out\n10.0.0.1/8,a", (2, 1), "write 10.0.0.0/8"),
         ("ip:ipv4,a:out\n10.0.0.0/33,a", (2, 1), "/32"),
@@ -115,7 +115,7 @@ def test_statements_go_on_over_lines_and_any_name_can_be_quoted():
         ("port:u8,a:out:deny=0|permit=1\n1,permt", (2, 2), "did you mean 'permit'?"),
         ("port:u8,a:out:deny=0|permit=0\n1,deny", (1, 2), "the same code"),
         ("port:u8,a:out:deny=0|deny=1\n1,deny", (1, 2), "each word once"),
-        ("port:u8,a:out:deny|permit\n1,deny", (1, 2), "with a code"),
+        ("port:u8,a:out:deny=0|permit\n1,deny", (1, 2), "every word a code"),
         ("port:u8,a:out:deny=-1\n1,deny", (1, 2), "from 0 up"),
     ],
 )

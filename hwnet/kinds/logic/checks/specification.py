@@ -2,7 +2,7 @@
 
 import random
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -11,11 +11,11 @@ import numpy as np
 
 from hwnet.base import bits
 from hwnet.base.errors import ToolError
-from hwnet.base.signature import Field, pack, unpack
+from hwnet.base.signature import Field, pack
 from hwnet.base.variable import Values, unpacked
 from hwnet.kinds.logic.checks import stimuli
 from hwnet.kinds.logic.definition.conditions import holds, leaves
-from hwnet.kinds.logic.definition.function import FIRED, LogicFunction
+from hwnet.kinds.logic.definition.function import FIRED, LogicFunction, word_assumptions
 from hwnet.kinds.logic.definition.program import Logic
 from hwnet.kinds.logic.definition.statements import Statement
 from hwnet.kinds.logic.definition.table import DecisionTable
@@ -53,6 +53,14 @@ class _LogicSpecification(FunctionSpecification):
 
     @abstractmethod
     def targeted(self, rng: random.Random) -> Iterator[Values]: ...
+
+    def shown_query(self, query: int) -> Mapping[str, object]:
+        return self.source.shown(unpacked(self.source.inputs, query))
+
+    def shown_answer(self, answer: int) -> Mapping[str, object]:
+        raw = unpacked(self.source.outputs, answer)
+        numbers = {v.name: v.number(raw[v.name]) for v in self.source.outputs}
+        return {**super().shown_answer(answer), **numbers}
 
     def examples(self, rng: random.Random) -> Iterator[int]:
         for query in stimuli.then_varied(self.targeted(rng), self.source.inputs, rng):
@@ -194,7 +202,7 @@ class _PropertyPlan(FunctionPlan):
         known = [
             (q, answer) for q, answer in zip(queries, answers, strict=False) if answer is not None
         ]
-        values = program.model(program.columns([self.describe(query) for query, _ in known]))
+        values = program.model(program.columns([unpacked(program.inputs, q) for q, _ in known]))
         assumed = np.ones(len(known), np.bool_)
         for assumption in program.assumptions:
             assumed &= holds(assumption.condition, values, len(known), {})
@@ -204,12 +212,11 @@ class _PropertyPlan(FunctionPlan):
             broken = np.flatnonzero(assumed & ~holds(claim.condition, values, len(known), {}))
             if len(broken):
                 query, answer = known[broken[0]]
-                fields = self.specification.outputs
                 found = super().judge(target, [query], [answer]).counterexample or {
                     "target": target,
                     "check": claim.text,
                     "input": self.describe(query),
-                    "got": dict(zip((f.name for f in fields), unpack(fields, answer), strict=True)),
+                    "got": self.specification.shown_answer(answer),
                 }
                 checks = [*findings.checks, Check(target, claim.text, len(known), len(broken))]
                 return Findings(checks, {"property": claim.name, **found})
@@ -230,6 +237,8 @@ class TableSpecification(_LogicSpecification):
     def prove(self, prover: Prover, transfer: Transfer) -> Failure | None:
         """A claim for each row: where it wins, nearly all of the core's signals follow at once."""
         graph, x, table = prover.graph, transfer.x, self.source
+        only = "only for the table's coverage, not for this proof"
+        prover.assumptions += [f"{only}, {each}" for each in word_assumptions(table)]
         wins = self._meaning(graph, words_of(self.inputs, x)).fired
         fields = self.outputs[: len(table.outputs)]
         width = sum(field.width for field in fields)

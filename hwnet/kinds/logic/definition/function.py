@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hwnet.base.bits import Booleans
-from hwnet.base.variable import Column, Values, Variable, spell
+from hwnet.base.variable import Column, Shown, Values, Variable, spell
 
 FIRED = "fired"
 """The further output that has a bit for each rule."""
@@ -43,10 +43,9 @@ class LogicFunction(ABC):
     def explain(self, query: Values) -> list[str]:
         """Lines that say why each output has its value."""
 
-    def arguments(self, query: Values) -> list[str]:
-        """The query as `hwnet run` takes it. Single bits that are 0 go without saying."""
-        shown = (v for v in self.inputs if v.notation != "bit" or query[v.name])
-        return [f"{variable.name}={variable.text(query[variable.name])}" for variable in shown]
+    def shown(self, query: Values) -> dict[str, Shown]:
+        """The values that the query has, in words and units."""
+        return {v.name: v.shown(query[v.name]) for v in self.inputs if v.name in query}
 
     def spelt(self, query: Values) -> str:
         """The values that the query has, for a message."""
@@ -77,3 +76,12 @@ def unread_input_warnings(source: LogicFunction) -> list[dict[str, Any]]:
         }
         for variable in source.unread_inputs
     ]
+
+
+def word_assumption(variable: Variable) -> str:
+    """That an input holds one of its words, as a program would say it."""
+    return f"assume {spell(variable.name)} in ({', '.join(map(spell, variable.codes))})"
+
+
+def word_assumptions(source: LogicFunction) -> list[str]:
+    return [word_assumption(variable) for variable in source.inputs if variable.has_spare_codes]

@@ -18,5 +18,4 @@ DEPTH = Limit(300, "levels of rules and operators in a row")
 
 TABLE_ROWS = Limit(50_000, "rows")
 TABLE_COLUMNS = Limit(256, "columns")
-WORD_CODE = Limit(65_535, "as the code of a word")
 TABLE_RANGES = Limit(1_000_000, "values and ranges in a table")

@@ -25,6 +25,7 @@ class Row(NamedTuple):
     results: tuple[int, ...]
     line: int
     text: str
+    remark: str = ""
 
     def __str__(self) -> str:
         return f"line {self.line}: {self.text}"
@@ -32,7 +33,7 @@ class Row(NamedTuple):
 
 def heading_of(result: Variable) -> str:
     """The heading that declares the codes of an `out` column's words."""
-    codes = (f"{word}={code}" for code, word in enumerate(result.words) if word)
+    codes = (f"{word}={code}" for word, code in result.codes.items())
     return f"{result.name}:out:{'|'.join(codes)}"
 
 
@@ -46,7 +47,7 @@ class DecisionTable(LogicFunction):
         Each has `name`, `width` and `signed`. The outputs are `matched`, `rule` and the `out`
         columns; one of words lists them, by their numbers, as `words`, with "" for a gap.
     rows : tuple
-        Each has `line` and `text`.
+        Each has `line`, `text` and the `remark` in its `note` columns.
     undeclared : tuple
         The `out` columns whose heading gives their words no codes, which `build` needs.
 

@@ -3,19 +3,22 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from itertools import chain, islice, repeat
 
 from hwnet.base.errors import InputError, did_you_mean
 from hwnet.base.files import PathLike
 from hwnet.base.names import excerpt, located
+from hwnet.base.numbers import whole_number
 from hwnet.base.text import read_normalised
-from hwnet.base.variable import Variable, spell, whole_number
+from hwnet.base.variable import QUOTED, Variable
 from hwnet.kinds.logic.definition import limits
 from hwnet.kinds.logic.definition.table import MATCHED, RULE, Cell, DecisionTable, Row, heading_of
 from hwnet.kinds.logic.formats import out_columns
+from hwnet.kinds.logic.formats.cells import read_cell
+from hwnet.kinds.logic.formats.commas import Commas
 from hwnet.tables import grid
 from hwnet.tables.delimited import Delimited
 from hwnet.tables.records import WORKBOOKS, Sheet, format_of, read_records
@@ -24,7 +27,8 @@ from hwnet.tables.typed_headings import HEADING, SEPARATORS
 
 SUFFIXES = (".csv", ".tsv", *WORKBOOKS)
 
-_WITH_CODES = re.compile(r"(.*?):\s*out\s*:(.*)", re.IGNORECASE | re.DOTALL)
+_TYPED_OUT = re.compile(r"(.*?):\s*out\s*:(.*)", re.IGNORECASE | re.DOTALL)
+_NAME_AND_KIND = re.compile(rf'(.*):((?:{QUOTED}|[^:"])*)', re.DOTALL)
 
 
 def read_decision_table(path: PathLike, encoding: str, sheet: Sheet) -> DecisionTable:
@@ -53,34 +57,29 @@ def _table(given: grid.Records, path: PathLike, stored: bool = False) -> Decisio
     with located(path, table.header_line):
         limits.TABLE_COLUMNS.check(len(table.columns))
         headings = list(table.columns)
-        inputs, results = _header(headings)
+        inputs, results, notes = _header(headings)
     for above in top[:start]:
-        if _is_a_rule(above, top[start], inputs):
+        if _is_a_rule(above, top[start], inputs, notes):
             cause = f"this row stands above the headings in line {table.header_line}; move it below"
             raise InputError(cause, path, above.line)
 
-    readers = {place: cache(partial(_cell, variable)) for place, variable in inputs.items()}
-    records, boxes, ranges = [], [], 0
+    records, ranges = [], 0
     for line, unstripped in table.rows():
         cells = [cell.strip() for cell in unstripped]
-        records.append(grid.Row(line, cells))
-        ranges += sum(1 + cells[place].count("|") for place in inputs)
-        limits.TABLE_RANGES.check(ranges, path, line)
-        box = []
-        for place, read in readers.items():
-            try:
-                box.append(read(cells[place]))
-            except InputError as error:
-                raise InputError(error.cause, path, line, place + 1) from None
-        boxes.append(tuple(box))
+        if any(cells[place] for place in (*inputs, *results)):
+            records.append(grid.Row(line, cells))
+            ranges += sum(1 + cells[place].count("|") + cells[place].count(",") for place in inputs)
+            limits.TABLE_RANGES.check(ranges, path, line)
     if not records:
         raise InputError("the table has no row below its header", path, table.header_line)
+    with located(path):
+        boxes = _boxes(records, inputs, results, given.separator)
 
-    codes, undeclared = {}, []
+    codes, outputs, undeclared = {}, [], []
     for place, declared in results.items():
         with located(path):
             column = out_columns.read(declared, place, records, stored)
-        results[place] = result = replace(column.variable, line=table.header_line)
+        outputs.append(result := replace(column.variable, line=table.header_line))
         codes[place] = column.codes
         if not column.is_settled:
             undeclared.append(result)
@@ -90,29 +89,70 @@ def _table(given: grid.Records, path: PathLike, stored: bool = False) -> Decisio
             if result.words:
                 record.cells[place] = result.words[code]
             elif whole_number(record.cells[place]) is None:
-                record.cells[place] = str(code)
+                record.cells[place] = result.text(code)
     rows = tuple(
-        Row(box, tuple(values[index] for values in codes.values()), line, _one_line(cells))
+        Row(
+            box,
+            tuple(values[index] for values in codes.values()),
+            line,
+            _one_line([cell for place, cell in enumerate(cells) if place not in notes]),
+            "; ".join(" ".join(cells[place].split()) for place in notes if cells[place]),
+        )
         for index, (box, (line, cells)) in enumerate(zip(boxes, records, strict=True))
     )
     return DecisionTable(
         tuple(replace(variable, line=table.header_line) for variable in inputs.values()),
-        tuple(results.values()),
+        tuple(outputs),
         rows,
         _as_csv([grid.Row(table.header_line, headings), *records]),
         tuple(undeclared),
     )
 
 
-def _is_a_rule(row: grid.Row, header: grid.Row, inputs: dict[int, Variable]) -> bool:
+def _boxes(
+    records: Sequence[grid.Row],
+    inputs: Mapping[int, Variable],
+    results: Mapping[int, Variable | str],
+    separator: str | None,
+) -> list[tuple[Cell, ...]]:
+    """Each row's input cells. Their texts are rewritten so that no comma is in doubt."""
+
+    def distinct(columns: Mapping[int, Variable | str]) -> Iterator[tuple[Variable, str]]:
+        for place, column in columns.items():
+            if isinstance(column, Variable):
+                yield from ((column, text) for text in {row.cells[place] for row in records})
+
+    commas = Commas(separator, distinct(inputs), distinct(results))
+
+    @cache
+    def read(place: int, text: str) -> tuple[str, Cell]:
+        settled = commas.settled(inputs[place], text)
+        return settled, read_cell(inputs[place], settled)
+
+    boxes = []
+    for line, cells in records:
+        box = []
+        for place in inputs:
+            try:
+                cells[place], cell = read(place, cells[place])
+            except InputError as error:
+                raise InputError(error.cause, None, line, place + 1) from None
+            box.append(cell)
+        boxes.append(tuple(box))
+    return boxes
+
+
+def _is_a_rule(
+    row: grid.Row, header: grid.Row, inputs: dict[int, Variable], notes: list[int]
+) -> bool:
     """And not a title. Sorting a whole sheet leaves rules above the header."""
     cells = zip(header.cells, chain(row.cells, repeat("")), strict=False)
     texts = [text.strip() for heading, text in cells if heading.strip()]
     try:
         for place, text in enumerate(texts):
             if place in inputs:
-                _cell(inputs[place], text)
-            elif not text:
+                read_cell(inputs[place], text)
+            elif not text and place not in notes:
                 return False
     except InputError:
         return False
@@ -131,18 +171,23 @@ def _as_csv(records: Sequence[grid.Row]) -> str:
     return text.getvalue()
 
 
-def _header(columns: Sequence[str]) -> tuple[dict[int, Variable], dict[int, Variable]]:
-    """The inputs, and the `out` columns with any words that they declare, by their places."""
-    inputs, results, names = {}, {}, set()
+def _header(
+    columns: Sequence[str],
+) -> tuple[dict[int, Variable], dict[int, Variable | str], list[int]]:
+    """The inputs, the `out` columns and the notes, by place. An `out` without a type is a name."""
+    inputs, names, notes = {}, set(), []
+    results: dict[int, Variable | str] = {}
     for place, heading in enumerate(columns):
-        if coded := _WITH_CODES.fullmatch(heading):
-            name, kind = coded[1].strip(), "out"
-        else:
-            name, _, kind = (part.strip() for part in heading.rpartition(":"))
+        typed_out = _TYPED_OUT.fullmatch(heading)
+        parted = typed_out or _NAME_AND_KIND.fullmatch(heading)
+        name, kind = (part.strip() for part in parted.groups()) if parted else ("", "")
         try:
+            if not typed_out and kind.lower() == "note":
+                notes.append(place)
+                continue
             if not name or not name.isprintable():
                 raise InputError(
-                    f"the heading {excerpt(heading)} must be name:TYPE, name:ipv4 or name:out, "
+                    f"the heading {excerpt(heading)} must be name:TYPE, name:out or name:note, "
                     "as in port:u16"
                 )
             limits.NAME_LENGTH.check(len(name))
@@ -151,66 +196,30 @@ def _header(columns: Sequence[str]) -> tuple[dict[int, Variable], dict[int, Vari
             if name in (MATCHED, RULE):
                 raise InputError(f"every table has an output {name!r}; rename this column")
             names.add(name)
-            if kind.lower() == "out":
-                results[place] = out_columns.declared(name, coded[2]) if coded else Variable(name)
-            elif kind.lower() == "ipv4":
-                inputs[place] = Variable(name, 32, notation="ipv4")
+            if typed_out:
+                results[place] = _typed(name, kind)
+            elif kind.lower() == "out":
+                results[place] = name
             else:
                 inputs[place] = _typed(name, kind)
+                # In `DE|EU=5`, the first word has lost its code.
+                if any("|" in word and f'"{word}"' not in kind for word in inputs[place].words):
+                    raise InputError("give every word a code, as in DE=1|EU=2, or give none")
         except InputError as error:
             raise type(error)(error.cause, column=place + 1) from None
     if not inputs:
         raise InputError("no column is an input; give one a type, as in port:u16")
-    return inputs, results
+    return inputs, results, notes
 
 
 def _typed(name: str, kind: str) -> Variable:
-    if hint := did_you_mean(kind, ["ipv4", "out"]):
-        raise InputError(f"{excerpt(kind)} is none of uN, sN, ipv4 and out{hint}")
+    if kind.lower() == "ipv4":
+        return Variable(name, 32, notation="ipv4")
+    if kind.isalnum() and (hint := did_you_mean(kind, ["ipv4", "out", "note"])):
+        raise InputError(f"{excerpt(kind)} is no type, and neither out nor note{hint}")
     return Variable.of_type(name, kind)
 
 
-def _cell(variable: Variable, text: str) -> Cell:
-    parts = text.split("|") if text else ["*"]
-    merged: list[tuple[int, int]] = []
-    for low, high in sorted(_range(variable, part.strip()) for part in parts):
-        if merged and low <= merged[-1][1] + 1:
-            merged[-1] = merged[-1][0], max(merged[-1][1], high)
-        else:
-            merged.append((low, high))
-    return tuple(merged)
-
-
-def _range(variable: Variable, text: str) -> tuple[int, int]:
-    if text == "*":
-        return variable.low, variable.high
-    if variable.notation == "ipv4" and "/" in text:
-        return _prefix(variable, text)
-    first, dots, last = text.partition("..")
-    if not dots and ("-" in text[1:] or ":" in text):
-        raise InputError(
-            f"{excerpt(text)} is no value of {spell(variable.name)}; a range is LO..HI"
-        )
-    low, high = variable.value(first), variable.value(last if dots else first)
-    if low > high:
-        raise InputError(f"the range {excerpt(text)} is empty; the low end comes first")
-    return low, high
-
-
-def _prefix(variable: Variable, text: str) -> tuple[int, int]:
-    address, _, digits = text.partition("/")
-    length = whole_number(digits.strip())
-    if length is None or not 0 <= length <= variable.width:
-        raise InputError(f"the prefix {excerpt(text)} must end in a length from /0 to /32")
-    low, hosts = variable.value(address), (1 << variable.width - length) - 1
-    if low & hosts:
-        network = f"{variable.text(low & ~hosts)}/{length}"
-        raise InputError(
-            f"{excerpt(text)} has bits set beyond its prefix; write {network} for the network, "
-            f"or {variable.text(low)} for the host"
-        )
-    return low, low | hosts
-
-
 def _one_line(cells: Sequence[str]) -> str:
-    return ", ".join(" ".join(cell.split()) or "*" for cell in cells)
+    separator = "; " if any("," in cell for cell in cells) else ", "
+    return separator.join(" ".join(cell.split()) or "*" for cell in cells)

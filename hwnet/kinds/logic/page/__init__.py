@@ -1,7 +1,11 @@
 """The part of the page where one sets a program's or a table's inputs, and sees what fires."""
 
+from collections.abc import Sequence
 from typing import assert_never
 
+from hwnet.base.errors import InputError
+from hwnet.base.numbers import decimal_text
+from hwnet.base.variable import Variable
 from hwnet.kinds.logic.definition.conditions import Condition, Count, Name, Not, Within
 from hwnet.kinds.logic.definition.function import LogicFunction
 from hwnet.kinds.logic.definition.program import Logic
@@ -40,7 +44,7 @@ def table_part(table: DecisionTable) -> Part:
         for row in table.rows
     ]
     rules = [(f"row {index} (line {row.line})", row.text) for index, row in enumerate(table.rows)]
-    return _part(table, "Rows", rules, [], {"rows": rows})
+    return _part(table, "Rows", rules, [], {"rows": rows}, [row.remark for row in table.rows])
 
 
 def _part(
@@ -49,22 +53,50 @@ def _part(
     rules: list[tuple[str, str]],
     claims: list[tuple[str, str]],
     data: dict[str, object],
+    remarks: Sequence[str] = (),
 ) -> Part:
-    inputs = [
-        {"name": v.name, "low": str(v.low), "high": str(v.high), "isAddress": v.notation == "ipv4"}
-        for v in source.inputs
-    ]
-    data |= {"inputs": inputs, "words": [output.words for output in source.outputs], "texts": rules}
+    inputs, outputs = ([*map(_type, side)] for side in (source.inputs, source.outputs))
+    data |= {"inputs": inputs, "outputs": outputs, "texts": rules}
     sections = rendered(
         __package__,
         "logic.html.j2",
         source=source,
+        start=_start,
+        remarks=remarks if any(remarks) else (),
         title=title,
         rules=rules[:MOST_LINES],
         more=max(0, len(rules) - MOST_LINES),
         claims=claims,
     )
     return Part(sections, rendered(__package__, "scripts.html.j2", data=data))
+
+
+def _type(variable: Variable) -> dict[str, object]:
+    """`scale` and `offset` count in the last of so many decimal `places`."""
+    amounts = variable.scale, variable.offset
+    places = max(len(decimal_text(amount).partition(".")[2]) for amount in amounts)
+    scale, offset = (str(int(amount * 10**places)) for amount in amounts)
+    return {
+        "name": variable.name,
+        "low": str(variable.low),
+        "high": str(variable.high),
+        "isAddress": variable.notation == "ipv4",
+        "isBoolean": variable.is_boolean,
+        "hasNumerals": variable.has_numerals,
+        "words": variable.words,
+        "span": variable.span,
+        "places": places,
+        "scale": scale,
+        "offset": offset,
+    }
+
+
+def _start(variable: Variable) -> tuple[str, str]:
+    """The attribute that gives a field its first value. Only 0 goes without saying."""
+    try:
+        return "placeholder", variable.text(variable.zero)
+    except InputError:
+        return "value", variable.text(variable.declared[0][0])
 
 
 def _encoded(condition: Condition, places: dict[str, int]) -> list[object]:

@@ -2,10 +2,11 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import zip_longest
-from math import gcd
+from math import gcd, lcm
 from typing import NamedTuple, assert_never
 
 from hwnet.base import bits
@@ -221,3 +222,22 @@ def _between(graph: Graph, word: Sequence[int], low: int, high: int) -> int:
         graph.at_least(rest, low & mask), graph.at_least(rest, (high & mask) + 1) ^ 1
     )
     return graph.and_(graph.all(reversed(leading)), inside)
+
+
+def declared(graph: Graph, variables: Iterable[Variable], inputs: Words) -> int:
+    """That no input holds a code that is no word."""
+    return graph.all(
+        graph.any(_between(graph, inputs[v.name], low, high) for low, high in v.declared)
+        for v in variables
+        if v.has_spare_codes
+    )
+
+
+def same_amount(graph: Graph, one: tuple[Variable, Word], other: tuple[Variable, Word]) -> int:
+    """That two words, each with its own scale, stand for the same number."""
+    first, second = replace(one[0], name="one"), replace(other[0], name="other")
+    amounts = first.scale, -second.scale, second.offset - first.offset
+    unit = lcm(*(amount.denominator for amount in amounts))
+    factor, other_factor, gap = (int(amount * unit) for amount in amounts)
+    within = Within(((first, factor), (second, other_factor)), gap, gap)
+    return _within(graph, {"one": one[1], "other": other[1]}, within)

@@ -27,7 +27,8 @@ def check_program(program: Logic, deadline: Deadline) -> Findings:
         examination = Examination(program, deadline)
         for entry, claim in zip(properties, program.properties, strict=True):
             query = examination.breach(claim)
-            entry |= {"verdict": "refuted", "input": query} if query else {"verdict": "proved"}
+            entry["verdict"] = "refuted" if query else "proved"
+            entry |= {"input": program.shown(query)} if query else {}
         warnings.extend(examination.idle_rules())
     except TimeLimitError as error:
         reason = str(error)

@@ -38,7 +38,7 @@ function runTable(inputs) {
   const fits = (cell, place) =>
     cell.some(([low, high]) => BigInt(low) <= inputs[place] && inputs[place] <= BigInt(high));
   const row = source.rows.findIndex(([cells]) => cells.every(fits));
-  if (row < 0) return { outputs: source.words.map(() => 0n), fired: [], claims: [] };
+  if (row < 0) return { outputs: source.outputs.map(() => 0n), fired: [], claims: [] };
   return { outputs: [1, row, ...source.rows[row][1]].map(BigInt), fired: [row], claims: [] };
 }
 
@@ -54,22 +54,67 @@ function wholeNumberOf(text) {
   return sign === undefined ? null : BigInt(prefixed ?? decimal) * (sign && sign !== "+" ? -1n : 1n);
 }
 
-function typedValue({ name, low, high, isAddress }) {
-  const field = fields.get(name);
+// A number as a count of its type's last decimal place, and whether that count is exact.
+function amountOf(text, { places }) {
+  const whole = wholeNumberOf(text);
+  if (whole !== null) return [whole * 10n ** BigInt(places), true];
+  const [, sign, before, after = "", exponent = 0] = text.match(/^([+−-]?)(?=[.,]?\d)(\d*)(?:[.,](\d+))?(?:e-(\d\d?))?$/i) ?? [];
+  if (!places || sign === undefined || /^[+−-]?[1-9]\d{0,2},\d{3}$/.test(text)) return [null, false];
+  const digits = BigInt(before + after) * 10n ** BigInt(places) * (sign && sign !== "+" ? -1n : 1n);
+  const unit = 10n ** BigInt(after.length + Number(exponent));
+  return [digits / unit, digits % unit === 0n];
+}
+
+function decimalText(amount, places) {
+  const digits = `${amount < 0 ? -amount : amount}`.padStart(places + 1, "0");
+  const point = digits.length - places;
+  return `${amount < 0 ? "-" : ""}${digits.slice(0, point)}.${digits.slice(point)}`.replace(/\.?0*$/, "");
+}
+
+function rawOf(text, type) {
+  const [amount, isExact] = amountOf(text, type);
+  if (!isExact) return null;
+  const [steps, scale] = [amount - BigInt(type.offset), BigInt(type.scale)];
+  return steps % scale === 0n ? steps / scale : null;
+}
+
+function codeOf(text, { words, hasNumerals }) {
+  if (!text) return words[0] ? 0n : null;
+  const word = words.includes(text) ? text : text.replace(/^"([^"]+)"$/, "$1");
+  const alike = words.includes(word) ? [word] : words.filter((known) => known.toLowerCase() === word.toLowerCase());
+  if (alike.length === 1) return BigInt(words.indexOf(alike[0]));
+  return hasNumerals && !text.includes("x") ? null : wholeNumberOf(text);
+}
+
+function rawValue(text, type) {
+  if (type.words.length) return codeOf(text, type);
+  if (type.isBoolean && /^[a-z]+$/i.test(text) && bitOf(text) !== undefined) return BigInt(bitOf(text));
+  return (type.isAddress ? addressOf(text) : null) ?? rawOf(text || "0", type);
+}
+
+function wanted({ isAddress, words, span, scale, places }) {
+  if (isAddress) return "an address such as 10.0.0.1";
+  if (words.length) return `one of ${span}`;
+  const step = decimalText(BigInt(scale.replace("-", "")), places);
+  return step === "1" && !places ? `a whole number from ${span}` : `a number from ${span}, in steps of ${step}`;
+}
+
+function typedValue(type) {
+  const field = fields.get(type.name);
   if (isBit(field)) return BigInt(field.checked);
-  const text = field.value.trim() || "0";
-  const truth = BigInt(high) - BigInt(low) === 1n && /^[a-z]+$/i.test(text) && bitOf(text) !== undefined ? BigInt(bitOf(text)) : null;
-  const value = truth ?? (isAddress ? addressOf(text) : null) ?? wholeNumberOf(text);
-  if (value !== null && BigInt(low) <= value && value <= BigInt(high)) return value;
-  refuse(`${name} takes ${isAddress ? "an address such as 10.0.0.1" : `a whole number from ${low} to ${high}`}.`, field);
+  const value = rawValue(field.value.trim(), type);
+  if (value !== null && BigInt(type.low) <= value && value <= BigInt(type.high)) return value;
+  refuse(`${type.name} takes ${wanted(type)}.`, field);
 }
 
 function showAnswer() {
   for (const field of fields.values()) field.parentElement.classList.toggle("on", field.checked);
   const { outputs, fired, claims } = (source.rows ? runTable : runProgram)(source.inputs.map(typedValue));
   document.querySelectorAll("#outputs li").forEach((entry, place) => {
-    const word = fired.length ? source.words[place][outputs[place]] : undefined;
-    entry.querySelector("b").textContent = `${outputs[place]}${word ? ` (${word})` : ""}`;
+    const { words, scale, offset, places } = source.outputs[place];
+    const word = fired.length ? words[outputs[place]] : undefined;
+    const number = decimalText(outputs[place] * BigInt(scale) + BigInt(offset), places);
+    entry.querySelector("b").textContent = `${number}${word ? ` (${word})` : ""}`;
     entry.classList.toggle("on", Boolean(outputs[place]));
   });
   const lines = fired.slice(0, MOST_FIRED).map((index) => source.texts[index].join(": "));
