@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from hwnet.api.sources import as_source
 from hwnet.base.errors import InputError
-from hwnet.base.files import PathLike, origin_of
+from hwnet.base.files import PathLike, origin_of, refuse_overwriting
 from hwnet.base.limits import checked_time_limit
 from hwnet.base.names import located
 from hwnet.kinds.reading import Reading, takes_reading
@@ -29,6 +29,7 @@ def run(
     *,
     table: "PathLike | DataFrame | None" = None,
     explain: bool = False,
+    vcd: PathLike | None = None,
     **reading: Unpack[Reading],
 ) -> Answer | Answers:
     """Answer one query, or a table of them, in software, by the source's own definition.
@@ -39,9 +40,12 @@ def run(
     inputs : mapping, list of str or str, optional
         Values by name, or the words that the command takes. An input that is left out is 0.
     table : path or DataFrame, optional
-        In place of `inputs`, a query in each row and an input in each column.
+        In place of `inputs`, a query in each row and an input in each column. For a program that
+        looks back in time, a row is a step.
     explain : bool
-        Also say why each output has its value.
+        Also say why each output has its value or, in a trace, why it changed.
+    vcd : path, optional
+        Where to save a program's trace for a waveform viewer.
     encoding, scale, sheet, pairs, drop_non_horn, part_of, first_match
         How a path is read, as for `read`.
 
@@ -66,6 +70,9 @@ def run(
         raise InputError(f"the inputs are a dictionary or a list of words, not {inputs!r:.40}")
     if inputs and table is not None:
         raise InputError("give one query or --table, not both")
+    if vcd is not None and table is None:
+        raise InputError("--vcd saves a trace, so it needs --table")
+    refuse_overwriting(vcd, source, table)
     # The sheet is the table's, unless the source is a workbook.
     table_sheet = None
     if _is_workbook(table) and not _is_workbook(source):
@@ -84,6 +91,8 @@ def run(
     encoding = reading["encoding"]
     rows = table if isinstance(table, DataFrame) else read_table(table, encoding, table_sheet)
     with located(origin_of(table)):
+        if subject.has_time or vcd is not None:
+            return subject.replay(rows, explain, vcd)
         return answers_to(rows, subject, explain)
 
 

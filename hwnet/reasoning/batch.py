@@ -1,13 +1,14 @@
 """A table of queries, and a source's answers to all of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
+import numpy as np
 import pandas as pd
 
 from hwnet.base import limits, progress
 from hwnet.base.errors import InputError, did_you_mean
-from hwnet.base.variable import Shown
+from hwnet.base.variable import Column, Shown, Variable
 from hwnet.reasoning.results import Answers
 from hwnet.reasoning.subject import Query, Subject
 from hwnet.tables.columns import category_texts, respelt
@@ -40,7 +41,6 @@ def answers_to(table: pd.DataFrame, subject: Subject, explain: bool) -> Answers:
 
 def _queries_by_row(table: pd.DataFrame, subject: Subject) -> Iterator[Query]:
     """Each row's cells, read as if they were typed. An input without a column is 0."""
-    path = table.attrs.get("path")
     columns = _input_columns(table, subject)
     texts = [category_texts(table[column]) for column in columns]
     for line, *cells in zip(table.index, *texts, strict=True):
@@ -49,9 +49,38 @@ def _queries_by_row(table: pd.DataFrame, subject: Subject) -> Iterator[Query]:
                 dict(zip(columns.values(), map(subject.typed_as, cells), strict=True))
             )
         except InputError as error:
-            if path:
-                raise InputError(error.cause, path, int(line)) from None
-            raise InputError(f"row {line}: {error.cause}") from None
+            raise _in_row(error, table, line) from None
+
+
+def trace_in(
+    table: pd.DataFrame, subject: Subject, inputs: Iterable[Variable]
+) -> dict[str, Column]:
+    """Each input's raw values. A log repeats itself, so each different cell is read once."""
+    limits.TABLE_CELLS.check(len(table) * len(subject.outputs), table.attrs.get("path"))
+    if not len(table):
+        raise InputError("a trace needs a row for each step, and this has none")
+    table = table.rename(columns=str)
+    columns = {name: column for column, name in _input_columns(table, subject).items()}
+    trace = {}
+    for variable in inputs:
+        if variable.name not in columns:
+            trace[variable.name] = np.full(len(table), variable.zero, variable.dtype)
+            continue
+        places, cells = pd.factorize(category_texts(table[columns[variable.name]]))
+        values: list[int] = []
+        try:
+            for cell in cells:
+                values.append(variable.value(cell))
+        except InputError as error:
+            raise _in_row(error, table, table.index[np.argmax(places == len(values))]) from None
+        trace[variable.name] = np.array(values, variable.dtype)[places]
+    return trace
+
+
+def _in_row(error: InputError, table: pd.DataFrame, line: int) -> InputError:
+    if path := table.attrs.get("path"):
+        return InputError(error.cause, path, int(line))
+    return InputError(f"row {line}: {error.cause}")
 
 
 def _input_columns(table: pd.DataFrame, subject: Subject) -> dict[str, str]:

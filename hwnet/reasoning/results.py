@@ -35,9 +35,18 @@ class Answer(_Result):
     explanation: list[str] | None = None
 
 
+class Breach(TypedDict):
+    kind: Literal["assumption", "property"]
+    name: str
+    line: int
+    text: str
+    step: int
+    steps: int
+
+
 @dataclass(frozen=True)
 class Answers(_Result):
-    """A source's answers to a table of queries. Every list has an entry for each row.
+    """A source's answers to a table of queries or a trace, with an entry for each row.
 
     Attributes
     ----------
@@ -47,12 +56,17 @@ class Answers(_Result):
     words : dict
         The words of each output that has some, with None where no row of a decision table fits.
     explanation : list of list of str, or None
+        For a trace, why the outputs changed.
+    broken : list of dict, or None
+        For a trace, each assumption and property that it breaks: `kind`, `name`, `line`, `text`,
+        the first such `step`, and how many `steps` in all.
     """
 
     trace: dict[str, list[Shown]]
     fired: list[list[str]]
     words: dict[str, list[str | None]]
     explanation: list[list[str]] | None = None
+    broken: list[Breach] | None = None
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from hwnet.base.errors import InputError, did_you_mean
-from hwnet.reasoning.results import Answer, Change, Findings
+from hwnet.base.files import PathLike
+from hwnet.reasoning.results import Answer, Answers, Change, Findings
 from hwnet.verification.proof.limits import Deadline
 
 if TYPE_CHECKING:
@@ -32,6 +33,9 @@ class Subject(ABC):
     categories: Mapping[str, Collection[str]] = {}
     """Further names that a query may set, with their known values."""
 
+    has_time: bool = False
+    """Whether the rows of a table are steps in time."""
+
     @abstractmethod
     def run(self, given: Query, explain: bool = False) -> Answer:
         """The answer to a query from `checked`. An input left out is 0."""
@@ -42,6 +46,10 @@ class Subject(ABC):
 
     def run_all(self, queries: Sequence[Query], explain: bool = False) -> Iterator[Answer]:
         return (self.run(query, explain) for query in queries)
+
+    def replay(self, table: "DataFrame", explain: bool, vcd: PathLike | None) -> Answers:
+        """Each row is a step."""
+        raise InputError(f"--vcd saves the trace of a .logic program, not of {self.noun}")
 
     def checked(self, given: Query) -> Query:
         """A user's query, whose values may be text, as `run` takes it."""

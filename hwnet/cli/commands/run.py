@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
 
 import hwnet
+from hwnet.base.names import counted
 from hwnet.cli import options, queries
-from hwnet.cli.display import print_json
+from hwnet.cli.display import notice, print_json
 from hwnet.cli.options import argument, flag, option
 from hwnet.kinds.reading import Reading
 
@@ -23,9 +24,12 @@ def run(
         ),
     ] = None,
     table: Annotated[
-        Path | None, option("FILE", "Answer a query for each row of this table, as CSV.")
+        Path | None, option("FILE", "Answer each row, a query or a step in time, as CSV.")
     ] = None,
     explain: Annotated[bool, flag("--explain", "Say why each output has its value.")] = False,
+    vcd: Annotated[
+        Path | None, option("FILE", "Save a program's trace for a waveform viewer.")
+    ] = None,
     as_json: options.Json = False,
     **reading: Unpack[Reading],
 ) -> None:
@@ -38,7 +42,7 @@ def run(
     """
     from hwnet.reasoning.results import Answers
 
-    answer = hwnet.run(source, inputs, table=table, explain=explain, **reading)
+    answer = hwnet.run(source, inputs, table=table, explain=explain, vcd=vcd, **reading)
     if as_json:
         return print_json(answer.as_json())
     if isinstance(answer, Answers):
@@ -66,3 +70,8 @@ def _print_table(answers: "Answers") -> None:
         columns.append(("explanation", list(map("\n".join, answers.explanation))))
     rows = zip(*([name, *cells] for name, cells in columns), strict=True)
     csv.writer(sys.stdout, lineterminator="\n").writerows(map(guarded, row) for row in rows)
+    for breach in answers.broken or ():
+        notice(
+            "the trace breaks the {kind} `{text}` of line {line} at step {step}".format_map(breach)
+            + f" ({counted(breach['steps'], 'step')} in all)"
+        )

@@ -84,8 +84,6 @@ class ProgramKind(_FunctionKind[Logic]):
     def subject(self, source: Logic) -> Subject:
         from hwnet.kinds.logic.subject import ProgramSubject
 
-        if source.has_time:
-            raise InputError("a program that looks back in time cannot be run or judged yet")
         return ProgramSubject(source)
 
     def describe(self, source: Logic, manifest: Manifest) -> Description:

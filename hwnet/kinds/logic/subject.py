@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from hwnet.base.errors import InputError
+from hwnet.base.files import PathLike
 from hwnet.base.variable import Values
 from hwnet.kinds.logic.definition.function import LogicFunction
 from hwnet.kinds.logic.definition.program import Logic
@@ -13,10 +15,13 @@ from hwnet.kinds.logic.definition.table import MATCHED, RULE, DecisionTable
 from hwnet.kinds.logic.reasoning.pair import Pair
 from hwnet.kinds.logic.reasoning.program_check import check_program
 from hwnet.kinds.logic.reasoning.table_check import check_table
-from hwnet.reasoning.results import Answer, Findings
+from hwnet.reasoning.results import Answer, Answers, Findings
 from hwnet.reasoning.search import plainest
 from hwnet.reasoning.subject import Query, Subject
 from hwnet.verification.proof.limits import Deadline
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 class _FunctionSubject(Subject):
@@ -82,7 +87,27 @@ class ProgramSubject(_FunctionSubject):
     noun = "a program"
     source: Logic
 
+    def __init__(self, source: Logic) -> None:
+        super().__init__(source)
+        self.has_time = source.has_time
+
+    def run(self, given: Query, explain: bool = False) -> Answer:
+        if self.source.clocked:
+            raise InputError(
+                "a clocked program answers a trace, not one query; give --table FILE, with a row "
+                "for each step and a column for each input"
+            )
+        return super().run(given, explain)
+
+    def replay(self, table: "DataFrame", explain: bool, vcd: PathLike | None) -> Answers:
+        from hwnet.kinds.logic.replay import replay
+        from hwnet.reasoning.batch import trace_in  # pandas is slow to import
+
+        return replay(self.source, trace_in(table, self, self.source.inputs), explain, vcd)
+
     def check(self, deadline: Deadline) -> Findings:
+        if self.has_time:
+            raise InputError("a program that looks back in time cannot be judged yet")
         return check_program(self.source, deadline)
 
     def lost_properties(self, new: Self, deadline: Deadline) -> list[str]:
