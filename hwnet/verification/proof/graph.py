@@ -1,5 +1,6 @@
 """And-inverter graphs. A literal is twice a node's number, plus one if it is negated."""
 
+import heapq
 from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import zip_longest
 
@@ -109,6 +110,22 @@ class Graph:
             total.append(self.xor(odd, carry))
             carry = self.or_(self.and_(a, b), self.and_(odd, carry))
         return [*total, carry]
+
+    def total(self, columns: Mapping[int, Word]) -> Word:
+        """The sum of bits, each worth 2 to the power of its column.
+
+        Any order of adding is right. Smallest first is also a core's, which keeps its proof short.
+        """
+        waiting: list[tuple[int, int, Word]] = []
+        for row in zip_longest(*(columns.get(p, ()) for p in range(max(columns, default=0) + 1))):
+            most = sum(1 << place for place, bit in enumerate(row) if bit is not None)
+            waiting.append((most, len(waiting), [bit or FALSE for bit in row[: most.bit_length()]]))
+        heapq.heapify(waiting)
+        for order in range(len(waiting), 2 * len(waiting) - 1):
+            (one, _, first), (other, _, second) = heapq.heappop(waiting), heapq.heappop(waiting)
+            total = self.add(first, second)[: (one + other).bit_length()]
+            heapq.heappush(waiting, (one + other, order, total))
+        return waiting[0][2] if waiting else []
 
     def substituted(self, literals: Sequence[int], replaced: Mapping[int, int]) -> Word:
         """The same logic, with some nodes replaced by literals."""

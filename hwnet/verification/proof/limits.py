@@ -12,6 +12,10 @@ class Inconclusive(ToolError):
     """The core is not of a kind that the prover's arguments apply to."""
 
 
+class TooLarge(Inconclusive):
+    """A proof would need too much memory."""
+
+
 @dataclass(frozen=True)
 class Deadline:
     """By the wall clock, which is the one that other machines share."""

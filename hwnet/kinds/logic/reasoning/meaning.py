@@ -1,11 +1,9 @@
 """What a program or a table means, as literals of a graph. `check`, `diff` and `prove` share it."""
 
-import heapq
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import zip_longest
 from math import gcd, lcm
 from typing import NamedTuple, assert_never
 
@@ -185,30 +183,13 @@ def _within(graph: Graph, inputs: Words, within: Within) -> int:
         for shift in bits.members(abs(factor) // scale):
             for place, bit in enumerate(word, shift):
                 columns[place].append(bit)
-    return _between(graph, _total(graph, columns), -(-low // scale), high // scale)
+    return _between(graph, graph.total(columns), -(-low // scale), high // scale)
 
 
 def _count(graph: Graph, votes: Word, low: int, high: int | None) -> int:
     if high is None and low in (1, len(votes)):
         return graph.any(votes) if low == 1 else graph.all(votes)
-    return _between(graph, _total(graph, {0: votes}), low, len(votes) if high is None else high)
-
-
-def _total(graph: Graph, columns: Mapping[int, Word]) -> Word:
-    """The sum of bits, each worth 2 to the power of its column.
-
-    Any order of adding is right. Smallest first is also a core's, which keeps its proof short.
-    """
-    waiting: list[tuple[int, int, Word]] = []
-    for row in zip_longest(*(columns.get(p, ()) for p in range(max(columns, default=0) + 1))):
-        most = bits.mask_of(place for place, bit in enumerate(row) if bit is not None)
-        waiting.append((most, len(waiting), [bit or FALSE for bit in row[: most.bit_length()]]))
-    heapq.heapify(waiting)
-    for order in range(len(waiting), 2 * len(waiting) - 1):
-        (one, _, first), (other, _, second) = heapq.heappop(waiting), heapq.heappop(waiting)
-        total = graph.add(first, second)[: (one + other).bit_length()]
-        heapq.heappush(waiting, (one + other, order, total))
-    return waiting[0][2] if waiting else []
+    return _between(graph, graph.total({0: votes}), low, len(votes) if high is None else high)
 
 
 def _between(graph: Graph, word: Sequence[int], low: int, high: int) -> int:
