@@ -29,7 +29,7 @@ def state_of(program: Logic, counts: Sequence[int]) -> State:
 
 
 def stretches(program: Logic, trace: Iterable[tuple[Values, int]]) -> Iterator[Stretch]:
-    edges = [_edges(operator) for operator in program.operators]
+    edges = [edges_of(operator) for operator in program.operators]
     counts = [0] * len(edges)
     # For an input and the ranges that the counts are in: the truths, and the counts that change.
     known: dict[tuple[int, ...], tuple[Truths, list[int], dict[int, int]]] = {}
@@ -60,7 +60,7 @@ def stretches(program: Logic, trace: Iterable[tuple[Values, int]]) -> Iterator[S
                 counts[place] = count
 
 
-def _edges(operator: Temporal) -> list[int]:
+def edges_of(operator: Temporal) -> list[int]:
     """The counts at which it may act otherwise than at one less. It restarts at 0 or 1."""
     edges = {1, 2}
     match operator:

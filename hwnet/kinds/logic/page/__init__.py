@@ -6,23 +6,40 @@ from typing import assert_never
 from hwnet.base.errors import InputError
 from hwnet.base.numbers import decimal_text
 from hwnet.base.variable import Variable
-from hwnet.kinds.logic.definition.conditions import Condition, Count, Name, Not, Within
+from hwnet.kinds.logic.definition.conditions import (
+    Condition,
+    Count,
+    Name,
+    Not,
+    OffDelay,
+    OnDelay,
+    Rise,
+    Since,
+    Tally,
+    Temporal,
+    Was,
+    Within,
+)
 from hwnet.kinds.logic.definition.function import LogicFunction
 from hwnet.kinds.logic.definition.program import Logic
+from hwnet.kinds.logic.definition.stretches import edges_of
 from hwnet.kinds.logic.definition.table import DecisionTable
+from hwnet.kinds.logic.formats.durations import UNITS
 from hwnet.page.part import MOST_LINES, Part, rendered
+
+_Places = dict[str | Temporal, int]
+"""Of each name among the values, and of each operator in the state."""
 
 # Numbers travel as text, since JavaScript would round those past 2⁵³.
 
 
 def program_part(program: Logic) -> Part:
-    places = {
-        name: place
-        for place, name in enumerate([*(v.name for v in program.inputs), *program.rules_for])
-    }
+    names = [*(variable.name for variable in program.inputs), *program.rules_for]
+    places: _Places = {name: place for place, name in enumerate(names)}
+    places |= {operator: place for place, operator in enumerate(program.operators)}
     claims = (*program.assumptions, *program.properties)
     data: dict[str, object] = {
-        "names": len(places),
+        "names": len(names),
         "results": [places[output.name] for output in program.outputs],
         "strata": [[[places[name] for name in names], rules] for names, rules in program.strata],
         "rules": [
@@ -31,8 +48,46 @@ def program_part(program: Logic) -> Part:
         ],
         "claims": [_encoded(claim.condition, places) for claim in claims],
     }
+    if program.has_time:
+        data |= _time(program, places, len(names))
     rules = [(rule.place, rule.text) for rule in program.rules]
     return _part(program, "Rules", rules, [(claim.place, claim.text) for claim in claims], data)
+
+
+def _time(program: Logic, places: _Places, first_claim: int) -> dict[str, object]:
+    outputs = [output.name for output in program.outputs]
+    claims = enumerate((*program.assumptions, *program.properties), first_claim)
+    inner = [name for name in program.rules_for if name not in outputs]
+    return {
+        "operators": [_operator(operator, places) for operator in program.operators],
+        "edges": [*map(edges_of, program.operators)],
+        "tick": program.tick and program.tick.as_integer_ratio(),
+        "units": {unit: seconds.as_integer_ratio() for unit, seconds in UNITS.items()},
+        "waves": [
+            *(
+                (v.name, places[v.name], "bit" if v.is_boolean else "number")
+                for v in program.inputs
+            ),
+            *((name, places[name], "output") for name in outputs),
+            *((claim.name, place, "claim") for place, claim in claims),
+            *((name, places[name], "inner") for name in inner),
+        ],
+    }
+
+
+def _operator(operator: Temporal, places: _Places) -> list[object]:
+    operand = _encoded(operator.operand, places)
+    match operator:
+        case Was() | Rise():
+            return ["was" if isinstance(operator, Was) else "rise", operand]
+        case OnDelay(_, steps) | OffDelay(_, steps):
+            return ["for" if isinstance(operator, OnDelay) else "within", operand, steps]
+        case Since(_, start):
+            return ["since", operand, _encoded(start, places)]
+        case Tally(_, reset, low, high):
+            return ["tally", operand, _encoded(reset, places), low, high]
+        case _:
+            assert_never(operator)
 
 
 def table_part(table: DecisionTable) -> Part:
@@ -99,7 +154,7 @@ def _start(variable: Variable) -> tuple[str, str]:
         return "value", variable.text(variable.declared[0][0])
 
 
-def _encoded(condition: Condition, places: dict[str, int]) -> list[object]:
+def _encoded(condition: Condition, places: _Places) -> list[object]:
     match condition:
         case Name(name):
             return ["name", places[name]]
@@ -112,4 +167,4 @@ def _encoded(condition: Condition, places: dict[str, int]) -> list[object]:
             weighted = [[places[variable.name], str(factor)] for variable, factor in terms]
             return ["within", weighted, *map(str, condition.bounds)]
         case _:
-            assert_never(condition)
+            return ["past", places[condition]]

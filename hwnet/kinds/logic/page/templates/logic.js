@@ -3,23 +3,27 @@ const form = byId("query");
 const fields = new Map(source.inputs.map(({ name }, place) => [name, form.querySelector(`[data-input="${place}"]`)]));
 const MOST_FIRED = 50;
 
-function holds([kind, operand, low, high], values) {
+// The state before the next step, in a program with time.
+let memory = source.operators?.map(() => 0);
+
+function holds([kind, operand, low, high], values, state) {
+  if (kind === "past") return looksBack(operand, values, state);
   if (kind === "name") return values[operand] === 1n;
-  if (kind === "not") return !holds(operand, values);
+  if (kind === "not") return !holds(operand, values, state);
   const total =
     kind === "count"
-      ? operand.filter((vote) => holds(vote, values)).length
+      ? operand.filter((vote) => holds(vote, values, state)).length
       : operand.reduce((sum, [place, factor]) => sum + BigInt(factor) * values[place], 0n);
   return BigInt(low) <= total && total <= BigInt(high);
 }
 
-function runProgram(inputs) {
+function runProgram(inputs, state = memory) {
   const values = Array.from({ length: source.names }, (_, place) => inputs[place] ?? 0n);
   for (const [names, rules] of source.strata) {
     for (let changed = true; changed; ) {
       changed = false;
       for (const [condition, conclusions] of rules.map((index) => source.rules[index])) {
-        if (!holds(condition, values)) continue;
+        if (!holds(condition, values, state)) continue;
         for (const name of conclusions.filter((name) => names.includes(name) && !values[name])) {
           values[name] = 1n;
           changed = true;
@@ -28,9 +32,10 @@ function runProgram(inputs) {
     }
   }
   return {
+    values,
     outputs: source.results.map((place) => values[place]),
-    fired: source.rules.flatMap(([condition], index) => (holds(condition, values) ? [index] : [])),
-    claims: source.claims.map((condition) => holds(condition, values)),
+    fired: source.rules.flatMap(([condition], index) => (holds(condition, values, state) ? [index] : [])),
+    claims: source.claims.map((condition) => holds(condition, values, state)),
   };
 }
 
@@ -129,4 +134,4 @@ function showAnswer() {
   });
 }
 
-follow(form, fields, showAnswer);
+const update = follow(form, fields, showAnswer);
