@@ -26,9 +26,10 @@ def of_program(program: Logic) -> Constraints:
             line=next((own.line for own in program.operators.values()), None),
         )
     for variable in program.inputs:
-        if (variable.low, variable.high) != (0, 1):
+        if not (variable.is_bit and variable.is_boolean):
             raise InputError(
-                f"a repair takes one-bit inputs, and {variable.name!r} is {variable.type}"
+                f"a repair takes one-bit inputs, and {variable.name!r} is "
+                + ("one of words" if variable.words else variable.full_type)
             )
     if not program.properties:
         raise InputError("a repair needs properties, such as 'never a and b', and there are none")

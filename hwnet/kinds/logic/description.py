@@ -23,7 +23,7 @@ def describe_program(program: Logic, manifest: Manifest) -> Description:
         meanings=dict(_meanings(program, manifest)),
         notes=[
             "An output is 1 exactly when a rule for it fires.",
-            *_spare_codes_note(program, "`==` and `in` are false for it, and `!=` is true"),
+            *_spare_codes_note(program, "It equals none of the words"),
             *_fired_note(manifest, "the rules that fire"),
         ],
         legends=legends(program),

@@ -84,7 +84,7 @@ class Logic(LogicFunction):
 
     @property
     def unread_inputs(self) -> list[Variable]:
-        read = names_read(self.statements)
+        read = names_read(each for each in self.statements if not each.is_implied)
         return [variable for variable in self.inputs if variable.name not in read]
 
     @property

@@ -20,6 +20,8 @@ class Statement:
     text: str
     line: int
     column: int
+    is_implied: bool = False
+    """The assumption that an input holds one of the words of its type."""
 
     @property
     def name(self) -> str:

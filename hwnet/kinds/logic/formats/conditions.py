@@ -1,15 +1,17 @@
 """From syntax trees to conditions, with every name resolved."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
+from math import ceil, floor
 from typing import NamedTuple
 
 from lark import Token, Tree
 
 from hwnet.base.errors import InputError, did_you_mean
 from hwnet.base.names import excerpt, unquote
-from hwnet.base.variable import Variable, spell
+from hwnet.base.numbers import decimal_text, exact_number
+from hwnet.base.variable import Exact, Variable, spell
 from hwnet.kinds.logic.definition import limits
 from hwnet.kinds.logic.definition.conditions import (
     Condition,
@@ -24,25 +26,24 @@ from hwnet.kinds.logic.definition.conditions import (
     Temporal,
     Was,
     Within,
+    leaves,
 )
+from hwnet.kinds.logic.formats.cells import merged
 from hwnet.kinds.logic.formats.durations import seconds_of
+from hwnet.kinds.logic.formats.intervals import RELATIONS, End, whole_bounds
+from hwnet.kinds.logic.formats.sums import Absolute, Sum, bounded, combined
 from hwnet.kinds.logic.formats.syntax import NAMES, Node, check, error, place
 
 _NUMBER = re.compile(r"0x[0-9a-f]+|0b[01]+|([0-9]+)")
-_ENDS = {"<": (None, -1), "<=": (None, 0), ">": (1, None), ">=": (0, None)}
+_JOINTS = {"all": "and", "parity": "xor", "any": "or"}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
-
-
-class _Sum(NamedTuple):
-    factors: dict[Variable, int]
-    constant: int
 
 
 class Comparison(NamedTuple):
     """As it was written. `negated` counts `!=` and each `not` above it."""
 
     node: Node
-    within: Within
+    condition: Condition
     negated: bool
 
 
@@ -65,12 +66,12 @@ class Scope:
         self.comparisons: list[Comparison] = []
         self.tick: Fraction | None = None
         self.written: dict[Temporal, Node] = {}
-        self.constants: dict[str, int] = {}
+        self.constants: dict[str, Exact] = {}
         self._durations: set[str] = set()
 
     def define(self, name: str, value: Node) -> None:
         """A constant, which may be a duration."""
-        self.constants[name] = self._constant(value, 0, "a constant does not change")
+        self.constants[name] = self._amount(value, 0, "a constant does not change")
         if self._duration_in(value):
             self._durations.add(name)
 
@@ -87,9 +88,11 @@ class Scope:
                 return Count((), int(node == "false"))
             case Token() if node.type in NAMES and name_of(node) not in self.constants:
                 variable = self._input(node)
-                if variable and not variable.is_bit:
-                    name = spell(variable.name)
-                    raise error(f"{name} is {variable.type}, so compare it: {name} != 0", node)
+                if variable and not (variable.is_bit and variable.is_boolean):
+                    name, first = spell(variable.name), variable.text(variable.declared[0][0])
+                    if variable.words:
+                        raise error(f"{name} holds a word: write {name} == {spell(first)}", node)
+                    raise error(f"{name} is {variable.full_type}, so compare it: {name} != 0", node)
                 return Name(name_of(node))
             case Tree(data="bracket", children=[inner]):
                 return self.condition(inner, depth + 1, negated)
@@ -117,36 +120,98 @@ class Scope:
                     str(word), (count, count)
                 )
                 return Count(operands, low, high)
-            case Tree(data="interval", children=[value, first, last]):
-                start, end = (
-                    self._constant(n, depth, "a range has fixed ends") for n in (first, last)
-                )
-                if start > end:
-                    raise error(
-                        f"the range {start}..{end} is empty; the low end comes first", first
-                    )
-                if tally := _tally_in(value):
-                    return self._tally(tally, start, end, depth, negated)
-                return self._within(self._sum(value, depth), start, end, node, negated)
+            case Tree(data="parity", children=children):
+                return _odd([self.condition(child, depth, negated) for child in children])
+            case Tree(data="membership", children=[value, Token(type="NOT"), *others]):
+                return Not(self._membership(node, value, others, depth, not negated))
+            case Tree(data="membership", children=[value, *others]):
+                return self._membership(node, value, others, depth, negated)
             case Tree(data="comparison", children=[left, relation, right]):
                 negated = negated != (relation == "!=")
                 test = self._comparison(node, left, str(relation), right, depth, negated)
                 return Not(test) if relation == "!=" else test
+            case Tree(data="bracket", children=[_, second, *_]):
+                raise error("a list stands only after `in`; join conditions by `and`", second)
         raise error("a number is not a condition; compare it with <, <=, ==, !=, >= or >", node)
 
     def _comparison(
         self, node: Node, left: Node, relation: str, right: Node, depth: int, negated: bool
     ) -> Condition:
         """`!=` is taken as `==`."""
-        if _tally_in(right):
+        if _tally_in(right) or (self._words_of(right) and not self._is_word(right, left)):
             left, relation, right = right, _MIRRORED.get(relation, relation), left
-        ends = _ENDS.get(relation, (0, 0))
+        relation = "==" if relation == "!=" else relation
         if tally := _tally_in(left):
             number = self._constant(right, depth, "a count is compared with a constant")
-            low, high = (None if end is None else end + number for end in ends)
-            return self._tally(tally, low, high, depth, negated)
-        sides = [(1, self._sum(left, depth)), (-1, self._sum(right, depth))]
-        return self._within(_combined(sides, node), *ends, node, negated)
+            return self._tally(
+                tally, *whole_bounds(*RELATIONS[relation](number), 1, 0), depth, negated
+            )
+        if variable := self._words_of(left):
+            if relation != "==":
+                name = spell(variable.name)
+                raise error(f"the words of {name} have no order; use `==`, `!=` or `in`", node)
+            return self._same_word(variable, left, right)
+        sides = [(1, self._side(left, right, depth)), (-1, self._side(right, left, depth))]
+        return self._bounded(_combined(sides, node), *RELATIONS[relation](0), node, negated)
+
+    def _side(self, node: Node, other: Node, depth: int) -> Sum:
+        """Beside a bit, `true` and `false` are 1 and 0."""
+        if node in ("true", "false"):
+            factors = self._sum(other, depth).factors
+            if [*factors.values()] == [1] and all(getattr(t, "is_bit", False) for t in factors):
+                return Sum({}, int(node == "true"))
+        return self._sum(node, depth)
+
+    def _membership(
+        self, node: Node, value: Node, others: Sequence[Node], depth: int, negated: bool
+    ) -> Condition:
+        """`others` are the two ends of a range, or a list."""
+        variable, first = self._words_of(value), others[0]
+        if not others[1:]:
+            if not isinstance(first, Tree) or first.data != "bracket":
+                raise error("`in` takes a range such as 1..5, or a list such as (a, b)", first)
+            if variable:
+                return one_of(variable, (self._code(variable, word) for word in first.children))
+            tests = (self._comparison(node, value, "==", x, depth, negated) for x in first.children)
+            return Count(tuple(tests), 1)
+        if variable:
+            raise error(f"the words of {spell(variable.name)} have no order; list them", first)
+        tally = _tally_in(value)
+        read = self._constant if tally else self._amount
+        start, end = (read(each, depth, "a range has fixed ends") for each in others)
+        if start > end:
+            ends = f"{decimal_text(start)}..{decimal_text(end)}"
+            raise error(f"the range {ends} is empty; the low end comes first", first)
+        if tally:
+            return self._tally(tally, int(start), int(end), depth, negated)
+        return self._bounded(self._sum(value, depth), End(start), End(end), node, negated)
+
+    def _words_of(self, node: Node) -> Variable | None:
+        """The input that it names, if that holds words."""
+        is_name = isinstance(node, Token) and node.type in NAMES
+        variable = self.inputs.get(name_of(node)) if is_name else None
+        return variable if variable and variable.words else None
+
+    def _is_word(self, node: Node, of: Node) -> bool:
+        variable = self._words_of(of)
+        return bool(variable and isinstance(node, Token) and name_of(node) in variable.codes)
+
+    def _same_word(self, variable: Variable, left: Node, right: Node) -> Condition:
+        other = self._words_of(right)
+        if other is None or other.words != variable.words:
+            if other and other.name not in variable.codes:
+                raise error("two inputs are compared only if their words and codes agree", right)
+            return one_of(variable, [self._code(variable, right)])
+        if self._is_word(right, left) or self._is_word(left, right):
+            raise error("this names both an input and a word; rename one of them", right)
+        return bounded(combined([(1, Sum({variable: 1})), (-1, Sum({other: 1}))]), End(0), End(0))
+
+    def _code(self, variable: Variable, node: Node) -> int:
+        word = name_of(node) if isinstance(node, Token) else ""
+        if word not in variable.codes:
+            hint = did_you_mean(word, variable.codes) or f": {variable.span}"
+            raise error(f"this must be a word of {spell(variable.name)}{hint}", node)
+        return variable.codes[word]
 
     def _tally(
         self, node: Tree[Token], low: int | None, high: int | None, depth: int, negated: bool
@@ -169,7 +234,7 @@ class Scope:
 
     def _timed(self, children: list[Node], depth: int, negated: bool) -> Condition:
         left, word, right, *further = children
-        joints = [{"all": "and", "any": "or"}.get(getattr(side, "data", "")) for side in children]
+        joints = [_JOINTS.get(getattr(side, "data", "")) for side in children]
         if other := next(filter(None, [*joints, *further[:1]]), None):
             a, b = "A", "B" if word == "since" else "T"
             if joints[0]:
@@ -180,7 +245,12 @@ class Scope:
         operand = self.condition(left, depth, negated)
         if word == "since":
             return Since(operand, self.condition(right, depth, negated))
-        if isinstance(right, Tree) and right.data in ("comparison", "interval", "inverse", "past"):
+        if isinstance(right, Tree) and right.data in (
+            "comparison",
+            "membership",
+            "inverse",
+            "past",
+        ):
             raise error(f"`{word}` takes a number of steps or a duration", right)
         steps = self._constant(right, depth, f"`{word}` takes a fixed time")
         if steps < 0:
@@ -211,37 +281,51 @@ class Scope:
             )
         return int(steps)
 
-    def _within(
-        self, total: _Sum, low: int | None, high: int | None, node: Node, negated: bool
-    ) -> Within:
+    def _bounded(
+        self, total: Sum, low: End | None, high: End | None, node: Node, negated: bool
+    ) -> Condition:
         if total.factors and (duration := self._duration_in(node)):
             raise error(
                 f"{duration} is a duration, and an input is compared with numbers", duration
             )
-        low, high = (None if end is None else end - total.constant for end in (low, high))
-        within = Within(tuple(total.factors.items()), low, high)
-        self.comparisons.append(Comparison(node, within, negated))
-        return within
+        check(limits.CASES, total.cases, node)
+        if low and low == high and total.factors and not total.cases:
+            _refuse_off_the_grid(combined([(1, total), (-1, Sum({}, low.number))]), node)
+        condition = bounded(total, low, high)
+        for within in (leaf for leaf in leaves(condition) if isinstance(leaf, Within)):
+            sizes = (factor.bit_length() for _, factor in within.terms)
+            check(limits.FACTOR_BITS, max(sizes, default=0), node)
+        self.comparisons.append(Comparison(node, condition, negated))
+        return condition
+
+    def _amount(self, node: Node, depth: int, why: str) -> Exact:
+        total = self._sum(node, depth)
+        if total.factors:
+            raise error(f"{why}, so this must be a number", node)
+        return total.constant
 
     def _constant(self, node: Node, depth: int, why: str) -> int:
         total = self._sum(node, depth)
-        if total.factors:
+        if total.factors or total.constant.denominator > 1:
             raise error(f"{why}, so this must be a whole number", node)
-        return total.constant
+        return int(total.constant)
 
-    def _sum(self, node: Node, depth: int) -> _Sum:
+    def _sum(self, node: Node, depth: int) -> Sum:
         check(limits.NESTING, depth, node)
         match node:
             case Token(type="NUMBER"):
                 seconds = seconds_of(node)
-                return _Sum({}, _number(node) if seconds is None else self._steps(node, seconds))
+                return Sum({}, _number(node) if seconds is None else self._steps(node, seconds))
             case Token() if node.type in NAMES and name_of(node) in self.constants:
-                return _Sum({}, self.constants[name_of(node)])
+                return Sum({}, self.constants[name_of(node)])
             case Tree(data="tally"):
                 raise error("a count stands alone, and is compared with a constant", node)
             case Token() if node.type in NAMES:
+                if variable := self._words_of(node):
+                    name = spell(variable.name)
+                    raise error(f"{name} holds a word, not a number: {variable.span}", node)
                 if variable := self._input(node):
-                    return _Sum({variable: 1}, 0)
+                    return Sum({variable: variable.scale}, variable.offset)
                 raise error(
                     f"{spell(name_of(node))} is not an input, and only inputs stand in sums and "
                     "comparisons; count conditions with atleast, atmost or exactly",
@@ -249,6 +333,9 @@ class Scope:
                 )
             case Tree(data="bracket", children=[inner]):
                 return self._sum(inner, depth + 1)
+            case Tree(data="absolute", children=[inner]):
+                total = self._sum(inner, depth + 1)
+                return Sum({Absolute(total): 1}) if total.factors else Sum({}, abs(total.constant))
             case Tree(data="signed", children=[sign, inner]):
                 return _combined([(-1 if sign == "-" else 1, self._sum(inner, depth + 1))], node)
             case Tree(data="sum", children=children):
@@ -260,7 +347,7 @@ class Scope:
                 for other in others:
                     fixed, total = sorted((total, self._sum(other, depth)), key=_is_variable)
                     if fixed.factors:
-                        raise error("an input can be multiplied only by a whole number", other)
+                        raise error("an input can be multiplied only by a number", other)
                     total = _combined([(fixed.constant, total)], other)
                 return total
         raise error("a condition is not a number; count with atleast, atmost or exactly", node)
@@ -277,32 +364,59 @@ class Scope:
 
 
 def _tally_in(node: Node) -> Tree[Token] | None:
-    while isinstance(node, Tree) and node.data == "bracket":
+    while isinstance(node, Tree) and node.data == "bracket" and not node.children[1:]:
         node = node.children[0]
     return node if isinstance(node, Tree) and node.data == "tally" else None
 
 
-def _is_variable(total: _Sum) -> bool:
+def _is_variable(total: Sum) -> bool:
     return bool(total.factors)
 
 
-def _combined(parts: list[tuple[int, _Sum]], node: Node) -> _Sum:
-    factors: dict[Variable, int] = {}
-    for scale, part in parts:
-        for variable, factor in part.factors.items():
-            factors[variable] = factors.get(variable, 0) + scale * factor
-    constant = sum(scale * part.constant for scale, part in parts)
-    check(limits.FACTOR_BITS, max(map(int.bit_length, factors.values()), default=0), node)
-    check(limits.NUMBER_BITS, constant.bit_length(), node)
-    return _Sum({variable: factor for variable, factor in factors.items() if factor}, constant)
+def one_of(variable: Variable, codes: Iterable[int]) -> Condition:
+    tests = [Within(((variable, 1),), *ends) for ends in merged((code, code) for code in codes)]
+    return Count(tuple(tests), 1) if tests[1:] else tests[0]
 
 
-def _number(token: Token) -> int:
+def _odd(operands: Sequence[Condition]) -> Condition:
+    half = len(operands) // 2
+    return Count((_odd(operands[:half]), _odd(operands[half:])), 1, 1) if half else operands[0]
+
+
+def _refuse_off_the_grid(total: Sum, node: Node) -> None:
+    """Where the sum is to be 0. That `2*x == 3` never holds is a slip like any other."""
+    if total.is_plain or (total.constant / total.step).denominator == 1:
+        return
+    (variable, factor), *others = total.factors.items()
+    why = f"its sum moves in steps of {decimal_text(total.step)}"
+    if isinstance(variable, Variable) and not others:
+        raw, name = Fraction(-total.constant) / factor, spell(variable.name)
+        why = f"{name} takes {variable.span}"
+        if variable.low < raw < variable.high:
+            nearest = sorted(map(variable.amount, (floor(raw), ceil(raw))))
+            why = f"the nearest values of {name} are {' and '.join(map(decimal_text, nearest))}"
+    raise error(f"the two sides can never be equal, as {why}", node)
+
+
+def _combined(parts: Iterable[tuple[Exact, Sum]], node: Node) -> Sum:
+    total = combined(parts)
+
+    def size(number: Exact) -> int:
+        return max(number.numerator.bit_length(), number.denominator.bit_length())
+
+    check(limits.FACTOR_BITS, max(map(size, total.factors.values()), default=0), node)
+    check(limits.NUMBER_BITS, size(total.constant), node)
+    return total
+
+
+def _number(token: Token) -> Exact:
+    if "." in token and (decimal := exact_number(token.value.replace("_", ""))) is not None:
+        return decimal
     match = _NUMBER.fullmatch(token.value.lower().replace("_", ""))
     if not match:
         has_unit = re.fullmatch(r"[0-9._]+[g-wyzµμ]\w*", token.value.lower())
         units = ", nor a duration in us, ms, s, min or h" if has_unit else ""
-        cause = f"{excerpt(token.value)} is not a whole number, such as 40 or 0x28{units}"
+        cause = f"{excerpt(token.value)} is not a number, such as 40, 2.5 or 0x28{units}"
         raise error(cause, token)
     # More digits than this are past the limit in any base, and slow to convert.
     digits = (match[0].lstrip("0") or "0" if match[1] else match[0])[: limits.NUMBER_BITS.most + 9]

@@ -12,11 +12,12 @@ from hwnet.base.names import located
 from hwnet.base.variable import Variable
 from hwnet.kinds.logic.definition import limits
 from hwnet.kinds.logic.definition.conditions import Not, horizon
+from hwnet.kinds.logic.definition.function import word_assumption
 from hwnet.kinds.logic.definition.program import Logic
 from hwnet.kinds.logic.definition.statements import Statement
 from hwnet.kinds.logic.definition.strata import LoopError
 from hwnet.kinds.logic.formats import slips
-from hwnet.kinds.logic.formats.conditions import Scope, name_of
+from hwnet.kinds.logic.formats.conditions import Scope, name_of, one_of
 from hwnet.kinds.logic.formats.durations import seconds_of
 from hwnet.kinds.logic.formats.syntax import NAMES, Node, check, error, place, syntax_tree, text_of
 
@@ -92,6 +93,10 @@ class _Reader:
                 raise error(f"no rule concludes the output {name!r}{hint}", self.declared[name])
 
         found: dict[str, list[Statement]] = {"rule": [], "property": [], "assume": []}
+        for variable in (v for v in self.inputs.values() if v.has_spare_codes):
+            has_word, text = one_of(variable, variable.codes.values()), word_assumption(variable)
+            start = place(self.declared[variable.name])
+            found["assume"].append(Statement(has_word, (), None, text, *start, is_implied=True))
         for heading, body in statements:
             claim = "assume" if body.children[0] == "assume" else "property"
             found["rule" if body.data == "rule" else claim].append(self._statement(heading, body))
@@ -160,6 +165,8 @@ class _Reader:
                     variable = Variable.of_type(name, str(types[0])) if types else Variable(name)
                 except InputError as fault:
                     raise error(fault.cause, types[0]) from None
+                if any("|" in word and f'"{word}"' not in str(types[0]) for word in variable.words):
+                    raise error("give every word a code, as in DE=1|EU=2, or give none", types[0])
                 if types != typed:
                     if not variable.is_bit:
                         raise error(
@@ -169,7 +176,9 @@ class _Reader:
                         )
                     self.asynchronous.append(name)
                 self.inputs[name] = replace(variable, line=place(token)[0])
-                self.input_lists[-1].append(variable)
+                # `bool` says that a bit is meant, as `u1` does.
+                says_bit = bool(types) and variable.notation == "bit"
+                self.input_lists[-1].append(Variable.of_type(name, "u1") if says_bit else variable)
                 self.input_bits += variable.width
                 check(limits.INPUT_BITS, self.input_bits, token)
 

@@ -6,7 +6,14 @@ from math import gcd
 
 from hwnet.base.errors import InputError, did_you_mean
 from hwnet.base.variable import Variable, spell
-from hwnet.kinds.logic.definition.conditions import present_names
+from hwnet.kinds.logic.definition.conditions import (
+    Condition,
+    Count,
+    Not,
+    Within,
+    leaves,
+    present_names,
+)
 from hwnet.kinds.logic.definition.program import Logic
 from hwnet.kinds.logic.definition.statements import Statement, names_read
 from hwnet.kinds.logic.formats.conditions import Comparison
@@ -22,7 +29,8 @@ def refuse_ambiguous_bits(
     for variables in input_lists:
         typed_after |= _last_typed(variables[::-1])
         typed_before |= _last_typed(variables)
-    for node, within, _ in comparisons:
+    tests = ((each.node, leaf) for each in comparisons for leaf in leaves(each.condition))
+    for node, within in ((node, leaf) for node, leaf in tests if isinstance(leaf, Within)):
         factors = dict(within.terms)
         for bit, factor in within.terms:
             typed, earlier = typed_after.get(bit), typed_before.get(bit)
@@ -30,10 +38,10 @@ def refuse_ambiguous_bits(
             if earlier and factors.get(earlier) == -factor:
                 typed = earlier
             if typed:
-                name = spell(bit.name)
+                name, kind = spell(bit.name), "|".join(typed.codes) or typed.full_type
                 raise error(
-                    f"{name} is compared as a number, but {typed.type} in line {bit.line} is the "
-                    f"type of {spell(typed.name)} alone; declare `{name}: {typed.type}`, or "
+                    f"{name} is compared as a number, but {kind} in line {bit.line} is the "
+                    f"type of {spell(typed.name)} alone; declare `{name}: {kind}`, or "
                     f"`{name}: u1` if it is one bit",
                     node,
                 )
@@ -56,14 +64,20 @@ def idle_comparisons(program: Logic, comparisons: Sequence[Comparison]) -> list[
         (statement.line, bool(statement.conclusions)) for statement in program.statements
     )
     idle = []
-    for node, within, negated in comparisons:
-        (low, high), (least, most) = within.bounds, within.reach
-        step = gcd(*(factor for _, factor in within.terms)) or 1
-        never = -(-low // step) > high // step
-        if not never and (low, high) != (least, most):
+    for node, condition, negated in comparisons:
+        if isinstance(condition, Not):
+            condition, negated = condition.operand, not negated
+        if (always := _fixed_truth(condition)) is None:
             continue
-        ranges = [f"{spell(v.name)} takes {v.low} to {v.high}" for v, _ in within.terms]
-        why = f"the sum is a multiple of {step}" if never and low <= high else ", ".join(ranges)
+        within = condition if isinstance(condition, Within) else Within((), None, None)
+        (low, high), (least, most), never = within.bounds, within.reach, not always
+        step = gcd(*(factor for _, factor in within.terms)) or 1
+        ranges = [f"{spell(v.name)} takes {v.span}" for v, _ in within.terms]
+        why = (
+            f"the sum is a multiple of {step}"
+            if never and step > 1 and low <= high
+            else ", ".join(ranges)
+        )
         remark = (
             f"`{text_of(node, program.text)}` is the same for every input, as "
             f"{why or 'no input changes it'}"
@@ -75,6 +89,24 @@ def idle_comparisons(program: Logic, comparisons: Sequence[Comparison]) -> list[
             raise error(f"{remark}; change the comparison, or the type of its input", node)
         idle.append((node, remark))
     return idle
+
+
+def _fixed_truth(condition: Condition) -> bool | None:
+    """None unless the inputs' types alone decide it."""
+    match condition:
+        case Within(terms):
+            (low, high), step = condition.bounds, gcd(*(factor for _, factor in terms)) or 1
+            if -(-low // step) > high // step:
+                return False
+            return (low, high) == condition.reach or None
+        case Not(operand):
+            return None if (truth := _fixed_truth(operand)) is None else not truth
+        case Count(operands, low, high):
+            truths = [*map(_fixed_truth, operands)]
+            fewest, most = truths.count(True), len(truths) - truths.count(False)
+            fits = {low <= n and (high is None or n <= high) for n in range(fewest, most + 1)}
+            return fits.pop() if len(fits) == 1 else None
+    return None
 
 
 def refuse_undeclared_loops(

@@ -28,7 +28,7 @@ recursive: _RECURSIVE _name ("," _name)*
 tick: _TICK NUMBER
 constants: _CONST constant ("," constant)*
 constant: _name "=" sum
-declared: _name (":" NAME NAME?)?
+declared: _name (":" TYPE TYPE?)?
 labelled: _name ":" line
 ?line: rule | claim
 rule: implication "->" _name ("," _name)*
@@ -36,15 +36,17 @@ claim: (NEVER | ALWAYS | ASSUME) implication
 
 ?implication: timed (_IMPLIES timed)*
 ?timed: any (INFIX any)*
-?any: all ("or" all)*
+?any: parity ("or" parity)*
+?parity: all (_XOR all)*
 ?all: negation ("and" negation)*
 ?negation: NOT negation -> inverse | PREFIX negation -> past | comparison
-?comparison: sum | sum RELATION sum | sum "in" sum ".." sum -> interval
+?comparison: sum | sum RELATION sum | sum NOT? "in" sum (".." sum)? -> membership
 ?sum: product ((PLUS | MINUS) product)*
 ?product: factor ("*" factor)*
 ?factor: (PLUS | MINUS) factor -> signed | NUMBER | TRUE | FALSE | _name | bracket | vote
-    | tally
-bracket: "(" implication ")"
+    | tally | absolute
+bracket: "(" implication ("," implication)* ")"
+absolute: _ABS "(" implication ")"
 vote: (ATLEAST | ATMOST | EXACTLY) "(" implication ("," implication)+ ")"
 tally: COUNT "(" implication ("," implication)* ")"
 _name: NAME | QUOTED
@@ -60,12 +62,13 @@ TRUE: "true"
 FALSE: "false"
 PLUS: "+"
 MINUS: "-"
+BAR: "|"
 RELATION: /<=|>=|==|!=|<|>/
 NAME: /[^\W\d]\w*/
 QUOTED: /"(?:[^"\\\n]|\\.)*"/
 NUMBER: /\d\w*(?:\.\d\w*)*/
 _NEWLINE: /\n/
-%declare _RECURSIVE _TICK _CONST _IMPLIES INFIX PREFIX COUNT
+%declare _RECURSIVE _TICK _CONST _IMPLIES INFIX PREFIX COUNT TYPE _XOR _ABS
 %ignore /[^\S\n]+|#[^\n]*/
 """
 
@@ -78,6 +81,9 @@ _GO_ON = {"->", "and", "or"}
 _OPENING = {"recursive": "_RECURSIVE", "const": "_CONST"}
 _PREFIXES = ("was", "rise", "fall")
 _INFIXES = {"for": "INFIX", "within": "INFIX", "since": "INFIX", "implies": "_IMPLIES"}
+_INFIXES |= {"xor": "_XOR"}
+_FUNCTIONS = {"count": "COUNT", "abs": "_ABS"}
+_IN_A_TYPE = {"|", "=", "*", "+", "-"}
 _ATOMS = {*NAMES, "NUMBER", "TRUE", "FALSE"}
 _OPERAND_STARTS = {*_ATOMS, "LPAR", "NOT", "ATLEAST", "ATMOST", "EXACTLY"}
 
@@ -87,7 +93,7 @@ _MEANT = {
     "|": "write `or`",
     "∨": "write `or`",
     **dict.fromkeys("!~¬", "write `not`"),
-    "^": "write exactly(1, a, b)",
+    "^": "write `xor`",
     "=": "compare with `==`; a rule is `condition -> name`",
     "→": "write `->`",
     "≤": "write `<=`",
@@ -96,6 +102,7 @@ _MEANT = {
     "−": "write `-`",
     "…": "write `..`",
     "/": "a comment starts with `#`, and there is no division",
+    ".": "a decimal has digits on both sides of its point, as in 0.5",
     ";": "a statement ends with its line",
     "[": "give a width as in `name: u8`, and compare the whole input",
     '"': "this quote is never closed",
@@ -113,11 +120,13 @@ _EXPECTED = {
 class _Statements(PostLex):
     """Keeps the line ends that end a statement, and tells the contextual words from names."""
 
+    always_accept = ("BAR",)
+
     def process(self, stream: Iterator[Token]) -> Iterator[Token]:
         brackets: list[Token] = []
         last = line_end = None
         statements = 0
-        for token, *ahead in _with_next_two(stream):
+        for token, *ahead in _with_next_two(_with_types(stream)):
             if token.type == "_NEWLINE":
                 line_end = line_end or token
                 continue
@@ -149,6 +158,30 @@ class _Statements(PostLex):
             yield line_end
 
 
+def _with_types(stream: Iterator[Token]) -> Iterator[Token]:
+    """A declaration's type, such as `s16*0.5-40` or `in|out`, becomes one token."""
+    is_declaration = is_type = False
+    pieces: list[Token] = []
+    last = None
+    for token in stream:
+        if token.type == "_NEWLINE" and pieces and last == "|":
+            continue
+        ends = token.type in ("COMMA", "COLON", "_NEWLINE")
+        if pieces and (ends or not (pieces[-1] in _IN_A_TYPE or token in _IN_A_TYPE)):
+            yield pieces[0].update("TYPE", "".join(pieces))
+            pieces = []
+        if is_type and not ends:
+            pieces.append(token)
+        else:
+            yield token
+            is_declaration |= token.type in ("INPUT", "OUTPUT")
+            is_declaration &= token.type != "_NEWLINE" or last == ","
+            is_type = is_declaration and token == ":"
+        last = last if token.type == "_NEWLINE" else token
+    if pieces:
+        raise error("a word must follow this `|`", pieces[-1])
+
+
 def _with_next_two(stream: Iterator[Token]) -> Iterator[Sequence[Token]]:
     """A number and the unit after it are one token, whether or not a space parts them."""
     window: list[Token] = []
@@ -175,7 +208,7 @@ def _role(word: Token, last: Token | None, ahead: Sequence[Token]) -> str:
         return _INFIXES.get(word, "NAME")
     if word in _PREFIXES and _is_operand(ahead):
         return "PREFIX"
-    return "COUNT" if word == "count" and ahead[0] == "(" else "NAME"
+    return _FUNCTIONS.get(word, "NAME") if ahead[0] == "(" else "NAME"
 
 
 def _is_operand(ahead: Sequence[Token]) -> bool:
@@ -211,8 +244,8 @@ def _unexpected(fault: UnexpectedToken, text: str) -> InputError:
         if token == "false" and before.endswith("->"):
             return error("a rule cannot conclude false; state `never CONDITION` instead", token)
         return error(f'{found} is a keyword; as a name it goes in quotes: "{token}"', token)
-    if token == "=":
-        return error(f"unexpected '=': {_MEANT['=']}", token)
+    if token in _MEANT:
+        return error(f"unexpected {found}: {_MEANT[token]}", token)
     if re.search(r"(^input|,)\s*async$", before):
         return error(f"`async` is a type, so it follows the name: `{token}: async`", token)
     if token.type == "RELATION" and "AND" in accepted:
@@ -223,8 +256,8 @@ def _unexpected(fault: UnexpectedToken, text: str) -> InputError:
         wanted = f"a number of steps or a duration, as in `{last_word[0]} 500ms`"
     elif "NUMBER" in accepted:
         wanted = "a name, a number or `(`"
-    elif "NAME" in accepted and "_NEWLINE" not in accepted:
-        wanted = "a type, such as u8" if before.endswith(":") else "a name"
+    elif {"NAME", "TYPE"} & {*accepted} and "_NEWLINE" not in accepted:
+        wanted = "a type, such as u8" if "TYPE" in accepted else "a name"
     else:
         fitting = {"and": "AND" in accepted, "or": "AND" in accepted, "->": arrow, "..": dots}
         options = [f"`{word}`" for word, fits in fitting.items() if fits]
@@ -232,7 +265,7 @@ def _unexpected(fault: UnexpectedToken, text: str) -> InputError:
         wanted = " or ".join(filter(None, [", ".join(options[:-1]), *options[-1:]]))
     # The fault is often a misspelt keyword, which was read as a name.
     words = [token.value, *re.findall(r"\w+$", before[-40:])] if "AND" in accepted else []
-    known = {*KEYWORDS, *_OPENING, *_PREFIXES, *_INFIXES, "tick", "count"}
+    known = {*KEYWORDS, *_OPENING, *_PREFIXES, *_INFIXES, *_FUNCTIONS, "tick"}
     meant = [
         keyword
         for word in words
