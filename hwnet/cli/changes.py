@@ -15,7 +15,7 @@ _MOST_EXCEPTIONS = 10
 def lines(changes: Sequence["Change"]) -> Iterator[str]:
     for number, change in enumerate(changes, 1):
         outputs = (
-            f"{name} was {was or 'none'}, is {change['new'][name] or 'none'}"
+            f"{name} was {was or 'no word'}, is {change['new'][name] or 'no word'}"
             for name, was in change["old"].items()
         )
         yield f"Change {number}: {'; '.join(outputs)}"

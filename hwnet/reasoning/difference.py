@@ -62,13 +62,15 @@ def compare_all(
 ) -> Comparison:
     """A list that may lack a change is never given, as a reviewer would sign it."""
     comparison = compare(old, new, ignored, by_name, deadline)
+    if comparison.verdict == "unknown":
+        return comparison
     shared = [name for name in old.outputs if name in new.outputs and name not in ignored]
     try:
         changes = old.changes(new, shared, deadline)
     except TimeLimitError as error:
         return Comparison("unknown", comparison.notes, reason=str(error))
-    assert not (comparison and changes), "the solver and the comparison of rows disagree"
-    return replace(comparison, changes=changes)
+    verdict = "different" if changes else comparison.verdict
+    return replace(comparison, verdict=verdict, changes=changes)
 
 
 def _moved(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:

@@ -14,8 +14,9 @@ from hwnet.kinds.logic.definition.program import Logic
 from hwnet.kinds.logic.definition.table import MATCHED, RULE, DecisionTable
 from hwnet.kinds.logic.reasoning.pair import Pair
 from hwnet.kinds.logic.reasoning.program_check import check_program
+from hwnet.kinds.logic.reasoning.table_changes import changes_between
 from hwnet.kinds.logic.reasoning.table_check import check_table
-from hwnet.reasoning.results import Answer, Answers, Findings
+from hwnet.reasoning.results import Answer, Answers, Change, Findings
 from hwnet.reasoning.search import plainest
 from hwnet.reasoning.subject import Query, Subject
 from hwnet.verification.proof.limits import Deadline
@@ -157,6 +158,9 @@ class TableSubject(_FunctionSubject):
 
     def check(self, deadline: Deadline) -> Findings:
         return check_table(self.source, deadline)
+
+    def changes(self, new: Self, outputs: Collection[str], deadline: Deadline) -> list[Change]:
+        return list(changes_between(self.source, new.source, outputs, deadline))
 
     def distinguish(
         self, new: Self, outputs: Collection[str], deadline: Deadline, notes: list[str]

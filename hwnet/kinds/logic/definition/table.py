@@ -1,5 +1,6 @@
 """A decision table and its meaning."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -126,11 +127,11 @@ class DecisionTable(LogicFunction):
             lines += [f"  {row}" for row in later[:_OTHER_ROWS_SHOWN]]
         return [*lines, "  …"] if later[_OTHER_ROWS_SHOWN:] else lines
 
-    def earlier_overlaps(self, index: int) -> Integers:
-        """The earlier rows that may share a query with this one. None that does is left out."""
-        overlap = np.ones(index, np.bool_)
-        for lows, highs in self._hulls:
-            overlap &= (lows[:index] <= highs[index]) & (highs[:index] >= lows[index])
+    def overlaps(self, cells: Sequence[Cell], count: int) -> Integers:
+        """Those of the first rows that may share a query with these cells, and all that do."""
+        overlap = np.ones(count, np.bool_)
+        for (lows, highs), cell in zip(self._hulls, cells, strict=True):
+            overlap &= (lows[:count] <= cell[-1][1]) & (highs[:count] >= cell[0][0])
         return np.flatnonzero(overlap)
 
     @cached_property

@@ -32,7 +32,7 @@ class Pair:
         inputs = dict(self._old)
         for variable in new.inputs:
             name, earlier = variable.name, inputs.setdefault(variable.name, variable)
-            if _is_recoded(earlier, variable):
+            if is_recoded(earlier, variable):
                 self.recoded[name] = twin = replace(variable, name=f"{name}\n")
                 inputs[twin.name] = twin
                 notes.append(
@@ -132,7 +132,7 @@ class Pair:
         return graph.any(graph.xor(*(side.get(word, FALSE) for side in spelt)) for word in words)
 
 
-def _is_recoded(old: Variable, new: Variable) -> bool:
+def is_recoded(old: Variable, new: Variable) -> bool:
     has_moved = any(new.codes.get(word, code) != code for word, code in old.codes.items())
     return has_moved or (old.scale, old.offset) != (new.scale, new.offset)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from hwnet.base.variable import Values
 from hwnet.kinds.logic.definition.function import unread_input_warnings, word_assumptions
+from hwnet.kinds.logic.definition.regions import overlap
 from hwnet.kinds.logic.definition.table import DecisionTable, Row
 from hwnet.kinds.logic.reasoning.meaning import declared, fitting_rows
 from hwnet.kinds.logic.reasoning.search import LogicSearch
@@ -73,15 +74,16 @@ def _shadowed_rows(table: DecisionTable, search: LogicSearch) -> Iterator[dict[s
     found, doubtful = {}, {}
     for index in _rows_that_win_no_sample(table):
         search.deadline.check()
-        overlapping = table.earlier_overlaps(index).tolist()
+        overlapping = table.overlaps(table.rows[index].cells, index).tolist()
         row, earlier = table.rows[index], [table.rows[other] for other in overlapping]
-        if cover := next((other for other in earlier if _contains(other, row)), None):
+        if cover := next((o for o in earlier if overlap(o.cells, row.cells) == row.cells), None):
             found[index] = [cover]
         else:
             doubtful[index] = graph.and_(fits[index], graph.any(fits[i] for i in overlapping) ^ 1)
     for index in search.never_true(doubtful, "looking for shadowed rows"):
-        earlier = [table.rows[other] for other in table.earlier_overlaps(index)]
-        found[index] = [other for other in earlier if _meets(other, table.rows[index])]
+        cells = table.rows[index].cells
+        earlier = [table.rows[other] for other in table.overlaps(cells, index)]
+        found[index] = [other for other in earlier if overlap(other.cells, cells)]
     yield from (shadowed(table.rows[index], found[index]) for index in sorted(found))
 
 
@@ -98,18 +100,3 @@ def _rows_that_win_no_sample(table: DecisionTable) -> list[int]:
     samples = [sample for sample in samples if _is_declared(table, sample)]
     winners = table.winners(table.columns(samples)).tolist()
     return sorted(set(range(len(table.rows))).difference(winners))
-
-
-def _contains(outer: Row, inner: Row) -> bool:
-    return all(
-        any(start <= low and high <= end for start, end in wide)
-        for wide, narrow in zip(outer.cells, inner.cells, strict=True)
-        for low, high in narrow
-    )
-
-
-def _meets(first: Row, second: Row) -> bool:
-    return all(
-        any(start <= high and low <= end for start, end in one for low, high in other)
-        for one, other in zip(first.cells, second.cells, strict=True)
-    )
