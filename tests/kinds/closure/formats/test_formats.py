@@ -89,7 +89,7 @@ def test_files_in_earlier_build_folders_still_open():
 def test_round_trips_in_the_c_locale_without_heavy_imports(tmp_path):
     program = r"""
 import sys
-from hwnet import formats
+from hwnet.kinds import formats
 from hwnet.kinds.closure.definition.context import Context
 from hwnet.kinds.closure.definition.rules import Rules
 names = ["1", "Gr\xf6\xdfe", "size >= 5, adult"]
