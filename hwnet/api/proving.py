@@ -1,19 +1,26 @@
 """`hwnet.prove`."""
 
+from codecs import BOM_UTF8
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from hwnet.api.folders import judging
-from hwnet.base.files import PathLike
+from hwnet.base.files import PathLike, as_path, read_bytes, sha256
 from hwnet.base.limits import checked_time_limit
+from hwnet.bundle.folder import Report
 from hwnet.targets import TARGETS
 from hwnet.toolchain.executor import executor
+from hwnet.verification.inspection import Inspection
 from hwnet.verification.judging import prove_folder
+from hwnet.verification.synthesised import prove_netlist
 from hwnet.verification.verdict import Proof
 
 
 def prove(
     folder: PathLike,
     *,
+    netlist: PathLike | None = None,
     time_limit: float = 600,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -26,6 +33,9 @@ def prove(
     ----------
     folder : path
         A folder that `build` wrote.
+    netlist : path, optional
+        Prove this Verilog netlist of iCE40, ECP5 or Xilinx cells in place of the folder's files.
+        The report is then `NAME.netlist.json`.
     time_limit : float
         The seconds after which the verdict is "unknown".
     jobs : int, optional
@@ -46,8 +56,21 @@ def prove(
     'proved'
     """
     checked_time_limit(time_limit)
-    with executor(jobs, scheduler) as pool, judging(folder, "prove") as opened:
+    report: Report = "prove" if netlist is None else "netlist"
+    with executor(jobs, scheduler) as pool, judging(folder, report) as opened:
         inspection = replace(opened.inspection(), pool=pool, time_limit=time_limit)
-        proof = prove_folder(inspection, TARGETS.values())
-    opened.record("prove", proof.as_json())
+        if netlist is None:
+            proof = prove_folder(inspection, TARGETS.values())
+        else:
+            proof = _proof_of_netlist(inspection, as_path(netlist))
+    opened.record(report, proof.as_json())
     return proof
+
+
+def _proof_of_netlist(inspection: Inspection, path: Path) -> Proof:
+    content = read_bytes(path)
+    text = content.removeprefix(BOM_UTF8).decode("latin-1").replace("\r\n", "\n")
+    stand_in = replace(TARGETS["verilog"], prove=partial(prove_netlist, path.name, text))
+    proof = prove_folder(inspection, [stand_in, TARGETS["source"]])
+    netlist = {"file": path.name, "sha256": sha256(content)}
+    return replace(proof, files={path.name: proof.verdict}, not_judged=[], netlist=netlist)

@@ -8,9 +8,9 @@ from hwnet.api.compiler import compile_files
 from hwnet.api.folders import OpenBuild
 from hwnet.base import progress
 from hwnet.base.errors import LimitError, warn
-from hwnet.base.files import PathLike, write_file
+from hwnet.base.files import PathLike, refuse_overwriting, write_file
 from hwnet.base.limits import checked_time_limit
-from hwnet.bundle.manifest import Manifest
+from hwnet.bundle.manifest import MANIFEST, Manifest
 from hwnet.kinds.kind import Options
 from hwnet.synthesis import plot as plotting
 from hwnet.synthesis.devices import device_named
@@ -36,6 +36,7 @@ def synth(
     place: bool = False,
     sweep: bool = False,
     plot: PathLike | None = None,
+    netlist: PathLike | None = None,
     seed: int = 0,
     time_limit: float = 3600,
     jobs: int | None = None,
@@ -57,6 +58,8 @@ def synth(
         Also build and measure the source in its other architectures.
     plot : path, optional
         Sweep, and draw area against throughput in this `.svg`, `.png` or `.pdf` file.
+    netlist : path, optional
+        Keep the netlist that was measured in this Verilog file, which `prove` can take.
     seed : int
         The placer's seed.
     time_limit : float
@@ -91,7 +94,9 @@ def synth(
     opened = OpenBuild(folder)
     manifest, hashes = opened.manifest, opened.folder.hashes()
     design = Design(manifest.top, opened.folder.verilog, manifest.ports)
-    work = [_Job(manifest, built_variant(manifest), design, flow)]
+    refuse_overwriting(netlist, opened.folder.path / MANIFEST, *opened.folder.own_files)
+    own_flow = replace(flow, keeps_netlist=netlist is not None)
+    work = [_Job(manifest, built_variant(manifest), design, own_flow)]
     if sweep or plot_kind:
         variants = other_variants(manifest, opened.kind.quick_networks(opened.source))
         work += [_Job(manifest, variant, opened.source, flow) for variant in variants]
@@ -104,7 +109,10 @@ def synth(
             if isinstance(result, str):
                 warn(f"{job.variant.options} is left out: {result}")
             else:
-                cores.append(result)
+                figures, kept = result
+                cores.append(figures)
+                if netlist is not None and kept:
+                    write_file(netlist, kept)
     built, *others = cores
     synthesis = replace(built, sweep=tuple(others), hashes=hashes)
     opened.record("synth", synthesis.as_json())
@@ -115,8 +123,8 @@ def synth(
     return synthesis
 
 
-def _run(job: _Job) -> Synthesis | str:
-    """The figures, or why this variant cannot be built."""
+def _run(job: _Job) -> tuple[Synthesis, str | None] | str:
+    """The figures and any netlist, or why this variant cannot be built."""
     manifest, design = job.manifest, job.subject
     if not isinstance(design, Design):
         try:
@@ -128,12 +136,13 @@ def _run(job: _Job) -> Synthesis | str:
         verilog = {name: compiled.contents[name] for name in manifest.names_for("verilog")}
         design = Design(manifest.top, verilog, manifest.ports)
     measured = measure(design, job.flow)
-    return Synthesis(
+    figures = Synthesis(
         device=job.flow.device.name,
         arch=manifest.arch,
         options=job.variant.options,
         latency=manifest.latency,
         interval=manifest.interval,
         **measured.area._asdict(),
-        **{key: value for key, value in vars(measured).items() if key != "area"},
+        **{key: value for key, value in vars(measured).items() if key not in ("area", "netlist")},
     )
+    return figures, measured.netlist

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,6 +34,7 @@ class Flow:
     place: bool = False
     seed: int = 0
     seconds: float = 3600
+    keeps_netlist: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Measurement:
     part: str | None = None
     mhz: float | None = None
     unplaced: str | None = None
+    netlist: str | None = None
 
 
 def measure(design: Design, flow: Flow) -> Measurement:
@@ -58,19 +60,22 @@ def measure(design: Design, flow: Flow) -> Measurement:
     with scratch_folder() as folder:
         with progress.task(f"synthesising for {device.name}"):
             cells, with_harness = _synthesise(design, flow, folder)
-        area = device.area(cells)
+        measured = Measurement(device.area(cells), cells, tools)
+        if flow.keeps_netlist:
+            text = (folder / "netlist.out").read_text()
+            text = text.replace(f"module {design.top}_measured(", f"module {design.top}(")
+            measured = replace(measured, netlist=text)
         if not placer:
-            return Measurement(area, cells, tools)
+            return measured
         try:
             part = device.smallest_part(device.area(with_harness))
         except LimitError as error:
-            return Measurement(area, cells, tools, unplaced=error.cause)
+            return replace(measured, unplaced=error.cause)
         try:
             with progress.task(f"placing on the {part.name}"):
-                mhz = _place(placer, part, flow, folder)
+                return replace(measured, part=part.name, mhz=_place(placer, part, flow, folder))
         except ToolError as error:
-            return Measurement(area, cells, tools, part.name, unplaced=str(error))
-    return Measurement(area, cells, tools, part.name, mhz)
+            return replace(measured, part=part.name, unplaced=str(error))
 
 
 def _synthesise(design: Design, flow: Flow, folder: Path) -> tuple[dict[str, int], dict[str, int]]:
@@ -93,7 +98,11 @@ def _synthesise(design: Design, flow: Flow, folder: Path) -> tuple[dict[str, int
             f"design -copy-from mapped {core}; hierarchy -top {top}; flatten",
             "write_json placeable.json",
         ]
-    run_yosys("\n".join([*script, "tee -q -o whole.json stat -json"]), folder, flow.seconds)
+    script.append("tee -q -o whole.json stat -json")
+    if flow.keeps_netlist:  # last, since writing sorts the cells, which would move the placer
+        script += ["design -load mapped"] if flow.place else []
+        script.append("write_verilog -noattr netlist.out")
+    run_yosys("\n".join(script), folder, flow.seconds)
     return _cells(folder / "core.json"), _cells(folder / "whole.json")
 
 

@@ -34,12 +34,15 @@ _CAREFUL_WRITES = "words are written to places that exist, between queries"
 
 
 def prove_core(language: str, inspection: Inspection) -> Proof:
+    return prove_subject(Subject(inspection.folder, language), inspection)
+
+
+def prove_subject(subject: Subject, inspection: Inspection) -> Proof:
     try:
         YOSYS.require()  # its first start does not count against the time limit
     except ToolError as error:
         return Proof("unknown", "none", reason=str(error))
     prover = Prover(inspection.pool, inspection.deadline, hints=inspection.hints)
-    subject = Subject(inspection.folder, language)
     proof = _Attempt(subject, inspection.specification, prover).verdict()
     for entry in prover.properties:
         # What holds of the source is known of a core only once that equals it.

@@ -65,9 +65,10 @@ def status_of(folder: BuildFolder) -> Status:
     files: dict[str, str] = {}
     tools: dict[str, str] = {}
     not_judged: set[str] = set()
+    netlists = _proved_netlists(folder)
     reports: dict[Report, Verification | Proof | None] = {"verify": verification, "prove": proof}
     for command, report in reports.items():
-        if problem := next(_problems(folder, command, report), None):
+        if problem := next(_problems(folder, command, report, netlists), None):
             problems.append(problem)
         elif report:
             files |= {
@@ -76,12 +77,22 @@ def status_of(folder: BuildFolder) -> Status:
             tools |= report.tools
             not_judged.update(name for name in report.not_judged if (folder.path / name).is_file())
     assumptions = proof.assumptions if proof and "proved" in files.values() else []
+    files |= dict.fromkeys(netlists, "proved")
     verdict: Literal["pass", "fail"] = "fail" if problems else "pass"
-    return Status(verdict, problems, files, assumptions, tools, sorted(not_judged))
+    return Status(verdict, problems, files, assumptions, tools, sorted(not_judged - files.keys()))
+
+
+def _proved_netlists(folder: BuildFolder) -> list[str]:
+    """The folder's copies of the synthesised netlist that was last proved."""
+    proof = folder.read_report("netlist", Proof)
+    if not (proof and proof.netlist) or folder.changed_since(proof.hashes):
+        return []
+    proved = proof.netlist.get("sha256")
+    return [name for name in folder.hardware_files() if has_hash(folder.path / name, proved)]
 
 
 def _problems(
-    folder: BuildFolder, command: Report, report: Verification | Proof | None
+    folder: BuildFolder, command: Report, report: Verification | Proof | None, netlists: list[str]
 ) -> Iterator[str]:
     """Only the first counts."""
     path, again = folder.report_path(command), f"run `hwnet {command}`"
@@ -90,6 +101,8 @@ def _problems(
         return
     if not report.tools:
         yield f"{path.name} is of an earlier release, which judged fewer files; {again}"
+    if isinstance(report, Proof) and report.netlist:
+        yield f"{path.name} is the proof of a netlist, not of the folder; {again}"
     if changed := folder.changed_since(report.hashes):
         states = (
             f"{x} {'has changed' if (folder.path / x).exists() else 'is gone'}" for x in changed
@@ -104,7 +117,7 @@ def _problems(
     if foreign := [name for name in report.not_judged if name in folder.manifest.file_names]:
         yield f"{command} could not judge {', '.join(foreign)}; upgrade hwnet, and {again}"
     # Tools leave copies of the core in their work folders, and those are no news.
-    known, judged = {*report.hashes, *report.not_judged}, report.hashes.values()
+    known, judged = {*report.hashes, *report.not_judged, *netlists}, report.hashes.values()
     others = (name for name in folder.hardware_files() if name not in known)
     if new := [name for name in others if not has_hash(folder.path / name, *judged)]:
         yield f"{path.name} does not know of {', '.join(new)}; move that away, or {again}"

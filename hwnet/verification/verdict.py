@@ -109,6 +109,8 @@ class Proof:
         A program's properties and assumptions, each with `kind`, `text`, `line` and `verdict`.
     tools : dict of str to str
         The version of each program and library that the verdict rests on.
+    netlist : dict or None
+        The `file` and the `sha256` of the synthesised netlist, if the verdict is on one.
     """
 
     verdict: Literal["proved", "refuted", "unknown"]
@@ -122,6 +124,7 @@ class Proof:
     not_judged: list[str] = field(default_factory=list)
     properties: list[dict[str, Any]] = field(default_factory=list)
     tools: dict[str, str] = field(default_factory=dict)
+    netlist: dict[str, str] | None = None
 
     def __bool__(self) -> bool:
         return self.verdict == "proved"

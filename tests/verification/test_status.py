@@ -36,9 +36,10 @@ def test_it_says_what_the_verdicts_rest_on(folder, cli):
     assert (status.files["core.v"], status.files["core_tb.v"]) == ("proved", "tested")
     assert {"iverilog", "cocotb", "yosys", "python-sat", "onnxruntime", "cc"} <= status.tools.keys()
     assert status.tools["hwnet"] == hwnet.__version__ and "unknown" not in status.tools.values()
-    for text in (outcome.out,):
+    for text in (outcome.out, (folder / "report.html").read_text()):
         assert "Proved on every input" in text and "Only tested" in text and "assume a" in text
         assert f"yosys {status.tools['yosys']}" in text
+    assert "on every input: the Verilog" in (folder / "core.md").read_text()
 
 
 def test_a_change_or_loss_of_any_file_fails(folder, cli):
@@ -60,6 +61,7 @@ def test_git_may_change_the_line_endings_of_texts_either_way(folder):
     for path in texts:
         path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     assert hwnet.status(folder) and hwnet.verify(folder)
+    assert "out of date</p>" not in (folder / "report.html").read_text()
     for path in texts:
         path.write_bytes(path.read_bytes().replace(b"\r\n", b"\n"))
     assert hwnet.status(folder)

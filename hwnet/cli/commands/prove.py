@@ -1,3 +1,6 @@
+from pathlib import Path
+from typing import Annotated
+
 import hwnet
 from hwnet.cli import options, queries, verdicts
 from hwnet.cli.display import print_json
@@ -5,6 +8,9 @@ from hwnet.cli.display import print_json
 
 def prove(
     folder: options.BuildFolder,
+    netlist: Annotated[
+        Path | None, options.option("FILE.v", "Prove this synthesised netlist instead.")
+    ] = None,
     time_limit: options.TimeLimit = 600,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
@@ -16,7 +22,9 @@ def prove(
     Example:
       hwnet prove out --time-limit 60
     """
-    proof = hwnet.prove(folder, time_limit=time_limit, jobs=jobs, scheduler=scheduler)
+    proof = hwnet.prove(
+        folder, netlist=netlist, time_limit=time_limit, jobs=jobs, scheduler=scheduler
+    )
     if as_json:
         print_json(proof.as_json())
     else:

@@ -24,6 +24,9 @@ def synth(
     plot: Annotated[
         Path | None, option("FILE", "Sweep, and draw area and throughput: .svg, .png, .pdf.")
     ] = None,
+    netlist: Annotated[
+        Path | None, option("FILE.v", "Keep the netlist that was measured, for prove.")
+    ] = None,
     seed: options.Seed = 0,
     time_limit: Annotated[float, option("SECONDS", "The limit for each run of a tool.")] = 3600,
     jobs: options.Jobs = None,
@@ -46,6 +49,7 @@ def synth(
         place=place,
         sweep=sweep,
         plot=plot,
+        netlist=netlist,
         seed=seed,
         time_limit=time_limit,
         jobs=jobs,

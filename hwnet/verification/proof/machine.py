@@ -37,14 +37,22 @@ class Memory(NamedTuple):
 
 
 class Machine:
-    """The load port, if there is one, is idle. What only it can write is not part of the state.
+    """A load port is idle, unless it `may_load`. What only it can write is no part of the state.
 
     Such flip-flops are in `stored`, and have their first values unless a proof puts others there.
     """
 
-    def __init__(self, core: Export, manifest: Manifest, graph: Graph, deadline: Deadline) -> None:
+    def __init__(
+        self,
+        core: Export,
+        manifest: Manifest,
+        graph: Graph,
+        deadline: Deadline,
+        may_load: bool = False,
+    ) -> None:
         self.graph, self.core, self._deadline = graph, core, deadline
-        self._held = {"load_enable": [FALSE]} if manifest.capacity and not manifest.bus else {}
+        is_idle = manifest.capacity and not manifest.bus and not may_load
+        self._held = {"load_enable": [FALSE]} if is_idle else {}
         self._signature, self._pinout = manifest.signature, manifest.pinout
         self._low_reset = manifest.clocked and self._pinout.reset_port == "rst_n"
         self.outputs = _checked_outputs(core, manifest)
@@ -73,7 +81,10 @@ class Machine:
         return [known.get(index, literal) for index, literal in enumerate(free)]
 
     def first_state(self) -> State:
-        return [self._first_values.get(present, FALSE) for present in self._present]
+        return [value or FALSE for value in self.first_values()]
+
+    def first_values(self) -> list[int | None]:
+        return [self._first_values.get(present) for present in self._present]
 
     def width(self, port: str) -> int:
         return len(self.core.inputs[port])

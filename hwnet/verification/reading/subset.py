@@ -68,7 +68,7 @@ _COMMENTS = (Trivia.LineComment, Trivia.BlockComment)
 _TOOLS_MACROS = re.compile(
     r"__|synth|yosys|formal|icarus|verilator|cocotb|sim|quartus|xilinx", re.I
 )
-_PRAGMA = re.compile(
+PRAGMA = re.compile(
     r"\W*(synopsys|synthesis|pragma|cadence|xilinx|altera|rtl_synthesis).*?"
     r"(translate_o|synthesis_o|full_case|parallel_case|read_comments|\boff\b)",
     re.IGNORECASE | re.DOTALL,
@@ -114,7 +114,7 @@ def _in_trivia(tree: syntax.SyntaxTree) -> Iterator[Doubt]:
         for trivia, location in _trivia_of(token):
             if trivia.kind == Trivia.Directive:
                 directives.append(trivia.syntax())
-            elif trivia.kind in _COMMENTS and _PRAGMA.match(trivia.getRawText()):
+            elif trivia.kind in _COMMENTS and PRAGMA.match(trivia.getRawText()):
                 yield Doubt(location, "this comment is an order that only synthesis obeys")
     for directive, following in zip_longest(directives, directives[1:]):
         if directive.kind not in _PLAIN_DIRECTIVES and not _is_guard(directive, following):
