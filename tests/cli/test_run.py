@@ -114,7 +114,7 @@ def test_words_stay_text_in_the_printed_table(cli, tmp_path):
         ("estop,presure\n1,7\n", "did you mean 'pressure'?"),
         ("trip\n1\n", "is no input"),
         ("estop,pressure\n1,7\n0,4096\n", "rows.csv:3: 4096 does not fit"),
-        ("estop,pressure\n1,7\n0,\n", "rows.csv:3: pressure takes a whole number"),
+        ("estop,pressure\n1,7\n0,\n", "rows.csv:3: pressure takes a number"),
     ],
 )
 def test_a_faulty_table_is_refused_with_its_place(cli, examples, tmp_path, text, cause):

@@ -118,7 +118,7 @@ def test_no_table_is_cut_off_on_a_narrow_screen(browse, page_of, examples):
 
 def test_the_form_is_kept_on_the_way_back(browse, page_of, examples):
     queries = {
-        "interlock.logic": "key_auto pressure=3100 oil_level=80",
+        "interlock.logic": "key_auto pressure=310.5 oil_level=80",
         "pumps.sllp": "vibration=7.1 temperature=46 pressure= kind=piston",
         "animals.rules": "owl",
     }
@@ -154,7 +154,7 @@ def test_the_page_names_its_files_and_those_that_were_edited(tmp_path, examples)
     notes, page = shown()
     assert notes == [("Not judged", "stray.vhd")]
     assert re.search(r'interlock.v</code><small>\w+</small>\s*<td class="pass">', page)
-    source.write_text(source.read_text("utf-8").replace("3000", "2000"), "utf-8")
+    source.write_text(source.read_text("utf-8").replace("300", "200"), "utf-8")
     assert not hwnet.verify(tmp_path)
     assert ("Edited after the build", source.name) in shown()[0]
 

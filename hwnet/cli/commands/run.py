@@ -37,7 +37,7 @@ def run(
 
     \b
     Example:
-      hwnet run examples/interlock.logic door_open pressure=3100 --explain
+      hwnet run examples/interlock.logic door_open pressure=310.5 --explain
       hwnet run examples/pumps.sllp --table examples/pumps.csv
     """
     from hwnet.reasoning.results import Answers

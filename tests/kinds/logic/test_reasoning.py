@@ -136,8 +136,9 @@ def test_run_explains_what_fired_and_what_did_not():
     ("argument", "words"),
     [
         ("presure=1", "did you mean 'pressure'?"),
-        ("pressure=4096", "0 to 4095"),
-        ("pressure=1.5", "whole number"),
+        ("pressure=409.6", "0 to 409.5"),
+        ("pressure=1.55", "1.5 and 1.6"),
+        ("speed=1.5", "whole number"),
         ("pressure", "pressure=VALUE"),
     ],
 )
