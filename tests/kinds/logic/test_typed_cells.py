@@ -81,6 +81,7 @@ def test_other_cells_and_the_separator_show_a_decimal_comma():
         ("u8", ">1,5", "could part a list"),
         ("u8", ">255", "fits no value"),
         ("u8", "not(-)", "fits no value"),
+        ("u8", "!(1..5)", "in doubt"),
         ("u8", "!22|23", "not(22, 23)"),
         ("u8", "!=22, !=23", "not(22, 23)"),
         ("u8*0.1", "0...5", "no range"),

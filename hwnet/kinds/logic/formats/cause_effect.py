@@ -30,7 +30,7 @@ _TYPED = re.compile(rf"({_QUOTED}|{_TAG}|\w+)\s*:\s*({_TYPE})|{_QUOTED}")
 _SURELY_A_CONDITION = re.compile(r"[<>=≤≥≠]|&&|\|\||^[!~]|\b(?:atleast|atmost|exactly) ?\(")
 _OPERATOR = re.compile(r"\b(?:and|or|not|xor|since)\b|\b(?:in|for|within) [-(\d]|\w\[\d+\]", re.I)
 _DURATION = re.compile(r"\b(?:for|within) [\d.]+(?:us|ms|s|min|h)\b")
-_OF_NUMBERS = ("comparison", "interval", "among", "bit")
+_OF_NUMBERS = ("comparison", "membership", "bit")
 
 _Line = tuple[str, Place | None]
 

@@ -1,18 +1,18 @@
 """An input's cell in a decision table, as ranges of raw integers. A comma in it parts a list."""
 
 import re
-from collections.abc import Iterable
 from fractions import Fraction
 
 from hwnet.base.errors import InputError
 from hwnet.base.names import excerpt
-from hwnet.base.numbers import decimal_text, whole_number
+from hwnet.base.numbers import whole_number
 from hwnet.base.variable import Variable, spell, split_outside_quotes, unquoted
+from hwnet.kinds.logic.definition.regions import merged, without
 from hwnet.kinds.logic.definition.table import Cell
 from hwnet.kinds.logic.formats.intervals import RELATIONS, End, whole_bounds
 
-_ANY = ("", "*", "-", "–", "—", "any")
-_NEGATED = re.compile(r"(?:not|!)\s*\((.*)\)|(?:!=|<>|≠|!|not\s)(.*)", re.IGNORECASE | re.DOTALL)
+ANY = ("", "*", "-", "–", "—", "any")
+NEGATED = re.compile(r"(?:not|!)\s*\((.*)\)|(?:!=|<>|≠|!|not\s)(.*)", re.IGNORECASE | re.DOTALL)
 _COMPARISON = re.compile(r"(<=|>=|==|<|>|=|≤|≥)(.*)", re.DOTALL)
 _BRACKETED = re.compile(r"([\[(\]])(.*\.\..*)([\])\[])", re.DOTALL)
 _SPELLINGS = {"=": "==", "≤": "<=", "≥": ">="}
@@ -23,39 +23,30 @@ def read_cell(variable: Variable, text: str) -> Cell:
     >>> read_cell(Variable.of_type("t", "u8*0.5"), "not(<1, (2..3])")
     ((2, 4), (7, 255))
     """
-    if text in variable.codes and text.lower() not in _ANY:
+    if text in variable.codes and text.lower() not in ANY:
         return ((variable.codes[text],) * 2,)
     parts = split_outside_quotes(text, ",|")
     # A word such as `not set` is no negation.
-    if negated := parts[0] not in variable.codes and _NEGATED.fullmatch(text):
+    if negated := parts[0] not in variable.codes and NEGATED.fullmatch(text):
         parts = split_outside_quotes(negated[1] or negated[2] or "", ",|")
     if negated and negated[2] and parts[1:]:
         raise _negation_in_a_list(text)
+    if negated and negated[1] and text[0] == "!" and ".." in parts[0] and not parts[1:]:
+        raise InputError(
+            f"the ends of {excerpt(text)} are in doubt; write not([1..5]) or not((1..5))"
+        )
     if text and not all(parts):
         raise InputError(f"{excerpt(text)} lacks a value; `*` stands for any")
     cell = merged(_range(variable, part) for part in parts)
-    cell = _complement(variable, cell) if negated else cell
+    cell = without(((variable.low, variable.high),), cell) if negated else cell
     if not cell:
-        raise InputError(
-            f"{excerpt(text)} fits no value of {spell(variable.name)}, which takes {variable.span}"
-        )
+        raise _fits_nothing(variable, text)
     return cell
 
 
-def merged(ranges: Iterable[tuple[int, int]]) -> Cell:
-    found: list[tuple[int, int]] = []
-    for low, high in sorted(ranges):
-        if found and low <= found[-1][1] + 1:
-            found[-1] = found[-1][0], max(found[-1][1], high)
-        else:
-            found.append((low, high))
-    return tuple(found)
-
-
-def _complement(variable: Variable, cell: Cell) -> Cell:
-    starts = variable.low, *(high + 1 for _, high in cell)
-    ends = *(low - 1 for low, _ in cell), variable.high
-    return tuple((low, high) for low, high in zip(starts, ends, strict=True) if low <= high)
+def _fits_nothing(variable: Variable, text: str) -> InputError:
+    name = spell(variable.name)
+    return InputError(f"{excerpt(text)} fits no value of {name}, which takes {variable.span}")
 
 
 def _negation_in_a_list(text: str) -> InputError:
@@ -64,14 +55,14 @@ def _negation_in_a_list(text: str) -> InputError:
 
 def _range(variable: Variable, text: str) -> tuple[int, int]:
     name = spell(variable.name)
-    if text.lower() in _ANY:
+    if text.lower() in ANY:
         if any(word.lower() == text.lower() for word in variable.codes):
             cure = f'write "{text}" in quotes for the word, or leave the cell empty for any value'
             raise InputError(f"{excerpt(text)} is also a word of {name}; {cure}")
         return variable.low, variable.high
     if text in variable.codes:
         return variable.codes[text], variable.codes[text]
-    if _NEGATED.fullmatch(text):
+    if NEGATED.fullmatch(text):
         raise _negation_in_a_list(text)
     if compared := _COMPARISON.fullmatch(text):
         relation, operand = _SPELLINGS.get(compared[1], compared[1]), compared[2].strip()
@@ -112,11 +103,7 @@ def _between(variable: Variable, text: str, low: End | None, high: End | None) -
     first = variable.low if first is None else max(first, variable.low)
     last = variable.high if last is None else min(last, variable.high)
     if first > last:
-        step = f" in steps of {decimal_text(abs(variable.scale))}" if variable.is_scaled else ""
-        raise InputError(
-            f"{excerpt(text)} fits no value of {spell(variable.name)}, which takes "
-            f"{variable.span}{step}"
-        )
+        raise _fits_nothing(variable, text)
     return first, last
 
 

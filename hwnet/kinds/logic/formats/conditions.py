@@ -28,7 +28,7 @@ from hwnet.kinds.logic.definition.conditions import (
     Within,
     leaves,
 )
-from hwnet.kinds.logic.formats.cells import merged
+from hwnet.kinds.logic.definition.regions import merged
 from hwnet.kinds.logic.formats.durations import seconds_of
 from hwnet.kinds.logic.formats.intervals import RELATIONS, End, whole_bounds
 from hwnet.kinds.logic.formats.sums import Absolute, Sum, bounded, combined

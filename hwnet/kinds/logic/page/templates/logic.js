@@ -97,11 +97,10 @@ function rawValue(text, type) {
   return (type.isAddress ? addressOf(text) : null) ?? rawOf(text || "0", type);
 }
 
-function wanted({ isAddress, words, span, scale, places }) {
+function wanted({ isAddress, words, span, places }) {
   if (isAddress) return "an address such as 10.0.0.1";
   if (words.length) return `one of ${span}`;
-  const step = decimalText(BigInt(scale.replace("-", "")), places);
-  return step === "1" && !places ? `a whole number from ${span}` : `a number from ${span}, in steps of ${step}`;
+  return `a ${places ? "" : "whole "}number from ${span}`;
 }
 
 function typedValue(type) {
