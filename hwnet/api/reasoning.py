@@ -88,8 +88,8 @@ def run(
     from hwnet.reasoning.batch import answers_to
     from hwnet.tables.frames import read_table
 
-    encoding = reading["encoding"]
-    rows = table if isinstance(table, DataFrame) else read_table(table, encoding, table_sheet)
+    how = reading["encoding"], table_sheet, subject.reads_percent
+    rows = table if isinstance(table, DataFrame) else read_table(table, *how)
     with located(origin_of(table)):
         if subject.has_time or vcd is not None:
             return subject.replay(rows, explain, vcd)

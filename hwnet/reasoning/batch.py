@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from operator import call
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from hwnet.base.variable import Column, Shown, Variable
 from hwnet.reasoning.results import Answers
 from hwnet.reasoning.subject import Query, Subject
 from hwnet.tables.columns import category_texts, respelt
+from hwnet.tables.typed_headings import HEADING
 
 _ROWS_AT_ONCE = 2000
 
@@ -43,11 +45,11 @@ def _queries_by_row(table: pd.DataFrame, subject: Subject) -> Iterator[Query]:
     """Each row's cells, read as if they were typed. An input without a column is 0."""
     columns = _input_columns(table, subject)
     texts = [category_texts(table[column]) for column in columns]
+    readers = [*map(subject.typed_as, columns.values(), texts)]
     for line, *cells in zip(table.index, *texts, strict=True):
         try:
-            yield subject.checked(
-                dict(zip(columns.values(), map(subject.typed_as, cells), strict=True))
-            )
+            typed = map(call, readers, cells)
+            yield subject.checked(dict(zip(columns.values(), typed, strict=True)))
         except InputError as error:
             raise _in_row(error, table, line) from None
 
@@ -68,9 +70,10 @@ def trace_in(
             continue
         places, cells = pd.factorize(category_texts(table[columns[variable.name]]))
         values: list[int] = []
+        typed = subject.typed_as(variable.name, cells)
         try:
             for cell in cells:
-                values.append(variable.value(cell))
+                values.append(variable.value(typed(cell)))
         except InputError as error:
             raise _in_row(error, table, table.index[np.argmax(places == len(values))]) from None
         trace[variable.name] = np.array(values, variable.dtype)[places]
@@ -88,12 +91,18 @@ def _input_columns(table: pd.DataFrame, subject: Subject) -> dict[str, str]:
     path = table.attrs.get("path")
     if table.columns.has_duplicates:
         raise InputError("each column needs a name of its own", path)
-    spellings = respelt(table.columns, subject.inputs)
-    names = {column: subject.name_for(spellings.get(column, column)) for column in table.columns}
+    # Queries often stand under a copy of a decision table's headings.
+    bare = {c: c if subject.name_for(c) else HEADING.sub("", c).strip() for c in table.columns}
+    spellings = respelt(bare.values(), subject.inputs)
+    names = {column: subject.name_for(spellings.get(name, name)) for column, name in bare.items()}
     columns = {column: name for column, name in names.items() if name is not None}
     found = set(columns.values())
+    if len(found) < len(columns):
+        raise InputError("two columns set the same input", path)
     absent = [name for name in subject.inputs if name not in found]
-    others = [name for name in names if name not in columns and name not in ("", *subject.outputs)]
+    others = [
+        name for name in names if name not in columns and bare[name] not in ("", *subject.outputs)
+    ]
     if absent and (others or not columns):
         other = (others or [*names])[0]
         hint = did_you_mean(other, absent) or "; delete it, or give every input a column"

@@ -2,7 +2,7 @@
 
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -23,6 +23,9 @@ class Subject(ABC):
 
     can_ignore: ClassVar[bool] = True
     """Whether `distinguish` can leave outputs out."""
+
+    reads_percent: ClassVar[bool] = False
+    """Whether `typed_as` takes a workbook's cell as the percentage that it shows."""
 
     inputs: Sequence[str]
     outputs: Sequence[str]
@@ -59,9 +62,9 @@ class Subject(ABC):
         """None if each row is read as if it were typed."""
         return None
 
-    def typed_as(self, cell: str) -> str:
-        """What one would type for a table's cell."""
-        return cell
+    def typed_as(self, name: str, column: Sequence[str]) -> Callable[[str], str]:
+        """What one would type for each cell of an input's column in a table."""
+        return str
 
     @abstractmethod
     def distinguish(

@@ -20,13 +20,15 @@ _TOTAL = re.compile(
 )
 
 
-def read_table(path: PathLike, encoding: str = "utf-8", sheet: Sheet = None) -> pd.DataFrame:
+def read_table(
+    path: PathLike, encoding: str = "utf-8", sheet: Sheet = None, percent: bool = False
+) -> pd.DataFrame:
     """The cells as stripped strings, empty where missing, indexed by their line in the file.
 
     A first column without a header is named "". `attrs` holds the `path`, the `separator`, the
     columns that the file declares `nominal`, and the test whether a cell `is_stored` as a number.
     """
-    return frame_of(Grid(read_records(path, encoding, sheet), path))
+    return frame_of(Grid(read_records(path, encoding, sheet, percent), path))
 
 
 def frame_of(table: Grid) -> pd.DataFrame:

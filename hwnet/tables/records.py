@@ -34,13 +34,16 @@ def format_of(path: PathLike) -> str:
     return suffix
 
 
-def read_records(path: PathLike, encoding: str, sheet: Sheet) -> Records:
-    """A file of no other kind is taken as delimited text."""
+def read_records(path: PathLike, encoding: str, sheet: Sheet, percent: bool = False) -> Records:
+    """A file of no other kind is taken as delimited text.
+
+    With `percent`, a workbook's cell that shows 80% reads so, and not as the 0.8 that it stores.
+    """
     suffix = format_of(path)
     if suffix in WORKBOOKS:
         from hwnet.tables.workbook import read_sheet
 
-        return read_sheet(path, sheet)
+        return read_sheet(path, sheet, percent)
     if sheet is not None:
         raise InputError(f"--sheet applies only to workbooks: {', '.join(WORKBOOKS)}", path)
     if suffix in (".cxt", ".ctx", ".cex", ".slf", ".con"):

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import product
 from posixpath import join
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
@@ -20,6 +21,7 @@ from hwnet.base import limits
 from hwnet.base.files import PathLike
 
 _UNCALCULATED = "a formula that was never calculated; recalculate the workbook and save it"
+_PERCENT_FORMAT = re.compile(r'(?:"[^"]*"|\\.|[^"\\%])*%')
 _SHOWN_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A|Err:\d+")
 # The record by which xlwt signs a file. It stores an empty text as every formula's result.
 _WRITTEN_BY_XLWT = b"\x5c\x00\x70\x00None "
@@ -34,6 +36,8 @@ class Survey:
     cells: int = 0
     characters: int = 0
     merges: list[tuple[range, range]] = field(default_factory=list)
+    percentages: set[tuple[int, int]] = field(default_factory=set)
+    """The row and column of each cell that shows a hundred times its number."""
     fault: tuple[int, int, str] | None = None
     """The row and column of the first cell without a value, and what it holds."""
 
@@ -51,6 +55,8 @@ def survey_xls(content: bytes) -> dict[str, Survey]:
         file_contents=content, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
     )
     lacks_results = _WRITTEN_BY_XLWT in content
+    percent = {key for key, form in book.format_map.items() if _is_percent(form.format_str)}
+    percent_styles = {style.xf_index for style in book.xf_list if style.format_key in percent}
     surveys = {}
     for sheet in book:
         survey = surveys[sheet.name] = Survey()
@@ -61,6 +67,8 @@ def survey_xls(content: bytes) -> dict[str, Survey]:
                     survey.add(row, column, 0, _error(xlrd.error_text_from_code[cell.value]))
                 elif cell.value != "":
                     survey.add(row, column, len(str(cell.value)))
+                    if cell.xf_index in percent_styles:
+                        survey.percentages.add((row, column))
                 elif cell.ctype == xlrd.XL_CELL_TEXT:
                     survey.add(row, column, 0, _UNCALCULATED if lacks_results else "")
     return surveys
@@ -83,7 +91,7 @@ def survey_xlsx(archive: ZipFile, name: str) -> Survey:
         if strings.lower() == "xl/sharedstrings.xml"
         for text in _elements(archive, strings, "si")
     ]
-    survey, row = Survey(), -1
+    survey, row, percent_styles = Survey(), -1, _percent_styles(archive)
     for element in _elements(archive, part, "row", "mergeCell"):
         if element.tag == "mergeCell":
             corners = element.attrib["ref"].split(":")
@@ -101,7 +109,26 @@ def survey_xlsx(archive: ZipFile, name: str) -> Survey:
                 survey.add(row, column, 0, _UNCALCULATED)
             elif len(cell):
                 survey.add(row, column, lengths[int(value)] if kind == "s" and value else 0)
+                if cell.get("s") in percent_styles:
+                    survey.percentages.add((row, column))
     return survey
+
+
+def _percent_styles(archive: ZipFile) -> set[str]:
+    formats, styles = {"9", "10"}, set()  # these two are built in
+    for part in {"xl/styles.xml"}.intersection(archive.namelist()):
+        for group in _elements(archive, part, "numFmts", "cellXfs"):
+            for place, entry in enumerate(group):
+                if _is_percent(entry.get("formatCode")):
+                    formats.add(entry.attrib["numFmtId"])
+                elif group.tag == "cellXfs" and entry.get("numFmtId") in formats:
+                    styles.add(str(place))
+    return styles
+
+
+def _is_percent(number_format: str | None) -> bool:
+    """A sign in quotes is only printed."""
+    return bool(_PERCENT_FORMAT.match(number_format or ""))
 
 
 def survey_ods(archive: ZipFile, path: PathLike) -> dict[str, Survey]:
@@ -137,6 +164,8 @@ def survey_ods(archive: ZipFile, path: PathLike) -> dict[str, Survey]:
                 limits.ATTRIBUTES.check(len(columns), path)
                 survey.rows.update(rows)
                 survey.columns.update(columns)
+                if cell.get("office:value-type") == "percentage":
+                    survey.percentages.update(product(rows, columns))
             column = columns.stop
         row = rows.stop
     return surveys

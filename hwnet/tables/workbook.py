@@ -29,7 +29,7 @@ _DAMAGE = (
 )
 
 
-def read_sheet(path: PathLike, wanted: str | int | None) -> Listed:
+def read_sheet(path: PathLike, wanted: str | int | None, percent: bool) -> Listed:
     content = read_bytes(path)
     if "EncryptedPackage".encode("utf-16-le") in content:
         raise InputError("the workbook has a password; save a copy without", path)
@@ -58,6 +58,8 @@ def read_sheet(path: PathLike, wanted: str | int | None) -> Listed:
         for column, (value, text) in enumerate(zip(values[at], row, strict=True), left):
             if not isinstance(value, float):
                 texts.add(text)
+            elif percent and (at, column) in survey.percentages:
+                row[column - left] = f"{_text(100 * value)}%"
             elif 2**53 <= abs(value) <= 2**64 and value != float(f"{value:.12g}"):
                 cause = "a whole number with more digits than a workbook keeps; store it as text"
                 raise _cell_fault(at, column, cause, path)

@@ -1,6 +1,6 @@
 """Running and comparing contexts and rule sets."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import Self
 
@@ -34,8 +34,8 @@ class ClosureSubject(Subject):
     def checked(self, given: Query) -> Query:
         return {name: Variable(name).value(value) for name, value in self.named(given).items()}
 
-    def typed_as(self, cell: str) -> str:
-        return _digit_for(cell)
+    def typed_as(self, name: str, column: Sequence[str]) -> Callable[[str], str]:
+        return _digit_for
 
     def run(self, given: Query, explain: bool = False) -> Answer:
         source = self.source

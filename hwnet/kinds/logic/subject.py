@@ -1,6 +1,6 @@
 """Running and comparing programs and tables."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Self
 
@@ -12,6 +12,7 @@ from hwnet.base.variable import Values
 from hwnet.kinds.logic.definition.function import LogicFunction
 from hwnet.kinds.logic.definition.program import Logic
 from hwnet.kinds.logic.definition.table import MATCHED, RULE, DecisionTable
+from hwnet.kinds.logic.formats.retyped import without_percent
 from hwnet.kinds.logic.reasoning.pair import Pair
 from hwnet.kinds.logic.reasoning.program_check import check_program
 from hwnet.kinds.logic.reasoning.table_changes import changes_between
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 
 
 class _FunctionSubject(Subject):
+    reads_percent = True
+
     def __init__(self, source: LogicFunction) -> None:
         self.source = source
         self.inputs = [variable.name for variable in source.inputs]
@@ -38,6 +41,9 @@ class _FunctionSubject(Subject):
             v.name: v.value(named[v.name]) if v.name in named else v.zero
             for v in self.source.inputs
         }
+
+    def typed_as(self, name: str, column: Sequence[str]) -> Callable[[str], str]:
+        return without_percent(self.source.inputs[self.inputs.index(name)], column)
 
     def run(self, given: Query, explain: bool = False) -> Answer:
         return next(self.run_all([given], explain))

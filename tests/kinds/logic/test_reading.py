@@ -93,7 +93,7 @@ def test_statements_go_on_over_lines_and_any_name_can_be_quoted():
 @pytest.mark.parametrize(
     ("text", "place", "words"),
     [
-        ("port,action:out\n1,a", (1, 1), "name:TYPE"),
+        ("port,action:out\n1,a", (1, 1), "port:u8,action:out"),
         ("port:u8,action:output\n1,a", (1, 2), "did you mean 'out'?"),
         ("port:u8,rule:out\n1,a", (1, 2), "rename"),
         ("port:u8,port:out\n1,a", (1, 2), "two columns"),

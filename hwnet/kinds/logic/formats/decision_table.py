@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from itertools import chain, islice, repeat
@@ -16,9 +17,10 @@ from hwnet.base.text import read_normalised
 from hwnet.base.variable import QUOTED, Variable
 from hwnet.kinds.logic.definition import limits
 from hwnet.kinds.logic.definition.table import MATCHED, RULE, Cell, DecisionTable, Row, heading_of
-from hwnet.kinds.logic.formats import out_columns
+from hwnet.kinds.logic.formats import out_columns, retyped
 from hwnet.kinds.logic.formats.cells import read_cell
 from hwnet.kinds.logic.formats.commas import Commas
+from hwnet.kinds.logic.formats.proposal import proposed_header
 from hwnet.tables import grid
 from hwnet.tables.delimited import Delimited
 from hwnet.tables.records import WORKBOOKS, Sheet, format_of, read_records
@@ -27,18 +29,32 @@ from hwnet.tables.typed_headings import HEADING, SEPARATORS
 
 SUFFIXES = (".csv", ".tsv", *WORKBOOKS)
 
+_ROWS_ABOVE_BARS = 10
 _TYPED_OUT = re.compile(r"(.*?):\s*out\s*:(.*)", re.IGNORECASE | re.DOTALL)
 _NAME_AND_KIND = re.compile(rf'(.*):((?:{QUOTED}|[^:"])*)', re.DOTALL)
 
 
 def read_decision_table(path: PathLike, encoding: str, sheet: Sheet) -> DecisionTable:
     if format_of(path) in WORKBOOKS or sheet is not None:
-        return _table(read_records(path, encoding, sheet), path)
+        return _table(read_records(path, encoding, sheet, percent=True), path)
     return parse_decision_table(read_normalised(path, encoding), path)
 
 
 def parse_decision_table(text: str, path: PathLike) -> DecisionTable:
-    return _table(Delimited(text, path, SEPARATORS), path)
+    records, barred = Delimited(text, path, SEPARATORS), Delimited(text, path, ("|",))
+    # Bars part the cells only where they part headings, as they also join values.
+    with suppress(InputError):
+        if _most_headings(records) < 2 <= _most_headings(barred):
+            records = barred
+    return _table(records, path)
+
+
+def _most_headings(records: grid.Records) -> int:
+    return max(map(_headings_in, islice(records.rows(), _ROWS_ABOVE_BARS)), default=0)
+
+
+def _headings_in(row: grid.Row) -> int:
+    return sum(bool(HEADING.search(cell)) for cell in row.cells)
 
 
 def parse_stored_table(text: str, path: PathLike) -> DecisionTable:
@@ -47,19 +63,73 @@ def parse_stored_table(text: str, path: PathLike) -> DecisionTable:
 
 
 def _table(given: grid.Records, path: PathLike, stored: bool = False) -> DecisionTable:
-    """An error's column counts cells."""
-    # The types tell the header from any title above it.
+    """An error's column counts cells, or is that of the sheet."""
     top = list(islice(given.rows(), grid.SAMPLE_ROWS))
-    start = next((i for i, row in enumerate(top) if any(map(HEADING.search, row.cells))), 0)
+    # The types tell the header from any title above it.
+    if any(counts := [*map(_headings_in, top)]):
+        start = counts.index(max(counts))
+    else:
+        start = [row.line for row in top].index(grid.Grid(given, path).header_line) if top else 0
     below = list(islice(given.rows(), start, start + limits.TABLE_ROWS.most + 2))
     limits.TABLE_ROWS.check(len(below) - 1, path)
-    table = grid.Grid(grid.Listed(below, True, given.separator), path)
+    # A header is repeated on each printed page, and by a merge of two rows.
+    below[1:] = (row for row in below[1:] if row.cells != below[0].cells)
+    if below and _untyped_place(below) is not None:
+        raise _untyped(below, given, path)
+    try:
+        return _typed_table(top[:start], below, given.separator, path, stored)
+    except InputError as error:
+        column = error.column and error.column + given.margin
+        raise type(error)(error.cause, error.path, error.line, column) from None
+
+
+def _untyped_place(rows: Sequence[grid.Row]) -> int | None:
+    """The first column may have no heading at all, as where it numbers the rows."""
+    for place, heading in enumerate(rows[0].cells):
+        is_used = heading.strip() or (not place and any(row.cells[0].strip() for row in rows))
+        if is_used and ":" not in heading:
+            return place
+    return None
+
+
+def _untyped(rows: Sequence[grid.Row], given: grid.Records, path: PathLike) -> InputError:
+    """The line that is proposed has been tried."""
+    (line, header), body, separator = rows[0], rows[1:], given.separator
+    limits.TABLE_COLUMNS.check(sum(map(bool, header)), path, line)
+    trials: list[tuple[str, list[str]]] = []
+    for commas in (False,) if separator == "," else (True, False):
+        proposal = proposed_header(header, [row.cells for row in body], commas)
+        try:
+            _typed_table([], [grid.Row(line, proposal), *body], separator, path, stored=False)
+        except InputError as error:
+            trials.append((f"mend line {error.line} ({error.cause}), and ", proposal))
+            if "comma" not in error.cause:
+                continue
+        else:
+            trials.insert(0, ("", proposal))
+        break
+    (first, proposal), pasted = trials[0], io.StringIO()
+    csv.writer(pasted, delimiter=separator or "\t", lineterminator="").writerow(proposal)
+    place = _untyped_place(rows) or 0
+    return InputError(
+        f"the heading {excerpt(header[place])} has no type; {first}check the widths, words and outputs of "
+        f"this header, which fits the cells: `{pasted.getvalue()}`",
+        path,
+        line,
+        given.margin + place + 1,
+    )
+
+
+def _typed_table(
+    titles: Sequence[grid.Row], below: list[grid.Row], separator: str, path: PathLike, stored: bool
+) -> DecisionTable:
+    table = grid.Grid(grid.Listed(below, True, separator), path)
     with located(path, table.header_line):
         limits.TABLE_COLUMNS.check(len(table.columns))
         headings = list(table.columns)
         inputs, results, notes = _header(headings)
-    for above in top[:start]:
-        if _is_a_rule(above, top[start], inputs, notes):
+    for above in titles:
+        if _is_a_rule(above, below[0], inputs, notes):
             cause = f"this row stands above the headings in line {table.header_line}; move it below"
             raise InputError(cause, path, above.line)
 
@@ -73,7 +143,8 @@ def _table(given: grid.Records, path: PathLike, stored: bool = False) -> Decisio
     if not records:
         raise InputError("the table has no row below its header", path, table.header_line)
     with located(path):
-        boxes = _boxes(records, inputs, results, given.separator)
+        _undo_retyping(records, {**inputs, **results})
+        boxes = _boxes(records, inputs, results, separator)
 
     codes, outputs, undeclared = {}, [], []
     for place, declared in results.items():
@@ -107,6 +178,25 @@ def _table(given: grid.Records, path: PathLike, stored: bool = False) -> Decisio
         _as_csv([grid.Row(table.header_line, headings), *records]),
         tuple(undeclared),
     )
+
+
+def _undo_retyping(records: Sequence[grid.Row], columns: Mapping[int, Variable | str]) -> None:
+    """Percentages become plain numbers, and a date is refused unless it is a declared word."""
+    for place, variable in columns.items():
+        if not isinstance(variable, Variable):
+            continue
+        texts = dict.fromkeys(row.cells[place] for row in records)
+        plain, rewritten = retyped.without_percent(variable, texts), {}
+        for text in texts:
+            try:
+                if retyped.is_date(text) and text not in variable.codes:
+                    raise InputError(retyped.date_fault(text))
+                rewritten[text] = plain(text)
+            except InputError as error:
+                line = next(row.line for row in records if row.cells[place] == text)
+                raise InputError(error.cause, None, line, place + 1) from None
+        for row in records:
+            row.cells[place] = rewritten[row.cells[place]]
 
 
 def _boxes(
