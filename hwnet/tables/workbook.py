@@ -31,6 +31,8 @@ _DAMAGE = (
 
 def read_sheet(path: PathLike, wanted: str | int | None, percent: bool) -> Listed:
     content = read_bytes(path)
+    if not content:
+        raise InputError("the file is empty", path)
     if "EncryptedPackage".encode("utf-16-le") in content:
         raise InputError("the workbook has a password; save a copy without", path)
     try:

@@ -60,6 +60,7 @@ def test_a_plants_matrix_is_a_readable_program_that_is_proved(convert, tmp_path)
         PLAIN.replace("X,\n", "TRUE,FALSE\n").replace("X", " ✓ "),
         ",Cause,valve,horn,\n,door,X,–,\n,fire,X,X,\n,,,,\n",
         "#,Cause,Tag,valve,horn,who:note\n1,Door open,door,X,,me\n2,Fire,fire,X,X,X\n",
+        "valve,horn,Cause\nX,,door\nX,X,fire\n",
         "Tag,Cause,valve,horn\nZS-1,door,X,\nBS-2,fire,X,X\n",
         ",Action,Shut,Sound\n,Tag,valve,horn\nTag,Service,,\ndoor,Hall,X,\nfire,Hall,X,X\n",
         "Cause,valve,horn\ndoor,X,\nfire,,X\nhorn,X,\n",

@@ -9,6 +9,7 @@ import openpyxl
 import pytest
 
 import hwnet
+from tests.kinds.closure.formats.test_stored_tables import open_document
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -91,6 +92,16 @@ def test_a_cell_that_became_a_date_is_refused_with_its_place(refusal, heading, c
     content = workbook([[None, "x:u8", heading], [None, 1, cell]])
     error = refusal("t.xlsx", content, first_match=True)
     assert (error.line, error.column, "is a date" in error.cause) == (2, 3, True)
+
+
+def test_a_percentage_in_an_open_document(read):
+    cell = ' office:value-type="percentage" office:value="1">'
+    table = read("t.ods", open_document([["load:u7", "y:out"], [cell, 1]]), first_match=True)
+    assert table.rows[0].cells == (((100, 100),),)
+
+
+def test_an_empty_workbook(refusal):
+    assert refusal("t.xlsx", b"", first_match=True).cause == "the file is empty"
 
 
 def test_a_percentage_that_the_type_leaves_in_doubt(read, refusal):

@@ -112,8 +112,8 @@ def _untyped(rows: Sequence[grid.Row], given: grid.Records, path: PathLike) -> I
     csv.writer(pasted, delimiter=separator or "\t", lineterminator="").writerow(proposal)
     place = _untyped_place(rows) or 0
     return InputError(
-        f"the heading {excerpt(header[place])} has no type; {first}check the widths, words and outputs of "
-        f"this header, which fits the cells: `{pasted.getvalue()}`",
+        f"the heading {excerpt(header[place])} has no type; {first}check the widths, words and "
+        f"outputs of this header, which fits the cells: `{pasted.getvalue()}`",
         path,
         line,
         given.margin + place + 1,
@@ -143,7 +143,7 @@ def _typed_table(
     if not records:
         raise InputError("the table has no row below its header", path, table.header_line)
     with located(path):
-        _undo_retyping(records, {**inputs, **results})
+        retyped.undo(records, {**inputs, **results})
         boxes = _boxes(records, inputs, results, separator)
 
     codes, outputs, undeclared = {}, [], []
@@ -178,25 +178,6 @@ def _typed_table(
         _as_csv([grid.Row(table.header_line, headings), *records]),
         tuple(undeclared),
     )
-
-
-def _undo_retyping(records: Sequence[grid.Row], columns: Mapping[int, Variable | str]) -> None:
-    """Percentages become plain numbers, and a date is refused unless it is a declared word."""
-    for place, variable in columns.items():
-        if not isinstance(variable, Variable):
-            continue
-        texts = dict.fromkeys(row.cells[place] for row in records)
-        plain, rewritten = retyped.without_percent(variable, texts), {}
-        for text in texts:
-            try:
-                if retyped.is_date(text) and text not in variable.codes:
-                    raise InputError(retyped.date_fault(text))
-                rewritten[text] = plain(text)
-            except InputError as error:
-                line = next(row.line for row in records if row.cells[place] == text)
-                raise InputError(error.cause, None, line, place + 1) from None
-        for row in records:
-            row.cells[place] = rewritten[row.cells[place]]
 
 
 def _boxes(

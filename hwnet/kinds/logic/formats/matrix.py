@@ -158,7 +158,7 @@ def _roles(header: Row, body: Sequence[Row], used: Sequence[int]) -> dict[int, i
         role = _role(heading) if heading else None
         words = sum(not cells.is_mark(cell) and cell not in _LOOKALIKES for cell in column)
         is_marked = sum(map(crosses.__contains__, column)) >= max(words, 1)
-        if at == used[0] and role is None:
+        if at == used[0] and role is None and not (is_marked and crosses != {"1"}):
             roles[at] = _DESCRIPTION if all(map(str.isdecimal, filter(None, column))) else _TAG
         elif role is not None and (at == used[0] or ":" in heading or not is_marked):
             roles[at] = role

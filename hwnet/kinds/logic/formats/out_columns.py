@@ -11,7 +11,7 @@ from hwnet.base.variable import BOOLEANS, MAX_WIDTH, Variable, spell, unquoted
 from hwnet.tables.grid import Row
 
 _BITS = BOOLEANS | {"0": 0, "1": 1}
-_ANY_NUMBER = re.compile(r"[+-]?[.,]?\d[\d., ]*(?:[eE][+-]?\d+)?%?")
+_ANY_NUMBER = re.compile(r"[+-]?[.,]?\d[\d.,\s]*(?:[eE][+-]?\d+)?%?")
 
 
 class OutColumn(NamedTuple):
@@ -75,7 +75,7 @@ def _typed_value(variable: Variable, text: str) -> int:
 def _fault(name: str, text: str, first: str) -> str | None:
     if text in ("", "*"):
         return f"{spell(name)} needs a word or a whole number in every row"
-    if not text.isprintable():
+    if not text.isprintable() and not _ANY_NUMBER.fullmatch(text):
         return f"{excerpt(text)} holds a character that does not print"
     is_word = whole_number(text) is None
     if is_word != (whole_number(first) is None):
@@ -83,7 +83,7 @@ def _fault(name: str, text: str, first: str) -> str | None:
         return f"{spell(name)} holds both words and numbers: {both}"
     # An address, as of a next hop, is a fair word.
     if is_word and _ANY_NUMBER.fullmatch(text) and text.count(".") != 3:
-        cure = f"for decimals, give a type as in {name}:out:s16*0.01"
+        cure = f"leave out grouping, and for decimals give a type as in {name}:out:s16*0.01"
         return f"{excerpt(text)} is not a whole number in plain digits, nor a word; {cure}"
     return None
 
