@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from hwnet.base.numbers import decimal_text, exact_number
 from hwnet.base.variable import BOOLEANS, QUOTED, Exact, split_outside_quotes, unquoted
-from hwnet.kinds.logic.formats.cells import _ANY as ANY
-from hwnet.kinds.logic.formats.cells import _NEGATED as NEGATED
+from hwnet.kinds.logic.formats.cells import ANY, NEGATED
 
 _NOTE = re.compile(
     r"(?:note|remark|comment|description|annotation)s?|#|no\.|nr\.?|rule(?: ?(?:no\.?|id|name))?",
