@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
+from hwnet.base.identifiers import port_names
 from hwnet.base.registers import WORD_BITS, WORD_BYTES, RegisterMap
 from hwnet.base.signature import Field, Signature
 
@@ -34,6 +35,8 @@ class Pinout(NamedTuple):
     reset: str = "sync-high"
     id: int | None = None
     """The value of a bus's ID register."""
+    has_divider: bool = False
+    """Whether a clocked program takes its steps by itself."""
 
     @property
     def reset_port(self) -> str:
@@ -53,6 +56,25 @@ class Pinout(NamedTuple):
 
 def wire_ports(signature: Signature, pinout: Pinout | None = None) -> list[Port]:
     return [*_holding(signature.inputs, "input"), *_holding(signature.outputs, "output")]
+
+
+def step_ports(signature: Signature, pinout: Pinout) -> list[Port]:
+    step = Port("step", "input", 1, "a rising edge takes one step while this is 1")
+    return [
+        *_clock_and_reset(pinout, "clears the outputs, and goes back before step 0"),
+        *([] if pinout.has_divider else [step]),
+        *wire_ports(signature),
+    ]
+
+
+def names_beside_steps(wanted: Iterable[str]) -> list[str]:
+    """The ports of a clocked program's fields. No option changes them.
+
+    >>> names_beside_steps(["start", "step", "Clk"])
+    ['start', 'step_2', 'Clk_2']
+    """
+    own = ["clk", "rst", "rst_n", "step"]
+    return port_names([*own, *wanted])[len(own) :]
 
 
 def stream_ports(signature: Signature, pinout: Pinout) -> list[Port]:
@@ -125,6 +147,7 @@ def bus_ports(signature: Signature, pinout: Pinout) -> list[Port]:
 
 PORTS: dict[str, Callable[[Signature, Pinout], list[Port]]] = {
     "wires": wire_ports,
+    "steps": step_ports,
     "axi-stream": stream_ports,
     "axi-lite": bus_ports,
 }

@@ -11,6 +11,7 @@ from hwnet.base.errors import InputError
 from hwnet.base.limits import MAX_WEIGHT
 from hwnet.base.signature import Type
 from hwnet.netlist.layers import (
+    Advance,
     Argmax,
     Clip,
     Compare,
@@ -111,6 +112,11 @@ def _results(layer: Layer, vectors: Mapping[str, Vector]) -> list[tuple[str, Vec
             index = Vector((layer.output,), ((0, len(layer.rows) - 1),))
             written = index, Vector((layer.matched,)), Vector(layer.neurons)
             return list(zip(outputs_of(layer), written, strict=False))
+        case Advance():
+            result = Vector(layer.neurons)
+            fits = inputs[0].is_bits and 0 < inputs[0].width - 2 == result.width <= _WIDEST
+            fits &= layer.start >> result.width == 0
+            _require(fits, f"the counter {layer.output!r} does not fit its input")
         case Sum():
             result = _summed(layer, inputs[0])
         case Join():

@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from hwnet.base.bits import Booleans, Integers
 from hwnet.netlist.layers import (
+    Advance,
     Argmax,
     Clip,
     Compare,
@@ -47,6 +48,8 @@ def evaluate(layers: Iterable[Layer], given: Mapping[str, Batch]) -> dict[str, B
                 result, vectors[layer.matched], word = _first_match(layer, vectors[layer.input])
                 if layer.neurons:
                     vectors[layer.result] = word
+            case Advance():
+                result = _advance(layer, vectors[layer.input])
             case Sum():
                 result = _sums(layer.terms, layer.biases, vectors[layer.input])
             case Join():
@@ -114,6 +117,13 @@ def _first_match(layer: FirstMatch, x: Batch) -> tuple[Integers, Booleans, Boole
     places = range(len(layer.neurons))
     words = np.array([[word >> place & 1 for place in places] for word in layer.words], np.bool_)
     return index[:, None], matched[:, None], words[index] & matched[:, None]
+
+
+def _advance(layer: Advance, x: Booleans) -> Booleans:
+    loads, moves, word = x[:, :1], x[:, 1:2], x[:, 2:]
+    flips = np.logical_and.accumulate(np.hstack([moves, word[:, :-1] == layer.upwards]), axis=1)
+    start = [bool(layer.start >> place & 1) for place in range(len(layer.neurons))]
+    return np.where(loads, start, word ^ flips)
 
 
 def _threshold(layer: Threshold, x: Booleans) -> Booleans:

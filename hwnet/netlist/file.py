@@ -18,6 +18,7 @@ from hwnet.base.errors import InputError
 from hwnet.base.files import PathLike, read_bytes
 from hwnet.base.quantiser import Quantiser
 from hwnet.base.signature import Type
+from hwnet.base.stepping import Stepping, state_width
 from hwnet.netlist.layers import Layer
 from hwnet.netlist.structure import Form, Structure
 from hwnet.netlist.weights import BinaryMatrix, IntegerMatrix, Matrix
@@ -47,6 +48,8 @@ def netlist_bytes(netlist: Structure) -> bytes:
         "matrices": [entry for _, entry in writer.matrices.values()],
         "layers": layers,
     }
+    if netlist.stepping:
+        index["stepping"] = to_builtins(netlist.stepping)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in {_INDEX: json.dumps(index).encode(), **writer.members}.items():
@@ -132,7 +135,10 @@ class _Reader:
         if index["format"] < 2:
             forms = {name: form for name, form in _FORMS_OF_FORMAT_1.items() if name in outputs}
             index |= {"types": None, "forms": forms}
+        stepping = convert(index.get("stepping"), Stepping | None)
+        limits.ATTRIBUTES.check(state_width(stepping.registers) if stepping else 0)
         return make(
+            stepping=stepping,
             inputs=convert(index["inputs"], tuple[str, ...]),
             layers=tuple(map(self.layer, index["layers"])),
             outputs=outputs,

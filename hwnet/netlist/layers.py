@@ -107,6 +107,20 @@ class FirstMatch:
     notes: Notes = ()
 
 
+@dataclass(frozen=True)
+class Advance:
+    """Bits to bits: a counter's next word. The input is `loads`, `moves` and its present word.
+
+    That is `start` if `loads`, else one more or one less if `moves`, and else the same. It wraps.
+    """
+
+    input: str
+    output: str
+    start: int
+    upwards: bool
+    neurons: tuple[str, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Sum:
     """Integers or bits to integers of up to 64 bits: the sum of `terms[j]`, plus `biases[j]`."""
@@ -207,7 +221,7 @@ class Argmax:
     accepted: str
 
 
-Coarse = Range | Lut | FirstMatch
+Coarse = Range | Lut | FirstMatch | Advance
 """The layers that stand for several layers of threshold neurons."""
 Layer = Threshold | Compare | Sum | Join | Union | Fixpoint | Clip | Dendritic | Argmax | Coarse
 

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from hwnet.base.errors import InputError
 from hwnet.base.files import PathLike, write_file
+from hwnet.base.stepping import STATE
 from hwnet.netlist.evaluate import Batch, evaluate
 from hwnet.netlist.file import netlist_bytes, read_netlist
 from hwnet.netlist.layers import Fixpoint, walk
@@ -41,13 +42,15 @@ class Netlist(Structure):
         """The most times that a query goes through the hidden layer."""
         return 1 + sum(layer.bound for layer in self.layers if isinstance(layer, Fixpoint))
 
-    def run(self, x: ArrayLike) -> dict[str, Batch]:
+    def run(self, x: ArrayLike, state: ArrayLike | None = None) -> dict[str, Batch]:
         """Evaluate the netlist.
 
         Parameters
         ----------
         x : array-like
             A batch of rows, or a single row, with a value for each of `inputs`.
+        state : array-like, optional
+            For a clocked program, the `next_state` of the step before. Without it, this is step 0.
 
         Returns
         -------
@@ -67,9 +70,20 @@ class Netlist(Structure):
             raise InputError("the rows of x differ in length") from None
         if given.ndim not in (1, 2) or given.shape[-1] != len(self.inputs):
             raise InputError(f"x must hold rows of {len(self.inputs)} values, not {given.shape}")
-        vectors = evaluate(self.layers, {INPUT: self._checked(np.atleast_2d(given))})
-        results = self._tensors(vectors)
+        known = {INPUT: self._checked(np.atleast_2d(given))}
+        if self.stepping or state is not None:
+            known[STATE] = self._checked_state(state, len(known[INPUT]))
+        results = self._tensors(evaluate(self.layers, known))
         return results if given.ndim == 2 else {name: rows[0] for name, rows in results.items()}
+
+    def _checked_state(self, state: ArrayLike | None, rows: int) -> Batch:
+        if not self.stepping:
+            raise InputError("only a clocked program has a state")
+        shape = rows, self.vectors[STATE].width
+        bits = np.zeros(shape, np.bool_) if state is None else np.atleast_2d(np.asarray(state))
+        if bits.shape != shape or not np.isin(bits, (0, 1)).all():
+            raise InputError(f"state must hold {shape[1]} bits for each row of x")
+        return bits.astype(np.bool_)
 
     def _checked(self, batch: Batch) -> Batch:
         if self.quantiser:

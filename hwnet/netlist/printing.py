@@ -5,6 +5,7 @@ from typing import assert_never
 
 from hwnet.netlist.check import Vector, body_vectors
 from hwnet.netlist.layers import (
+    Advance,
     Argmax,
     Clip,
     Compare,
@@ -38,6 +39,10 @@ def describe(layers: Iterable[Layer], vectors: Mapping[str, Vector]) -> Iterator
             case FirstMatch():
                 yield f"{', '.join(outputs_of(layer))} = first_match({layer.input})"
                 yield from _rows(layer, vectors[layer.input].names)
+            case Advance():
+                loads, moves = map(_quoted, vectors[layer.input].names[:2])
+                moved = f"{'up' if layer.upwards else 'down'} if {moves}"
+                yield f"{layer.output} = advance({layer.input}): {layer.start} if {loads}, {moved}"
             case Join():
                 names = [name for vector in layer.inputs for name in vectors[vector].names]
                 picked = _cut([_quoted(names[pick]) for pick in layer.picks])

@@ -7,8 +7,10 @@ from typing import Literal
 
 from hwnet.base.errors import InputError
 from hwnet.base.identifiers import port_names
+from hwnet.base.ports import names_beside_steps
 from hwnet.base.quantiser import Quantiser
 from hwnet.base.signature import Field, Signature, Type, placed
+from hwnet.base.stepping import NEXT_STATE, STATE, Stepping
 from hwnet.netlist.check import Vector, vectors_of
 from hwnet.netlist.layers import Layer
 
@@ -35,6 +37,7 @@ class Structure:
     `inputs` names the elements of `x`, and `types` gives each a type, or None for a plain bit.
     Without `types` they are bits or, with a `quantiser`, the codes of raw features.
     `network` and `hidden` describe the netlist to people; nothing is computed from them.
+    With `stepping`, the layers also read the bits `state`, and write the output `next_state`.
     """
 
     inputs: tuple[str, ...]
@@ -45,6 +48,7 @@ class Structure:
     quantiser: Quantiser | None = None
     types: tuple[Type | None, ...] | None = None
     forms: Mapping[str, Form] = field(default_factory=dict)
+    stepping: Stepping | None = None
 
     def __post_init__(self) -> None:
         if not self.inputs:
@@ -73,8 +77,22 @@ class Structure:
         tensors = [tensor for name in (INPUT, *self.outputs) for tensor in self.tensors(name)]
         if self.quantiser:
             tensors.append("codes")
+        if self.stepping:
+            tensors.append(STATE)
+            if not self._takes_steps(self.stepping):
+                yield "the registers and synchronisers do not fit the layers"
         if len(set(tensors)) < len(tensors) or "" in tensors:
             yield "the inputs and outputs need distinct names"
+
+    def _takes_steps(self, stepping: Stepping) -> bool:
+        bits = {x for x, kind in zip(self.inputs, self.input_types, strict=False) if not kind}
+        return (
+            NEXT_STATE in self.outputs
+            and self.form(NEXT_STATE) == "software"
+            and self.vectors[NEXT_STATE].is_bits
+            and self.vectors[NEXT_STATE].width == self.vectors[STATE].width
+            and bits.issuperset(stepping.asynchronous)
+        )
 
     @cached_property
     def input_types(self) -> tuple[Type | None, ...]:
@@ -87,8 +105,10 @@ class Structure:
     @cached_property
     def vectors(self) -> dict[str, Vector]:
         spans = tuple((kind.low, kind.high) if kind else (0, 1) for kind in self.input_types)
-        given = Vector(self.inputs, spans if any(self.input_types) else None)
-        return vectors_of(self.layers, {INPUT: given})
+        given = {INPUT: Vector(self.inputs, spans if any(self.input_types) else None)}
+        if self.stepping:
+            given[STATE] = Vector(state_names(self.stepping))
+        return vectors_of(self.layers, given)
 
     def form(self, vector: str) -> Form:
         is_single = vector != INPUT and self.vectors[vector].width == 1
@@ -110,7 +130,8 @@ class Structure:
     def fields(self) -> dict[str, tuple[Field, ...]]:
         """Those of the input and of each wired output, in the ports of a core without a clock."""
         shown = (INPUT, *self.wired_outputs)
-        ports = iter(port_names(tensor for name in shown for tensor in self.tensors(name)))
+        legal = names_beside_steps if self.stepping else port_names
+        ports = iter(legal(tensor for name in shown for tensor in self.tensors(name)))
         result = {}
         for name in shown:
             vector, form = self.vectors[name], self.form(name)
@@ -128,3 +149,12 @@ class Structure:
     def signature(self) -> Signature:
         outputs = (field for name in self.wired_outputs for field in self.fields[name])
         return Signature(self.fields[INPUT], tuple(outputs))
+
+
+def state_names(stepping: Stepping) -> tuple[str, ...]:
+    names = [
+        f"{register.name}_{place}" if register.width > 1 else register.name
+        for register in stepping.registers
+        for place in range(register.width)
+    ]
+    return tuple(names or ["unused"])

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from hwnet.netlist.layers import (
+    Advance,
     Argmax,
     Coarse,
     Compare,
@@ -33,6 +34,8 @@ def threshold_form(layer: Coarse) -> list[Layer]:
 
     if isinstance(layer, Range):
         return _range(layer, fresh)
+    if isinstance(layer, Advance):
+        return _advance(layer, fresh)
     return _lut(layer, fresh) if isinstance(layer, Lut) else list(_first_match(layer, fresh))
 
 
@@ -77,6 +80,22 @@ def _lut(layer: Lut, fresh: _Namer) -> list[Layer]:
     holds = _ands(layer.input, fresh("cube"), literals, _numbered("", len(cubes)))
     covers = ((places[cube] for cube in cover) for cover in layer.covers)
     return [holds, _ors(holds.output, layer.output, covers, layer.neurons)]
+
+
+def _advance(layer: Advance, fresh: _Namer) -> list[Layer]:
+    """A bit flips if all below it pass a carry on. Its value is then linear in two such flips."""
+    width, sign = len(layer.neurons), 1 if layer.upwards else -1
+    below = [((1, 1), *((2 + i, sign) for i in range(place))) for place in range(width + 1)]
+    flips = _ands(layer.input, fresh("flips"), below, _numbered("", width + 1))
+    count, first = 2 * width + 3, width + 2
+    read = (layer.input, flips.output)
+    both = Join(read, fresh("known"), tuple(range(count)), _numbered("", count))
+    loaded = (1 if layer.start >> place & 1 else -1 for place in range(width))
+    terms = tuple(
+        ((0, weight), (2 + place, 1), (first + place, sign), (first + place + 1, -2 * sign))
+        for place, weight in enumerate(loaded)
+    )
+    return [flips, both, Compare(both.output, layer.output, terms, (1,) * width, layer.neurons)]
 
 
 def _first_match(layer: FirstMatch, fresh: _Namer) -> Iterator[Layer]:

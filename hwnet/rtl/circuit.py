@@ -30,6 +30,8 @@ class Circuit:
         self.notes: dict[Cell, dict[Note, None]] = {}
         self.kept: set[Cell] = set()
         """Named gates whose wires synthesis is asked to keep, as each is just one LUT."""
+        self.synchronising: set[Cell] = set()
+        """Registers that may go metastable, or that wait for such a one to settle."""
         self.updates: dict[Cell, Update] = {}
         self.memories: list[Memory] = []
         self.asynchronous_reset: Cell | None = None

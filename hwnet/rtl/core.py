@@ -9,10 +9,13 @@ from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.interfaces import INTERFACES
 from hwnet.rtl.interfaces.axi_lite import register_file
 from hwnet.rtl.schedule import Core, Schedule
+from hwnet.rtl.stepped import stepped_core
 
 
-def build_core(netlist: Netlist, schedule: Schedule, source: bytes = b"") -> Core:
+def build_core(netlist: Netlist, schedule: Schedule, source: bytes = b"", module: str = "") -> Core:
     """A bus's ID register identifies the `source`, as a build folder stores it."""
+    if netlist.stepping:
+        return stepped_core(netlist, netlist.stepping, schedule, module)
     architecture = architecture_for(schedule)
     circuit = Circuit(share=schedule.optimize)
     # Behind a bus, the reset of a core without a clock is the registers' alone.

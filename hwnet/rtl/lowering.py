@@ -6,6 +6,7 @@ from typing import assert_never
 
 from hwnet.netlist.check import body_vectors, vectors_of
 from hwnet.netlist.layers import (
+    Advance,
     Argmax,
     Clip,
     Compare,
@@ -64,6 +65,8 @@ def lower(steps: Iterable[Step], values: Values, goal: Goal) -> None:
                     lower_first_match(step, values, goal.pipelined)
                 case FirstMatch():
                     _row_by_row(step, values, goal)
+                case Advance():
+                    _advance(step, values)
                 case Sum() if step.input in values.bits:
                     lower_counts(step, values, goal.lut_size)
                 case Sum():
@@ -114,6 +117,15 @@ def _row_by_row(layer: FirstMatch, values: Values, goal: Goal) -> None:
     lower(form, inner, goal)
     for name in outputs_of(layer):
         values.write(name, inner.numbers(name))
+
+
+def _advance(layer: Advance, values: Values) -> None:
+    circuit, (loads, moves, *bits) = values.circuit, values.bits[layer.input]
+    word, width = circuit.concat(bits), len(bits)
+    moved = circuit.add(word, circuit.constant(1 if layer.upwards else 2**width - 1, width), width)
+    kept = circuit.select(moves, moved, word)
+    following = circuit.select(loads, circuit.constant(layer.start, width), kept)
+    values.bits[layer.output] = circuit.bits(following)
 
 
 def _sum(layer: Sum, values: Values) -> None:

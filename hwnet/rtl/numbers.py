@@ -74,6 +74,9 @@ def threshold_gate(circuit: Circuit, terms: Iterable[Term], bound: int) -> Cell:
         if least >= needed or most - least < needed:
             gate = circuit.any if least >= needed else circuit.all
             return gate(word for word, _ in addends)
+        by_size = sorted(addends, key=lambda addend: addend[1])
+        if all(size == 1 << place for place, (_, size) in enumerate(by_size)):
+            return constant_comparator(circuit, [bit for bit, _ in by_size], needed)
         if len(addends) * min(needed, most + 1 - needed) <= _MOST_PARTIAL_SUMS:
             return _unary_counter(circuit, addends, needed)
     total = _adder_tree(circuit, [(word, min(size, needed)) for word, size in addends])

@@ -28,6 +28,8 @@ class Schedule:
     bus: str | None = None
     depth: int = LUTS_PER_STAGE
     """Of a pipeline's stages in LUTs, unless their number is given."""
+    mhz: float | None = None
+    """The clock's rate, from which a clocked program makes its tick."""
 
     @property
     def pinout(self) -> Pinout:

@@ -203,7 +203,7 @@ def test_each_coarse_layer_equals_its_threshold_form():
                     form, {layer.input: values[layer.input], "bit vectors": ["fits"]}
                 )
                 assert all(found[name] == values[name] for name in outputs_of(layer))
-    assert len(tried) == 3 and min(tried.values()) > 20
+    assert len(tried) == 4 and min(tried.values()) > 20
 
 
 def test_the_seeds_hold_every_layer_before_and_behind_every_other():

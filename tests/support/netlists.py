@@ -14,6 +14,7 @@ from hwnet.base.quantiser import Quantiser
 from hwnet.base.signature import Type
 from hwnet.netlist.check import vectors_of
 from hwnet.netlist.layers import (
+    Advance,
     Argmax,
     Clip,
     Compare,
@@ -192,6 +193,15 @@ def _first_match(rng, vectors, output):
     return [FirstMatch(source, output, f"{output}_hit", f"{output}_word", rows, words, names)]
 
 
+def _advance(rng, vectors, output):
+    (source, vector), width = _source(rng, vectors, bits=True), rng.randint(1, 4)
+    picks, read = tuple(rng.randrange(vector.width) for _ in range(width + 2)), f"{output}_reads"
+    return [
+        Join((source,), read, picks, _names(read, width + 2)),
+        Advance(read, output, rng.getrandbits(width), rng.random() < 0.5, _names(output, width)),
+    ]
+
+
 def _sum(rng, vectors, output):
     (source, vector), count = _source(rng, vectors), rng.randint(1, 4)
     biases = tuple(rng.choice([0, 0, -5, 9, 2**40]) for _ in range(count))
@@ -265,7 +275,7 @@ def _argmax(rng, vectors, output):
 
 
 _MAKERS = [_threshold, _plane, _compare, _sum, _join, _union, _fixpoint, _dendritic]
-_MAKERS += [_clip, _argmax, _range, _lut, _first_match, _committee]
+_MAKERS += [_clip, _argmax, _range, _lut, _first_match, _committee, _advance]
 
 
 def _value(rng, low, high):
@@ -308,6 +318,10 @@ def plain_values(layers, given):
                 result, word = found[:1] or [0], layer.words[found[0]] if found else 0
                 values[layer.matched] = [int(bool(found))]
                 values[layer.result] = [word >> place & 1 for place in range(len(layer.neurons))]
+            case Advance():
+                word = sum(bit << place for place, bit in enumerate(x[2:]))
+                word = layer.start if x[0] else word + x[1] * (1 if layer.upwards else -1)
+                result = [word >> place & 1 for place in range(len(layer.neurons))]
             case Sum():
                 rows = zip(layer.terms, layer.biases, strict=True)
                 result = [sum(w * x[at] for at, w in row) + bias for row, bias in rows]

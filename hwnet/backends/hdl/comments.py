@@ -26,7 +26,11 @@ def about_core(arch: str, core: Core, description: Description) -> list[str]:
         *textwrap.wrap(description.summary.replace("`", ""), 96),
         f"Architecture: {arch}. Latency: {core.latency} cycles at most.",
     ]
-    if core.latency:
+    if core.interface == "steps":
+        cycles = core.facts["cycles_per_step"]
+        edge = f"One rising edge in every {cycles:,}" if cycles else "A rising edge with step high"
+        lines[-1] = f"{edge} samples the inputs, and registers that step's outputs."
+    elif core.latency:
         lines.append("AXI4-Stream, with the data padded to whole bytes.")
     if core.image:
         lines.append("load_data is a row of attributes with a 1 above it, or 0 for a free place.")

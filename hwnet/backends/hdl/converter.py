@@ -145,6 +145,10 @@ def verilog_rewrites(source: MyHdlSource) -> Iterator[Rewrite]:
         width = source.signals[found[2]][0] or 1
         return f"{found[1]};\ninitial {found[2]} = {_sized(found[3], width)};"
 
+    def attributed(found: re.Match[str]) -> str:
+        attribute = source.attributes.get(found[1])
+        return f"(* {attribute} *) {found[0]}" if attribute else found[0]
+
     # Linters want first values of the right size, set by `=` and apart from the declaration.
     yield r"^(reg (?:\[\d+:0\] )?(\w+)) = (\d+|\d+'h\w+);$", register
     yield r"^( +(\w+)\[(?:\d+|i)\]) <= (\d+|\d+'h\w+);$", memory_word
@@ -156,8 +160,8 @@ def verilog_rewrites(source: MyHdlSource) -> Iterator[Rewrite]:
     # Quartus refuses a loop of more than 5,000 steps.
     yield r"^( +)for\(i=0; i<(\d+); i=i\+1\) begin\n(.*\n) +end\n", _short_loops
     # MyHDL has no attributes.
-    if source.kept:
-        yield r"^wire (\w+);$", lambda x: f"(* keep *) {x[0]}" if x[1] in source.kept else x[0]
+    if source.attributes:
+        yield r"^(?:wire|reg) (\w+);$", attributed
     yield from _true_ports(source.aliases, "//")
 
 

@@ -41,8 +41,8 @@ class MyHdlSource:
     """The true name of each port that MyHDL must know under another."""
     notes: dict[str, list[Note]]
     """By the wire that they belong above."""
-    kept: set[str]
-    """The wires that get the attribute `keep`."""
+    attributes: dict[str, str]
+    """Of some wires and registers, for synthesis."""
     registers: set[str]
 
     def block(self, name: str, declarations: Iterable[str] = ()) -> str:
@@ -90,10 +90,12 @@ class _Writer:
         processes = dict([*self._combinational(), *self._clocked()])
         ports = list(self.ports.values())
         aliases = {alias: name for name, alias in self.ports.items() if alias != name}
-        kept = {self.expressions[cell] for cell in self.cells if cell in self.circuit.kept}
+        marked = dict.fromkeys(self.circuit.kept, "keep")
+        marked |= dict.fromkeys(self.circuit.synchronising, 'async_reg = "true"')
+        marks = {self.expressions[cell]: marked[cell] for cell in self.cells if cell in marked}
         registers = {self.expressions[cell] for cell in self.cells if cell.op in _STATE}
         return MyHdlSource(
-            processes, self.signals, self.memories, ports, aliases, self.notes, kept, registers
+            processes, self.signals, self.memories, ports, aliases, self.notes, marks, registers
         )
 
     def _live_cells(self) -> tuple[list[Cell], list[Cell]]:

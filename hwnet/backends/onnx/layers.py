@@ -13,6 +13,7 @@ from hwnet.backends.onnx.sums import Integers, dtype_for, emit_compare, emit_sum
 from hwnet.backends.onnx.threshold import Bits, Thresholds
 from hwnet.netlist.check import Vector, body_vectors, vectors_of
 from hwnet.netlist.layers import (
+    Advance,
     Argmax,
     Clip,
     Compare,
@@ -55,7 +56,7 @@ def emit_layers(
                 x = as_integers(graph, tensors[layer.input])
                 fires = emit_compare(graph, layer, x, vectors[layer.input])
                 tensors[layer.output] = Bits(graph.cast(fires, np.uint8), len(layer.neurons))
-            case Range() | Lut() | FirstMatch():
+            case Range() | Lut() | FirstMatch() | Advance():
                 form, read = threshold_form(layer), layer.input
                 inner = vectors_of(form, {read: vectors[read]})
                 written = emit_layers(graph, form, {read: tensors[read]}, inner)

@@ -14,6 +14,7 @@ from hwnet.backends.onnx.graph import Graph, tensor
 from hwnet.backends.onnx.layers import Tensors, as_integers, emit_layers
 from hwnet.backends.onnx.sums import Integers, dtype_for
 from hwnet.backends.onnx.threshold import Bits
+from hwnet.base.stepping import STATE
 from hwnet.netlist.layers import Argmax
 from hwnet.netlist.netlist import INPUT, Netlist
 
@@ -32,7 +33,12 @@ def onnx_model(netlist: Netlist, name: str) -> onnx.ModelProto:
         x: Bits | Integers = Integers(quantised(graph, netlist.quantiser, raw, missing), np.int32)
     else:
         x = _padded_input(graph, netlist)
-    tensors = emit_layers(graph, netlist.layers, {INPUT: x}, netlist.vectors)
+    given: Tensors = {INPUT: x}
+    if netlist.stepping:
+        width = netlist.vectors[STATE].width
+        inputs.append(tensor(STATE, np.bool_, ["N", width]))
+        given[STATE] = Bits(graph.pad(graph.cast(STATE, np.uint8), above=1), width)
+    tensors = emit_layers(graph, netlist.layers, given, netlist.vectors)
     argmaxes = [layer for layer in netlist.layers if isinstance(layer, Argmax)]
     if netlist.quantiser:
         missing = unknown(graph, netlist.quantiser, missing)

@@ -15,12 +15,7 @@ class Wires:
             option = next(iter(pinout.sideband), "reset")
             raise InputError(f"--{option} needs a core with a clock, such as --arch pipelined")
         self.circuit, self.signature = circuit, netlist.signature
-        self._ranged = {
-            field.port
-            for name, fields in netlist.fields.items()
-            for field in fields
-            if field.width > 1 or _has_a_range(netlist, name)
-        }
+        self._ranged = ranged_ports(netlist)
         inputs = {
             port.name: circuit.input(port.name, port.width if port.name in self._ranged else None)
             for port in wire_ports(self.signature)
@@ -33,6 +28,15 @@ class Wires:
         assert not engine.latency, "wires cannot say when a result is there"
         for port, word in port_words(self.circuit, self.signature.outputs, engine.answer).items():
             self.circuit.output(port, word, port in self._ranged)
+
+
+def ranged_ports(netlist: Netlist) -> set[str]:
+    return {
+        field.port
+        for name, fields in netlist.fields.items()
+        for field in fields
+        if field.width > 1 or _has_a_range(netlist, name)
+    }
 
 
 def _has_a_range(netlist: Netlist, vector: str) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from hwnet.netlist.layers import FirstMatch, Row
+from hwnet.rtl.cells import Op
 from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.ir import Values
 from hwnet.rtl.numbers import Number
@@ -45,7 +46,11 @@ def lower_first_match(layer: FirstMatch, values: Values, pipelined: bool) -> Non
 
 
 def _box(row: Row, inputs: Sequence[Number]) -> Box:
-    box = [word_ranges(number, None, None) for number in inputs]
+    # A row that a constant misses must go, as the blocks take a constant test to hold.
+    box = [
+        ((x.word.value,) * 2,) if x.word.op is Op.CONSTANT else word_ranges(x, None, None)
+        for x in inputs
+    ]
     for field, ranges in row:
         allowed = tuple(part for ends in ranges for part in word_ranges(inputs[field], *ends))
         box[field] = common(box[field], allowed)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
@@ -129,6 +129,12 @@ class Logic(LogicFunction):
                 waiting += (new := set(names_in(rule.condition)) - needed)
                 needed |= new
         return needed
+
+    def core(self, fired: bool) -> "Logic":
+        """Only the rules that hardware needs, so that no other adds a register or widens one."""
+        needed = self.needed_for(self.rules_for if fired else (v.name for v in self.outputs))
+        rules = tuple(rule for rule in self.rules if needed.intersection(rule.conclusions))
+        return replace(self, rules=rules, properties=(), assumptions=())
 
     def start(self, count: int) -> State:
         """The state of so many traces before step 0."""

@@ -4,13 +4,28 @@ from collections import defaultdict
 from math import gcd
 from typing import NamedTuple, assert_never
 
-from hwnet.kinds.logic.definition.conditions import Condition, Count, Name, Not, Within, names_in
+from hwnet.base.stepping import NEXT_STATE, STATE
+from hwnet.kinds.logic.definition.conditions import (
+    Condition,
+    Count,
+    Name,
+    Not,
+    OffDelay,
+    OnDelay,
+    Rise,
+    Since,
+    Tally,
+    Was,
+    Within,
+    names_in,
+)
 from hwnet.kinds.logic.definition.function import FIRED
 from hwnet.kinds.logic.definition.program import Logic
 from hwnet.kinds.logic.definition.statements import Statement
 from hwnet.kinds.logic.definition.strata import Stratum
 from hwnet.kinds.logic.frontend.interface import input_types
 from hwnet.kinds.logic.frontend.levels import Element, Gate, Literal, Loop, Signal, in_levels
+from hwnet.kinds.logic.frontend.state import State
 from hwnet.netlist.layers import Range
 from hwnet.netlist.netlist import INPUT, Netlist
 from hwnet.netlist.structure import Form
@@ -26,9 +41,9 @@ _RELATIONS: dict[tuple[int | None, int | None], str] = {
 
 
 def program_network(program: Logic, fired: bool) -> Netlist:
-    builder, outputs = _Builder(program), [output.name for output in program.outputs]
-    needed = program.needed_for(program.rules_for if fired else outputs)
-    for stratum in program.strata:
+    core, outputs = program.core(fired), [output.name for output in program.outputs]
+    builder, needed = _Builder(core), core.needed_for(core.rules_for if fired else outputs)
+    for stratum in core.strata:
         if stratum.names[0] in needed:
             builder.add(stratum)
     wanted = {_OUTPUTS: [(name, builder.signals[name]) for name in outputs]}
@@ -36,18 +51,22 @@ def program_network(program: Logic, fired: bool) -> Netlist:
     if fired:
         wanted[FIRED] = [(rule.name, builder.rule(rule)) for rule in program.rules]
         forms[FIRED] = "word"
+    state, results = builder.state, tuple(wanted)
+    if program.clocked:
+        wanted |= state.wanted()
+        forms[NEXT_STATE], results = "software", (*results, NEXT_STATE)
     comparisons = builder.comparisons()
-    widths = {INPUT: len(program.inputs)} | {
-        layer.output: len(layer.neurons) for layer in comparisons
-    }
+    widths = {INPUT: len(program.inputs), STATE: len(state.names)}
+    widths |= {layer.output: len(layer.neurons) for layer in comparisons}
     return Netlist(
         tuple(variable.name for variable in program.inputs),
-        (*comparisons, *in_levels(wanted, widths)),
-        tuple(wanted),
+        (*comparisons, *in_levels(wanted, widths), *(state.layers() if program.clocked else ())),
+        results,
         "logic",
         len(program.rules),
         types=input_types(program),
         forms=forms,
+        stepping=state.stepping if program.clocked else None,
     )
 
 
@@ -83,6 +102,7 @@ class _Builder:
         self.signals: dict[str, Signal] = {n: Element(INPUT, p, n) for n, p in self.places.items()}
         self._rules: dict[int, Gate] = {}
         self._loops = 0
+        self.state = State(program, self._literal)
 
     def comparisons(self) -> list[Range]:
         if not self._tests:
@@ -144,6 +164,8 @@ class _Builder:
                 return Literal(Gate.counting([enough, Literal(too_many, True)], 2, f"{rule}_count"))
             case Within():
                 return Literal(self._comparison(condition))
+            case Was() | Rise() | OnDelay() | OffDelay() | Since() | Tally():
+                return self.state.holds(condition, rule)
             case _:
                 assert_never(condition)
 
