@@ -304,6 +304,8 @@ def listed_words(listing: str) -> list[tuple[str, int | None]]:
     words = split_outside_quotes(listing, "|")
     if any("=" in word and word == unquoted(word) for word in words):
         raise InputError("give every word a code from 0 up, as in DE=1|EU=2, or give none")
+    if any(_CODE.search(word) for word in words):
+        raise InputError("a word cannot hold `=CODE|`")
     return [(unquoted(word), None) for word in words]
 
 
@@ -318,7 +320,7 @@ def split_outside_quotes(text: str, separators: str) -> list[str]:
 
 
 def unquoted(word: str) -> str:
-    return word[1:-1] if re.fullmatch(QUOTED, word) else word
+    return word[1:-1].strip() if re.fullmatch(QUOTED, word) else word
 
 
 def spell(name: str) -> str:

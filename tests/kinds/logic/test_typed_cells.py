@@ -63,7 +63,10 @@ def test_other_cells_and_the_separator_show_a_decimal_comma():
     assert raw_cell("u8*0,1", ">=12,5", separator=";") == [(125, 255)]
     assert raw_cell("u8", "22,23", separator=";") == [(22, 23)]
     with pytest.raises(hwnet.InputError, match="could group thousands"):
-        table("u16*0.5", ">1.500", "<20,5", separator=";")
+        table("u16*0.5", ">1.500", separator=";")
+    with pytest.raises(hwnet.InputError, match="2:2: the point in"):
+        hwnet.parse_table("x:u8;y:out:u16*0.5\n1;1.500\n2;2,5")
+    assert raw_cell("u8*0.125", "1.125", separator=";") == [(9, 9)]
 
 
 @pytest.mark.parametrize("separator", ",;")

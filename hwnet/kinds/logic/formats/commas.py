@@ -29,7 +29,9 @@ class Commas:
         """`inputs` and `results` are the distinct cells, each with its column."""
         self.separator = separator
         tests, values = ([c for c in cells if c[0].has_decimals] for cells in (inputs, results))
-        self.has_points = any(_POINT.search(text) for _, text in tests + values)
+        self.has_points = any(
+            _POINT.search(_POINT_GROUPS.sub("", text)) for _, text in tests + values
+        )
         self.has_commas = any(_is_ungrouped(text) for _, text in values) or any(
             self._is_surely_decimal(*cell) for cell in tests
         )
@@ -38,11 +40,7 @@ class Commas:
         """An input's cell with `.` for decimals and `|` for lists."""
         if variable.words or variable.notation == "ipv4":
             return text
-        if self.has_commas and _POINT_GROUPS.search(text):
-            raise InputError(
-                f"the point in {excerpt(text)} could group thousands, as the table has decimal "
-                "commas; leave it out, or write a comma"
-            )
+        self.refuse_grouping_points(variable, text)
         if not _COMMA.search(text):
             return text
         listed, decimal, grouped = (_COMMA.sub(mark, text) for mark in ("|", ".", ""))
@@ -66,6 +64,16 @@ class Commas:
             f"the comma in {excerpt(text)} could part a list or belong to a number; "
             f"write {listed[:40]} for a list, or {one[-60:]}"
         )
+
+    def refuse_grouping_points(self, variable: Variable, text: str) -> None:
+        """Where commas mark decimals, 1.500 may be 1500."""
+        may_group = self.has_commas or (self.separator == ";" and not self.has_points)
+        whole = _POINT_GROUPS.sub(lambda number: number[0].replace(".", ""), text)
+        if may_group and variable.has_decimals and whole != text and _cell(variable, whole):
+            raise InputError(
+                f"the point in {excerpt(text)} could group thousands; leave it out, or for a "
+                "decimal add a 0 at its end"
+            )
 
     def _is_surely_decimal(self, variable: Variable, text: str) -> bool:
         if not _is_ungrouped(text) or not _cell(variable, _COMMA.sub(".", text)):

@@ -203,12 +203,15 @@ def _boxes(
     boxes = []
     for line, cells in records:
         box = []
-        for place in inputs:
-            try:
+        try:
+            for place in inputs:
                 cells[place], cell = read(place, cells[place])
-            except InputError as error:
-                raise InputError(error.cause, None, line, place + 1) from None
-            box.append(cell)
+                box.append(cell)
+            for place, result in results.items():
+                if isinstance(result, Variable):
+                    commas.refuse_grouping_points(result, cells[place])
+        except InputError as error:
+            raise InputError(error.cause, None, line, place + 1) from None
         boxes.append(tuple(box))
     return boxes
 
