@@ -183,7 +183,7 @@ class Variable:
             words = [*map(spell, self.codes)]
             return ", ".join(words[:_WORDS_SHOWN]) + (", …" if words[_WORDS_SHOWN:] else "")
         ends = sorted(map(self.amount, (self.low, self.high)))
-        steps = f" in steps of {decimal_text(abs(self.scale))}" if self.is_scaled else ""
+        steps = f" in steps of {decimal_text(abs(Fraction(self.scale)))}" if self.is_scaled else ""
         return " to ".join(map(decimal_text, ends)) + steps
 
     @property

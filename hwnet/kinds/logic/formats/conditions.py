@@ -335,7 +335,8 @@ class Scope:
                 return self._sum(inner, depth + 1)
             case Tree(data="absolute", children=[inner]):
                 total = self._sum(inner, depth + 1)
-                return Sum({Absolute(total): 1}) if total.factors else Sum({}, abs(total.constant))
+                size = abs(Fraction(total.constant))
+                return Sum({Absolute(total): 1}) if total.factors else Sum({}, size)
             case Tree(data="signed", children=[sign, inner]):
                 return _combined([(-1 if sign == "-" else 1, self._sum(inner, depth + 1))], node)
             case Tree(data="sum", children=children):
