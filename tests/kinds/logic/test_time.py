@@ -110,6 +110,7 @@ def test_the_manuals_lines_act_as_the_blocks_of_the_standard(preset):
         ("a for 2*T - 500us", "a for 239_999"),
         ("a\n implies b for 1h", "not a or (b for 7200000)"),
         ("a since\n b", "a since b"),
+        ("(was\n a)", "was a"),
         ("2 < count(a, b)", "count(a, b) >= 3"),
         ("(count(a implies b, false)) in 0..N", "count(not a or b, false) < 4"),
     ],
@@ -159,6 +160,8 @@ def test_the_words_of_time_remain_names(word):
         ("a for n -> y", "fixed time"),
         ("a for -> y", "`for 500ms`"),
         ("n > 5ms -> y\ntick 1ms", "is a duration"),
+        ("a for T#5s -> y", "written as `5s`"),
+        ("tick = 5ms", "without `=`"),
         ("tick 5", "`tick 1ms`"),
         ("tick 0ms", "above 0"),
         ("a and b for 3 -> y", "brackets beside `and`"),
@@ -269,6 +272,18 @@ def test_a_log_is_replayed_explained_and_judged(cli, log):
 
     table.write_text(table.read_text().replace(";91;", ";;"))
     assert "log.csv:6: temp takes a whole number" in cli("run", program, "--table", table).err
+
+
+def test_a_trace_speaks_in_words_and_units(tmp_path):
+    program = hwnet.parse_logic(
+        "input mode: idle|run|test, oil: u8*0.5-40\noutput y\n"
+        "(mode == run and oil > 0.5) for 1 -> y"
+    )
+    log = pd.DataFrame({"mode": ["idle", "run", "run", "RUN"], "oil": [1, 1, 1.5, 0.5]})
+    answers = hwnet.run(program, table=log, explain=True, vcd=tmp_path / "log.vcd")
+    assert answers.trace == {"y": [0, 0, 1, 0]}
+    assert answers.explanation[2][-1].endswith("mode=run, oil=1.5")
+    assert VCDVCD(str(tmp_path / "log.vcd"))["inputs.oil"].tv == [(0, "1"), (2, "1.5"), (3, "0.5")]
 
 
 def test_another_reader_finds_the_trace_in_the_vcd(cli, log, tmp_path, examples):

@@ -131,8 +131,7 @@ class _Statements(PostLex):
                 line_end = line_end or token
                 continue
             goes_on = (
-                brackets
-                or token in _GO_ON
+                token in _GO_ON
                 or (token in _INFIXES and _is_operand(ahead))
                 or (last and (last in {",", *_GO_ON} or last.type in _INFIXES.values()))
             )
@@ -183,9 +182,16 @@ def _with_types(stream: Iterator[Token]) -> Iterator[Token]:
 
 
 def _with_next_two(stream: Iterator[Token]) -> Iterator[Sequence[Token]]:
-    """A number and the unit after it are one token, whether or not a space parts them."""
+    """A number and the unit after it are one token, whether or not a space parts them.
+
+    A line end inside brackets is none.
+    """
     window: list[Token] = []
+    depth = 0
     for token in stream:
+        depth += (token == "(") - (token == ")")
+        if depth > 0 and token.type == "_NEWLINE":
+            continue
         if token in UNITS and window and window[-1].type == "NUMBER":
             window[-1] = window[-1].update(value=window[-1] + token)
             window[-1].end_pos = token.end_pos
@@ -244,6 +250,10 @@ def _unexpected(fault: UnexpectedToken, text: str) -> InputError:
         if token == "false" and before.endswith("->"):
             return error("a rule cannot conclude false; state `never CONDITION` instead", token)
         return error(f'{found} is a keyword; as a name it goes in quotes: "{token}"', token)
+    if before == "tick" and token == "=":
+        return error("a tick is given without `=`, as in `tick 1ms`", token)
+    if duration := re.search(r"\b(?:T|TIME)#(\d[\w.]*)", before, re.IGNORECASE):
+        return error(f"`#` starts a comment; a duration is written as `{duration[1]}`", token)
     if token in _MEANT:
         return error(f"unexpected {found}: {_MEANT[token]}", token)
     if re.search(r"(^input|,)\s*async$", before):
