@@ -1,10 +1,11 @@
 """What the compiler tells the prover about a core's adders."""
 
+from hwnet.base.errors import InputError
 from hwnet.bundle.folder import BuildFolder
 from hwnet.bundle.hints import Addend, Counter, Hints, SumHint, read_hints
 from hwnet.kinds.kind import Options
 from hwnet.kinds.registry import compile_source
-from hwnet.netlist.netlist import Netlist
+from hwnet.netlist.netlist import Netlist, load
 from hwnet.rtl.counters import compressor_trees
 from hwnet.targets.target import Outline, Product, Target
 
@@ -14,6 +15,14 @@ def hints_in(folder: BuildFolder, source: object) -> Hints:
     names = folder.manifest.names_for(HINTS.role)
     stored = read_hints(folder.path / names[0]) if names else None
     return stored or _hints(compile_source(source, Options()).netlist, folder.manifest.arch)
+
+
+def hints_for_c(folder: BuildFolder) -> Hints:
+    """The C has the counters of `comb`, whatever the core has."""
+    try:
+        return _hints(load(folder.file("netlist")), "comb")
+    except InputError:
+        return Hints()
 
 
 def _hints(netlist: Netlist, arch: str) -> Hints:

@@ -11,16 +11,22 @@ from hwnet.backends.c.model import c_model
 from hwnet.backends.onnx.model import onnx_model
 from hwnet.base.description import Description
 from hwnet.base.errors import InputError
+from hwnet.base.files import read_bytes
 from hwnet.base.signature import Field, pack, unpack
+from hwnet.bundle.folder import BuildFolder
 from hwnet.bundle.manifest import Manifest
 from hwnet.netlist.file import netlist_bytes
 from hwnet.netlist.netlist import Netlist, load
+from hwnet.targets.hints import hints_for_c
 from hwnet.targets.target import Outline, Product, Target, compare_texts, constants_of
 from hwnet.verification import side_files
 from hwnet.verification.bus.driver import check_driver
 from hwnet.verification.c_model import c_answers
 from hwnet.verification.inspection import Inspection
-from hwnet.verification.plan import Findings
+from hwnet.verification.models import Model
+from hwnet.verification.plan import Findings, Plan
+from hwnet.verification.proof.claims import Failure
+from hwnet.verification.proof.prover import Prover
 
 _NETLIST_QUERIES = 64
 
@@ -30,8 +36,12 @@ def _onnx(product: Product) -> dict[str, bytes]:
     return {f"{top}.onnx": onnx_model(product.netlist, top).SerializeToString(deterministic=True)}
 
 
-def _run_onnx(inspection: Inspection) -> Iterator[Findings]:
-    yield inspection.plan.check_onnx(inspection.folder.file("onnx"))
+def _run_onnx(folder: BuildFolder, plan: Plan) -> Findings:
+    return plan.check_onnx(folder.file("onnx"))
+
+
+def _prove_onnx(inspection: Inspection, prover: Prover) -> Failure | None:
+    return inspection.specification.prove_onnx(prover, read_bytes(inspection.folder.file("onnx")))
 
 
 def _run_netlist(inspection: Inspection) -> Iterator[Findings]:
@@ -70,9 +80,16 @@ def _c(product: Product) -> dict[str, str]:
     )
 
 
-def _run_c(inspection: Inspection) -> Iterator[Findings]:
-    plan = inspection.plan
-    yield plan.judge("c", plan.queries, c_answers(inspection.folder, plan.queries))
+def _run_c(folder: BuildFolder, plan: Plan) -> Findings:
+    return plan.judge("c", plan.queries, c_answers(folder, plan.queries))
+
+
+def _prove_c(inspection: Inspection, prover: Prover) -> Failure | None:
+    from hwnet.verification.c.model import prove_c  # few builds need a C parser
+
+    if inspection.folder.manifest.arch == "pipelined":
+        prover.hints = partial(hints_for_c, inspection.folder)
+    return prove_c(inspection.folder, inspection.specification, prover)
 
 
 def _driver_names(outline: Outline) -> list[str] | None:
@@ -91,13 +108,19 @@ def _run_driver(inspection: Inspection) -> Iterator[Findings]:
     yield from compare_texts("driver", _driver_texts, inspection)
 
 
+_ONNX_MODEL = Model("onnx", "onnxruntime", _run_onnx, _prove_onnx, is_always_run=True)
+_C_MODEL = Model("c", "the compiled C", _run_c, _prove_c, is_always_run=False)
+
 ONNX = Target(
     role="onnx",
     title="ONNX",
     names=lambda outline: f"{outline.name}.onnx",
     write=_onnx,
-    test=_run_onnx,
+    test=_ONNX_MODEL.test,
+    prove=_ONNX_MODEL.prove,
+    is_model=True,
     tested_with=("onnxruntime",),
+    proved_with=("onnx", "onnxruntime", "python-sat"),
 )
 NETLIST = Target(
     role="netlist",
@@ -115,8 +138,11 @@ C = Target(
     names=lambda outline: [f"{outline.name}.c", f"{outline.name}.h"],
     write=_c,
     compare=partial(compare_texts, "c", _header),
-    test=_run_c,
+    test=_C_MODEL.test,
+    prove=_C_MODEL.prove,
+    is_model=True,
     tested_with=("cc",),
+    proved_with=("pycparser", "cc", "python-sat"),
 )
 DRIVER = Target(
     role="driver",

@@ -27,12 +27,12 @@ int main(void) {{
 
 
 def c_answers(folder: BuildFolder, queries: Sequence[int]) -> list[int | None]:
-    """None stands for an answer whose spare bits are not 0."""
+    """A query's spare bits are inverted. None stands for an answer whose spare bits are not 0."""
     manifest = folder.manifest
     query, answer = (-(-width // 8) for width in (manifest.input_width, manifest.output_width))
     main = _MAIN.format(top=manifest.top, query=query, answer=answer)
     spare = (1 << 8 * query) - (1 << manifest.input_width)
-    padded = b"".join((word | spare).to_bytes(query, "little") for word in queries)
+    padded = b"".join((word ^ spare).to_bytes(query, "little") for word in queries)
     own = {"hwnet-main.c": main.encode(), "queries": padded}
     command = [programs.CC.require(), "-std=c99", "-o", "program"]
     with scratch_folder() as scratch:

@@ -75,6 +75,10 @@ Test = Callable[[Inspection], Iterable[Findings]]
 """It raises a `ToolError` if it cannot say."""
 
 
+class OnlyTested(Exception):
+    """An unedited model is too large to prove, so it is run. The text is what that assumes."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Judge:
     """How the files of one role in the manifest are judged."""
@@ -87,6 +91,8 @@ class Judge:
     test: Test | None = None
     """A run on queries, for `verify`. `prove` makes it on an edited file that has no proof."""
     prove: Callable[[Inspection], Proof] | None = None
+    is_model: bool = False
+    """Whether it is software, of which the claims about a core say nothing."""
     tested_with: tuple[str, ...] = ()
     proved_with: tuple[str, ...] = ()
     """The programs and Python packages whose versions `verify` and `prove` record."""

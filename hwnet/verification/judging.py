@@ -8,7 +8,7 @@ from hwnet.base.errors import ToolError
 from hwnet.bundle.manifest import MANIFEST
 from hwnet.toolchain.survey import versions
 from hwnet.verification.effort import QUICK
-from hwnet.verification.inspection import Inspection, Judge, Test
+from hwnet.verification.inspection import Inspection, Judge, OnlyTested, Test
 from hwnet.verification.plan import Findings
 from hwnet.verification.side_files import mismatch
 from hwnet.verification.verdict import Check, Proof, Verification
@@ -110,19 +110,24 @@ def verify_folder(inspection: Inspection, all_judges: Iterable[Judge]) -> Verifi
 def prove_folder(inspection: Inspection, all_judges: Iterable[Judge]) -> Proof:
     folder, record = inspection.folder, _Record(inspection, "tested", "refuted")
     judges = [judge for judge in all_judges if judge.role in folder.manifest.files]
-    hashes, proofs = folder.hashes(), dict[str, Proof]()
+    hashes, proofs, unproved = folder.hashes(), dict[Judge, Proof](), list[str]()
     tools = [tool for judge in judges for tool in judge.proved_with]
     for judge in judges:
         if judge.prove and all(proof.verdict != "refuted" for proof in proofs.values()):
-            proofs[judge.title] = judge.prove(inspection)
-            record.note(judge, proofs[judge.title].verdict)
+            try:
+                proofs[judge] = judge.prove(inspection)
+                record.note(judge, proofs[judge].verdict)
+            except OnlyTested as assumption:
+                assert judge.test
+                record.run(judge, judge.test)
+                unproved.append(str(assumption))
     for judge in judges:
         record.compare(judge)
         is_edited = not set(folder.manifest.names_for(judge.role)).isdisjoint(folder.edited)
         if judge.test and is_edited and not judge.prove and not record.counterexample:
             record.run(judge, judge.test)
             tools += judge.tested_with
-    proof = _together(proofs)
+    proof = _together(proofs, unproved)
     if record.counterexample and proof.verdict != "refuted":
         method, counterexample = "a comparison with the source", record.counterexample
         proof = Proof("refuted", method, counterexample=counterexample, properties=proof.properties)
@@ -132,12 +137,14 @@ def prove_folder(inspection: Inspection, all_judges: Iterable[Judge]) -> Proof:
     return replace(proof, not_judged=record.not_judged(judges))
 
 
-def _together(by_title: dict[str, Proof]) -> Proof:
-    proofs = by_title.values()
-    worst = max(proofs, key=lambda proof: _FROM_BEST_TO_WORST.index(proof.verdict))
-    if not worst or len(proofs) == 1:
-        return worst
-    assumptions = dict.fromkeys(assumption for proof in proofs for assumption in proof.assumptions)
-    claims = [claim for claim in worst.claims if all(claim in proof.claims for proof in proofs)]
-    claims.append(f"all of this holds for the {' and for the '.join(by_title)}")
+def _together(proofs: dict[Judge, Proof], unproved: list[str]) -> Proof:
+    worst = max(proofs.values(), key=lambda proof: _FROM_BEST_TO_WORST.index(proof.verdict))
+    cores = {judge.title: proof for judge, proof in proofs.items() if not judge.is_model}
+    if not worst:
+        return replace(worst, properties=worst.properties or next(iter(cores.values())).properties)
+    claims = [x for x in worst.claims if all(x in proof.claims for proof in cores.values())]
+    if len(cores) > 1:
+        claims.append(f"all of this holds for the {' and for the '.join(cores)}")
+    claims += (x for judge, proof in proofs.items() if judge.is_model for x in proof.claims)
+    assumptions = dict.fromkeys(chain(*(proof.assumptions for proof in proofs.values()), unproved))
     return replace(worst, claims=claims, assumptions=list(assumptions))

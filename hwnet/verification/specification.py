@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 
 from hwnet.base.signature import Field
+from hwnet.verification.onnx.fields import Slot, transfer_of
 from hwnet.verification.plan import Plan, Settings, Tally
 from hwnet.verification.proof.claims import Failure, Transfer
 from hwnet.verification.proof.prover import Prover
@@ -39,6 +40,14 @@ class Specification(ABC):
     @abstractmethod
     def prove(self, prover: Prover, transfer: Transfer) -> Failure | None:
         """None means that the transfer is the source's function."""
+
+    def tensors(self) -> tuple[list[Slot], list[Slot]]:
+        """The inputs and the outputs of the ONNX file."""
+        return [*map(Slot.of, self.inputs)], [*map(Slot.of, self.outputs)]
+
+    def prove_onnx(self, prover: Prover, content: bytes) -> Failure | None:
+        transfer, fits = transfer_of(content, prover, *self.tensors())
+        return self.prove(prover, transfer) or prover.check(fits)
 
     def fault_coverage(self, queries: Sequence[int], seed: int, optimized: bool) -> Tally | None:
         """Of the single wrong weights that change the function, those that the queries catch."""

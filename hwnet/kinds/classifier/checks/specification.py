@@ -12,6 +12,7 @@ from hwnet.kinds.classifier.checks import stimuli
 from hwnet.kinds.classifier.checks.claims import bounds_of, level_words, violations_of
 from hwnet.kinds.classifier.checks.faults import classifier_faults
 from hwnet.kinds.classifier.checks.levels import in_levels
+from hwnet.kinds.classifier.checks.onnx_claims import prove_classifier
 from hwnet.kinds.classifier.checks.packing import Packing
 from hwnet.kinds.classifier.checks.plan import ClassifierPlan
 from hwnet.kinds.classifier.checks.votes import prove_committee, score_spans, simulation_of
@@ -71,6 +72,9 @@ class ClassifierSpecification(Specification):
         shown = words_of(self.outputs, answer)
         violations = violations_of(graph, read, shown, source.network, source.bits, prover.deadline)
         return prover.decide([Claim(ANSWER_IS_RIGHT, each, x) for each in violations], lemmas)
+
+    def prove_onnx(self, prover: Prover, content: bytes) -> Failure | None:
+        return prove_classifier(prover, content, self.source)
 
     def fault_coverage(self, queries: Sequence[int], seed: int, optimized: bool) -> Tally | None:
         return classifier_faults(self.source, queries, seed)

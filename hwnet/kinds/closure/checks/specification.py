@@ -15,6 +15,7 @@ from hwnet.kinds.closure.checks.products import Undecided
 from hwnet.kinds.closure.checks.rule_faults import rule_faults
 from hwnet.kinds.closure.definition.context import Context
 from hwnet.kinds.closure.definition.rules import Rules
+from hwnet.verification.onnx.fields import Slot
 from hwnet.verification.plan import Plan, Settings, Tally
 from hwnet.verification.proof.claims import Failure, Transfer, miter_claims
 from hwnet.verification.proof.prover import Prover
@@ -34,6 +35,10 @@ class _ClosureSpecification(Specification):
 
     def examples(self, rng: random.Random) -> Iterator[int]:
         return stimuli.examples(self.source, rng)
+
+    def tensors(self) -> tuple[list[Slot], list[Slot]]:
+        row = (len(self.inputs),)
+        return [Slot("x", row_shape=row)], [Slot("y", row_shape=row), Slot("conflict")]
 
     def plan(self, settings: Settings) -> Plan:
         if settings.table:

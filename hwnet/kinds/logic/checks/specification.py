@@ -23,6 +23,7 @@ from hwnet.kinds.logic.reasoning.meaning import Meaning, meaning_of
 from hwnet.kinds.logic.reasoning.program_check import Examination
 from hwnet.toolchain.programs import TimeLimitError
 from hwnet.verification.function import FunctionPlan, FunctionSpecification, words_of
+from hwnet.verification.onnx.fields import Slot
 from hwnet.verification.plan import Answers, Findings, Plan, Settings
 from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Claim, Failure, Transfer, miter_claims
 from hwnet.verification.proof.graph import Graph, Word
@@ -79,6 +80,12 @@ class _LogicSpecification(FunctionSpecification):
 
     def formula(self, graph: Graph, inputs: Sequence[Word]) -> list[Word]:
         return self._words(self._meaning(graph, inputs))
+
+    def tensors(self) -> tuple[list[Slot], list[Slot]]:
+        variables = zip(self.source.inputs, self.inputs, strict=True)
+        inputs = [Slot(v.name, None if v.notation == "bit" else f.type) for v, f in variables]
+        fired = [Slot(FIRED, row_shape=(self.rules,))] if self.has_fired else []
+        return inputs, [*map(Slot.of, self.outputs[: len(self.source.outputs)]), *fired]
 
     def onnx_answers(self, path: Path, queries: Sequence[int]) -> list[int]:
         """A plain input is bool and a typed one int64, however narrow."""

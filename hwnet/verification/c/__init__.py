@@ -1,0 +1,1 @@
+"""Reading a C model into the prover's circuit, and running it."""
