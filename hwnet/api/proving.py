@@ -25,7 +25,7 @@ def prove(
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Proof:
-    """Prove a build folder's Verilog equal to its source on all inputs.
+    """Prove a build folder's hardware, ONNX file and C equal to its source on all inputs.
 
     The report is left in the folder, as `NAME.prove.json`. This needs Yosys.
 

@@ -61,6 +61,8 @@ def coverage_line(coverage: Mapping[str, Any]) -> str:
 def proof_lines(proof: "Proof") -> Iterator[str]:
     yield from (f"Proved: {claim}" for claim in proof.claims)
     yield from (f"Assumed: {assumption}" for assumption in proof.assumptions)
+    if names := [name for name, found in proof.files.items() if found == "proved"]:
+        yield f"Files that are proved: {', '.join(names)}"
     yield from file_lines(proof, "tested", "Compared with the source")
     if proof.counterexample:
         yield from counterexample_lines(proof.counterexample)

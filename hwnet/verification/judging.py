@@ -145,6 +145,5 @@ def _together(proofs: dict[Judge, Proof], unproved: list[str]) -> Proof:
     claims = [x for x in worst.claims if all(x in proof.claims for proof in cores.values())]
     if len(cores) > 1:
         claims.append(f"all of this holds for the {' and for the '.join(cores)}")
-    claims += (x for judge, proof in proofs.items() if judge.is_model for x in proof.claims)
     assumptions = dict.fromkeys(chain(*(proof.assumptions for proof in proofs.values()), unproved))
     return replace(worst, claims=claims, assumptions=list(assumptions))

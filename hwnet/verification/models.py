@@ -79,9 +79,7 @@ class Model(NamedTuple):
             return Proof("refuted", method, counterexample=dict(found))
         if doubt:
             return Proof("unknown", method, reason=f"{doubt}; {self.runner} showed no fault")
-        return Proof(
-            "proved", method, [f"{names[0]} gives the source's answers"], prover.assumptions
-        )
+        return Proof("proved", method, assumptions=prover.assumptions)
 
 
 def _doubt(failure: Failure) -> str:

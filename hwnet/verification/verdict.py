@@ -90,7 +90,7 @@ class Proof:
     Attributes
     ----------
     verdict : {"proved", "refuted", "unknown"}
-        Whether the Verilog, and any VHDL, equals the source on all inputs.
+        Whether the hardware, the ONNX file and any C equal the source on all inputs.
     method : str
         The arguments that were used.
     claims, assumptions : list of str

@@ -16,7 +16,7 @@ def prove(
     scheduler: options.Scheduler = None,
     as_json: options.Json = False,
 ) -> None:
-    """Prove the Verilog equal to the source on all inputs.
+    """Prove the hardware, ONNX and C equal to the source on all inputs.
 
     \b
     Example:

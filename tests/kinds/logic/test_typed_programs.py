@@ -111,7 +111,7 @@ def test_properties_are_judged_on_the_words_and_the_core_on_all_codes(cli, tmp_p
     built = hwnet.build(path, tmp_path / "out", verify=False)
     assert built.manifest["scaled"]["t"] == {"scale": "0.5", "offset": "-40"}
     assert "assume mode in (idle, run, stop)" in (tmp_path / "out/m.md").read_text("utf-8")
-    assert "mode in (idle, run, stop)" in hwnet.prove(tmp_path / "out").assumptions[-1]
+    assert "mode in (idle, run, stop)" in hwnet.prove(tmp_path / "out").assumptions[0]
 
     core = tmp_path / "out/m.v"
     wrong = re.subn(

@@ -20,7 +20,7 @@ from hwnet.verification.proof.limits import Inconclusive
 from hwnet.verification.proof.numbers import Arithmetic, Number, fixed, total
 from hwnet.verification.proof.prover import Prover
 
-_IEEE = "the ONNX runtime compares and rounds floats one operation at a time, as IEEE 754 says"
+_IEEE = "the ONNX runtime follows IEEE 754, and neither fuses operations nor flushes to zero"
 
 
 def prove_classifier(prover: Prover, content: bytes, source: Classifier) -> Failure | None:
