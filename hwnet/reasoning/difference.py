@@ -7,7 +7,7 @@ from hwnet.base.errors import InputError, did_you_mean
 from hwnet.reasoning.results import Comparison
 from hwnet.reasoning.subject import Subject
 from hwnet.toolchain.programs import TimeLimitError
-from hwnet.verification.proof.limits import Deadline
+from hwnet.verification.proof.limits import Deadline, Inconclusive
 
 _NAMES_SHOWN = 8
 
@@ -32,28 +32,20 @@ def compare(
     moved = _moved(old.layout(ignored), new.layout(ignored))
     if not moved and ignored:
         notes += _moved(old.layout(()), new.layout(()))
-    faults = [] if by_name else list(moved)
+    faults = [*([] if by_name else moved), *old.retimed(new)]
     try:
         faults += [f"the property {lost} is lost" for lost in old.lost_properties(new, deadline)]
-        query = old.distinguish(new, shared, deadline, notes)
-        if query is None and shared != judged:
-            query = old.any_query(new, deadline)
-    except TimeLimitError as error:
+        counterexample = old.counterexample(new, shared, shared != judged, deadline, notes)
+    except (TimeLimitError, Inconclusive) as error:
         if not faults:
             return Comparison("unknown", notes, reason=str(error))
         return Comparison("different", [*notes, str(error)], reason="; ".join(faults))
-    if query is None:
+    if counterexample is None:
         if not faults:
             return Comparison("same", notes + moved)
         cure = "; --by-name lets fields and codes move" if moved and not by_name else ""
         reason = f"no input tells them apart, but {'; '.join(faults)}{cure}"
         return Comparison("different", notes, reason=reason)
-
-    before, after = (side.replayed(query) for side in (old, new))
-    assert (before.outputs, before.words) != (after.outputs, after.words)
-    counterexample = {"input": query, "old": before.outputs, "new": after.outputs}
-    if before.words or after.words:
-        counterexample |= {"old_words": before.words, "new_words": after.words}
     return Comparison("different", list(dict.fromkeys(notes + moved + faults)), counterexample)
 
 

@@ -1,7 +1,7 @@
 """What `run`, `check` and `diff` found."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
 from hwnet.base.variable import Shown
@@ -10,7 +10,7 @@ from hwnet.base.variable import Shown
 class _Result:
     def as_json(self: Any) -> dict[str, Any]:
         """What the command prints with `--json`."""
-        return {key: value for key, value in asdict(self).items() if value is not None}
+        return {key: value for key, value in vars(self).items() if value is not None}
 
 
 @dataclass(frozen=True)
@@ -79,15 +79,18 @@ class Findings(_Result):
         Of all properties together; the last is for a program without any. For a table, "proved"
         says only that its warnings were worked out.
     properties : list of dict
-        For each its `name`, `line`, `text` and `verdict`, and `input` if it is refuted.
+        For each its `name`, `line`, `text` and `verdict`, and if it is refuted what
+        `counterexample` would have, but for `trace`.
     assumptions : list of str
         What the verdicts rest on.
     warnings : list of dict
         Each has `kind`, `message` and, if it is about a rule, `rule` and `line`. The kinds are
         `never fires`, `never matters`, `shadowed`, `uncovered` (with `input`), `unread` (with
-        `name`) and `undecided`.
+        `name`), `vacuous` (with `property`), `dead end` and `undecided`.
     counterexample : dict or None
-        `property` and `input` of the first refuted property.
+        `property` and `input` of the first refuted property. For a program with time, `trace` has
+        each input's value at each of the `steps`, and the last breaks the property. `shortest` says
+        whether no shorter one does. `held` lists the same as an `input` for so many `steps`.
     reason : str or None
         Why the verdict is "unknown".
     """
@@ -126,6 +129,7 @@ class Comparison(_Result):
         How the two interfaces differ, and what the verdict leaves out or assumes.
     counterexample : dict or None
         `input`, and the outputs on it as `old` and `new`, with `old_words` and `new_words`.
+        Programs with time have a trace as in `Findings`, and the outputs at its last step.
     reason : str or None
         Why the verdict is "unknown", or "different" although no input shows it.
     changes : list of dict, or None

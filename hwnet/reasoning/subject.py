@@ -75,6 +75,31 @@ class Subject(ABC):
         None means that there is none. What the user should know besides is added to `notes`.
         """
 
+    def counterexample(
+        self,
+        new: Self,
+        outputs: Collection[str],
+        or_any: bool,
+        deadline: Deadline,
+        notes: list[str],
+    ) -> dict[str, object] | None:
+        """What `distinguish` finds, with both answers. With `or_any`, any query will do."""
+        query = self.distinguish(new, outputs, deadline, notes)
+        if query is None and or_any:
+            query = self.any_query(new, deadline)
+        if query is None:
+            return None
+        before, after = self.replayed(query), new.replayed(query)
+        assert (before.outputs, before.words) != (after.outputs, after.words)
+        found: dict[str, object] = {"input": query, "old": before.outputs, "new": after.outputs}
+        if before.words or after.words:
+            found |= {"old_words": before.words, "new_words": after.words}
+        return found
+
+    def retimed(self, new: Self) -> list[str]:
+        """What makes the new one's core differ in time."""
+        return []
+
     def check(self, deadline: Deadline) -> Findings:
         raise InputError(f"`check` takes a .logic program or a decision table, not {self.noun}")
 

@@ -2,14 +2,16 @@ from typing import Unpack
 
 import hwnet
 from hwnet.base.errors import InputError
+from hwnet.base.files import refuse_overwriting
 from hwnet.base.names import counted, located
-from hwnet.cli import options, queries, verdicts
+from hwnet.cli import options, queries, traces, verdicts
 from hwnet.cli.display import notice, print_json
 from hwnet.kinds.reading import Reading
 
 
 def check(
     source: options.Source,
+    trace: traces.File = None,
     time_limit: options.TimeLimit = 600,
     as_json: options.Json = False,
     **reading: Unpack[Reading],
@@ -20,12 +22,14 @@ def check(
     Example:
       hwnet check examples/interlock.logic
     """
+    refuse_overwriting(trace, source)
     read = hwnet.read(source, **reading)
     with located(source):
         findings = hwnet.check(read, time_limit=time_limit)
     for warning in findings.warnings:
         place = f"{source}:{warning['line']}" if "line" in warning else source
         notice(f"warning: {place}: {warning['message']}")
+    saved = traces.save(trace, findings.counterexample)
     if as_json:
         print_json(findings.as_json())
     else:
@@ -36,6 +40,10 @@ def check(
             print(f"{entry['verdict'].capitalize()}: {entry['name']}: {entry['text']}")
             if "input" in entry:
                 print(queries.run_command(read, source, flags, entry["input"]))
+            if "held" in entry:
+                print(*traces.lines(entry), sep="\n")
+                if (findings.counterexample or {})["held"] is entry["held"]:
+                    print(traces.replay_line(source, flags, saved))
         for warning in findings.warnings:
             if "input" in warning:
                 print("No row covers this input:")

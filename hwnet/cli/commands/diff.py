@@ -2,7 +2,8 @@ from pathlib import Path
 from typing import Annotated, Unpack
 
 import hwnet
-from hwnet.cli import changes, options, queries, verdicts
+from hwnet.base.files import refuse_overwriting
+from hwnet.cli import changes, options, queries, traces, verdicts
 from hwnet.cli.display import print_json
 from hwnet.cli.options import argument, flag, option
 from hwnet.kinds.reading import Reading
@@ -20,6 +21,7 @@ def diff(
     every_change: Annotated[
         bool, flag("--all", "List every change of decision between two tables.")
     ] = False,
+    trace: traces.File = None,
     time_limit: options.TimeLimit = 600,
     as_json: options.Json = False,
     **reading: Unpack[Reading],
@@ -30,10 +32,12 @@ def diff(
     Example:
       hwnet diff old.csv new.csv --first-match --ignore rule
     """
+    refuse_overwriting(trace, old, new)
     before, after = (hwnet.read(path, **reading) for path in (old, new))
     comparison = hwnet.diff(
         before, after, ignore=ignore or (), by_name=by_name, all=every_change, time_limit=time_limit
     )
+    saved = traces.save(trace, comparison.counterexample)
     if as_json:
         print_json(comparison.as_json())
     else:
@@ -50,8 +54,12 @@ def diff(
                 if was != now:
                     print(f"{queries.printable(name)}: was {was}, is {now}")
             flags = queries.as_flags(reading, hwnet.read)
-            for source, path in ((before, old), (after, new)):
-                print(queries.run_command(source, path, flags, found["input"]))
+            if "held" in found:
+                replays = (traces.replay_line(path, flags, saved) for path in (old, new))
+                print(*traces.lines(found), *dict.fromkeys(replays), sep="\n")
+            else:
+                for source, path in ((before, old), (after, new)):
+                    print(queries.run_command(source, path, flags, found["input"]))
         if comparison.verdict == "different" and comparison.reason:
             print(f"Reason: {comparison.reason}")
         print(f"Verdict: {comparison.verdict}")

@@ -17,6 +17,7 @@ from hwnet.kinds.logic.reasoning.pair import Pair
 from hwnet.kinds.logic.reasoning.program_check import check_program
 from hwnet.kinds.logic.reasoning.table_changes import changes_between
 from hwnet.kinds.logic.reasoning.table_check import check_table
+from hwnet.kinds.logic.reasoning.trace_difference import TracePair, retimed
 from hwnet.reasoning.results import Answer, Answers, Change, Findings
 from hwnet.reasoning.search import plainest
 from hwnet.reasoning.subject import Query, Subject
@@ -113,8 +114,6 @@ class ProgramSubject(_FunctionSubject):
         return replay(self.source, trace_in(table, self, self.source.inputs), explain, vcd)
 
     def check(self, deadline: Deadline) -> Findings:
-        if self.has_time:
-            raise InputError("a program that looks back in time cannot be judged yet")
         return check_program(self.source, deadline)
 
     def lost_properties(self, new: Self, deadline: Deadline) -> list[str]:
@@ -129,15 +128,37 @@ class ProgramSubject(_FunctionSubject):
         search = pair.search
         drivers = [p.needed_for(v.name for v in p.outputs) & p.rules_for.keys() for p in programs]
         free = {name: search.graph.variables(1) for name in sorted(drivers[0] & drivers[1])}
-        before, after = (pair.meaning(p, free) for p in programs)
+        timed = TracePair(*programs, pair, free) if self.has_time or new.has_time else None
+        before, after = timed.meanings if timed else (pair.meaning(p, free) for p in programs)
         stated = search.graph.all(after.properties)
+        example = timed.witness if timed else partial(search.example, pair.typed)
         old_texts, new_texts = ({claim.text for claim in p.properties} for p in programs)
         return [
             f"`{claim.note[1]}`"
             for claim, holds in zip(old.properties, before.properties, strict=True)
             if (claim.text not in new_texts and new_texts <= old_texts)
-            or search.example(pair.typed, stated, holds ^ 1) is not None
+            or example(stated, holds ^ 1) is not None
         ]
+
+    def retimed(self, new: Self) -> list[str]:
+        return list(retimed(self.source, new.source))
+
+    def counterexample(
+        self,
+        new: Self,
+        outputs: Collection[str],
+        or_any: bool,
+        deadline: Deadline,
+        notes: list[str],
+    ) -> dict[str, object] | None:
+        if not (self.has_time or new.has_time):
+            return super().counterexample(new, outputs, or_any, deadline, notes)
+        programs = self.source, new.source
+        if self.source.clocked != new.source.clocked:
+            side = "new" if new.source.clocked else "old"
+            notes.append(f"only the {side} one is clocked, so their cores have other ports")
+        pair = Pair(*programs, deadline, notes)
+        return TracePair(*programs, pair, {}).counterexample(outputs, or_any)
 
     def distinguish(
         self, new: Self, outputs: Collection[str], deadline: Deadline, notes: list[str]

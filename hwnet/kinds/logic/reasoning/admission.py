@@ -7,30 +7,39 @@ from hwnet.base.variable import spell
 from hwnet.kinds.logic.definition.conditions import names_in
 from hwnet.kinds.logic.definition.function import LogicFunction, unread_input_warnings
 from hwnet.kinds.logic.definition.program import Logic
+from hwnet.kinds.logic.definition.statements import Statement
 from hwnet.kinds.logic.definition.table import DecisionTable, heading_of
 from hwnet.kinds.logic.reasoning.program_check import Examination
 from hwnet.kinds.logic.reasoning.table_check import uncovered_input
+from hwnet.kinds.logic.reasoning.trace_check import TraceExamination
 from hwnet.toolchain.programs import TimeLimitError
-from hwnet.verification.proof.limits import Deadline
+from hwnet.verification.proof.limits import Deadline, Inconclusive
 
 
 def admit_program(program: Logic, origin: PathLike | None, deadline: Deadline) -> None:
     with located(origin):
-        examination = Examination(program, deadline)
+        examination = (TraceExamination if program.has_time else Examination)(program, deadline)
     for claim in program.properties:
         subject = f"{_place(origin, claim.line)}: `{claim.note[1]}`"
         try:
-            query = examination.breach(claim)
-        except TimeLimitError as error:
+            breach = _breach(examination, claim)
+        except (TimeLimitError, Inconclusive) as error:
             raise ToolError(f"{subject} is undecided, so nothing is built: {error}") from None
-        if query is not None:
-            read = program.needed_for(names_in(claim.condition))
-            shown = {name: value for name, value in query.items() if value or name in read}
-            raise MismatchError(
-                f"{subject} is refuted, so nothing is built; the counterexample is "
-                f"{program.spelt(shown or query)}"
-            )
+        if breach:
+            raise MismatchError(f"{subject} is refuted, so nothing is built; {breach}")
     _name_unread_inputs(program, origin)
+
+
+def _breach(examination: Examination | TraceExamination, claim: Statement) -> str | None:
+    if isinstance(examination, TraceExamination):
+        if (found := examination.breach(claim, shortest=False)) is None:
+            return None
+        return f"it fails at step {found.steps - 1:,} of a trace, and `hwnet check` shows one"
+    if (query := examination.breach(claim)) is None:
+        return None
+    read = examination.program.needed_for(names_in(claim.condition))
+    shown = {name: value for name, value in query.items() if value or name in read}
+    return f"the counterexample is {examination.program.spelt(shown or query)}"
 
 
 def admit_table(table: DecisionTable, origin: PathLike | None, deadline: Deadline) -> None:

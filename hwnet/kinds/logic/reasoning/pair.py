@@ -24,8 +24,6 @@ class Pair:
     def __init__(
         self, old: LogicFunction, new: LogicFunction, deadline: Deadline, notes: list[str]
     ) -> None:
-        if any(isinstance(side, Logic) and side.has_time for side in (old, new)):
-            raise InputError("a program that looks back in time cannot be judged yet")
         self.sources = old, new
         self._old = {variable.name: variable for variable in old.inputs}
         self.recoded: dict[str, Variable] = {}

@@ -6,14 +6,16 @@ from typing import Any, Literal
 from hwnet.base.variable import Values
 from hwnet.kinds.logic.definition.function import unread_input_warnings
 from hwnet.kinds.logic.definition.program import Logic
-from hwnet.kinds.logic.definition.statements import Statement, names_read
+from hwnet.kinds.logic.definition.statements import Statement
+from hwnet.kinds.logic.reasoning import idle
 from hwnet.kinds.logic.reasoning.meaning import Meaning, program_meaning
 from hwnet.kinds.logic.reasoning.search import LogicSearch
+from hwnet.kinds.logic.reasoning.trace_check import TraceExamination
 from hwnet.reasoning.results import Findings
 from hwnet.reasoning.search import plainest
 from hwnet.toolchain.programs import TimeLimitError
 from hwnet.verification.proof.graph import Word
-from hwnet.verification.proof.limits import Deadline
+from hwnet.verification.proof.limits import Deadline, Inconclusive
 
 
 def check_program(program: Logic, deadline: Deadline) -> Findings:
@@ -23,21 +25,26 @@ def check_program(program: Logic, deadline: Deadline) -> Findings:
     ]
     assumptions = [statement.text for statement in program.assumptions]
     warnings, reason = unread_input_warnings(program), None
+    counterexample: dict[str, object] | None = None
     try:
-        examination = Examination(program, deadline)
+        examination = (TraceExamination if program.has_time else Examination)(program, deadline)
         for entry, claim in zip(properties, program.properties, strict=True):
-            query = examination.breach(claim)
-            entry["verdict"] = "refuted" if query else "proved"
-            entry |= {"input": program.shown(query)} if query else {}
-        warnings.extend(examination.idle_rules())
+            try:
+                found = examination.counterexample(claim)
+            except (TimeLimitError, Inconclusive) as error:
+                reason = reason or str(error)
+                continue
+            entry["verdict"] = "refuted" if found else "proved"
+            if found:
+                entry |= {key: value for key, value in found.items() if key != "trace"}
+                counterexample = counterexample or {"property": claim.name, **found}
+        warnings.extend(examination.warnings())
     except TimeLimitError as error:
-        reason = str(error)
+        reason = reason or str(error)
         warnings.append({"kind": "undecided", "message": f"not every rule was examined: {error}"})
 
-    for entry in properties:
-        if entry["verdict"] == "refuted":
-            counterexample = {"property": entry["name"], "input": entry["input"]}
-            return Findings("refuted", properties, assumptions, warnings, counterexample)
+    if counterexample:
+        return Findings("refuted", properties, assumptions, warnings, counterexample)
     if any(entry["verdict"] == "unknown" for entry in properties):
         return Findings("unknown", properties, assumptions, warnings, reason=reason)
     verdict: Literal["proved", "nothing to check"] = "proved" if properties else "nothing to check"
@@ -64,31 +71,27 @@ class Examination:
         query = self.search.example(self.assumed, self._holds[claim] ^ 1)
         return None if query is None else plainest(query, breaks)
 
-    def idle_rules(self) -> Iterator[dict[str, Any]]:
+    def counterexample(self, claim: Statement) -> dict[str, object] | None:
+        query = self.breach(claim)
+        return {"input": self.program.shown(query)} if query else None
+
+    def warnings(self) -> Iterator[idle.Finding]:
         program, search, graph = self.program, self.search, self.search.graph
-        # A rule that only serves properties may be meant never to fire, as `... -> hazard` is.
-        watched = program.needed_for(names_read((*program.properties, *program.assumptions)))
-        watched -= program.needed_for(output.name for output in program.outputs)
-        fires = {
-            index: graph.and_(self.assumed, literal)
-            for index, literal in enumerate(self.meaning.fired)
-            if not watched.issuperset(program.rules[index].conclusions)
-        }
+        fires = {i: graph.and_(self.assumed, x) for i, x in idle.firing(program, self.meaning)}
         for index in search.never_true(fires, "looking for rules that never fire"):
             del fires[index]
-            yield self._warning(index, "never fires", "")
+            yield idle.idle_rule(program, index, "never fires")
 
         decisive = decisive_rules(program, search, self.meaning)
         matters = {index: graph.and_(self.assumed, decisive[index]) for index in fires}
         for index in search.never_true(matters, "looking for rules that never matter"):
-            yield self._warning(index, "never matters", ": without it, every output is the same")
+            why = ": without it, every output is the same"
+            yield idle.idle_rule(program, index, "never matters", why)
 
-    def _warning(self, index: int, kind: str, why: str) -> dict[str, Any]:
-        rule = self.program.rules[index]
-        subject = f"the rule {rule.label}" if rule.label else f"the rule `{rule.text}`"
-        where = " on the assumed inputs" if self.program.assumptions else ""
-        message = f"{subject} {kind}{where}{why}"
-        return {"kind": kind, "rule": rule.name, "line": rule.line, "message": message}
+        premises = idle.premises(program, graph, self.meaning)
+        reached = {index: graph.and_(self.assumed, premise) for index, premise in premises}
+        for index in search.never_true(reached, "looking for premises that never hold"):
+            yield idle.vacuous_property(program, index)
 
 
 def decisive_rules(program: Logic, search: LogicSearch, meaning: Meaning) -> Word:

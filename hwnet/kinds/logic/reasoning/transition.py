@@ -7,7 +7,8 @@ from hwnet.kinds.logic.definition.conditions import Temporal
 from hwnet.kinds.logic.definition.program import Logic
 from hwnet.kinds.logic.definition.registers import Register, registers_of
 from hwnet.kinds.logic.reasoning.meaning import Meaning, Words, program_meaning
-from hwnet.verification.proof.graph import FALSE, TRUE, Graph, Word, constant
+from hwnet.verification.proof.graph import TRUE, Graph, Word, constant
+from hwnet.verification.reachability.system import counted_on
 
 
 def rule_registers(program: Logic) -> list[Register]:
@@ -32,19 +33,18 @@ def step_of(
     meaning = program_meaning(graph, rules, inputs, [TRUE] * len(program.rules), past)
     following = []
     for register, word in registers:
-        clear, advance = _controls(register, meaning)
+        clear, advance = controls_of(register, meaning)
         if register.kind == "within":
             less = graph.add(word, [graph.any(word)] * len(word))[:-1]
             following.append(graph.select_word(clear, constant(register.limit, len(word)), less))
         elif register.kind in ("was", "since"):
             following.append([clear ^ 1])
         else:
-            more = graph.add(word, [graph.and_(advance, graph.at_least(word, register.limit) ^ 1)])
-            following.append(graph.select_word(clear, [FALSE] * len(word), more[:-1]))
+            following.append(counted_on(graph, word, clear, advance, register.limit))
     return meaning, following
 
 
-def _controls(register: Register, meaning: Meaning) -> tuple[int, int]:
+def controls_of(register: Register, meaning: Meaning) -> tuple[int, int]:
     """When the steps that it has counted go back to 0, and when else it counts one more."""
     holds, first = meaning.holds, register.operands[0]
     assert holds is not None
