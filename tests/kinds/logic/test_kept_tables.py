@@ -123,6 +123,10 @@ def test_a_percentage_that_the_type_leaves_in_doubt(read, refusal):
             "temp;zone;fan\n<-2,5;DE|eu;0,75\n[1..10);not(EU);1\n",
             "temp:s8*0.1;zone:DE|EU;fan:out:u8*0.01",
         ),
+        (
+            "size|action|on|why\n10mm|a|yes|x\n20mm|b|0|y\n",
+            '"size:10mm|20mm"|"action:out:a=1|b=2"|on:out:bool|why:note',
+        ),
         ("port;y\n22,23;on\n-;off\n", None),
         (
             ',a:u4,kind,y:out,z,\n1,<3,"""a:b""",1,5,\n2,-,-,2,-6,\n',

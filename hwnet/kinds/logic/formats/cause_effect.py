@@ -150,7 +150,7 @@ class _Writer:
         for name, cause in self.uses.items():
             if name in others:
                 continue
-            kind, remark = self.types.get(name), ""
+            kind, remark = self.types.get(name, ""), ""
             if not kind and name not in self.bits:
                 decimals = self.decimals[name]
                 kind = f"{_WIDE_ENOUGH}*0.{'1':0>{decimals}}" if decimals else _WIDE_ENOUGH

@@ -42,15 +42,18 @@ def read_decision_table(path: PathLike, encoding: str, sheet: Sheet) -> Decision
 
 def parse_decision_table(text: str, path: PathLike) -> DecisionTable:
     records, barred = Delimited(text, path, SEPARATORS), Delimited(text, path, ("|",))
-    # Bars part the cells only where they part headings, as they also join values.
+    # Bars part the cells only where nothing else does, as they also join values.
+    is_barred = not _parts_a_header(records) and _parts_a_header(barred)
+    return _table(barred if is_barred else records, path)
+
+
+def _parts_a_header(records: grid.Records) -> bool:
     with suppress(InputError):
-        if _most_headings(records) < 2 <= _most_headings(barred):
-            records = barred
-    return _table(records, path)
-
-
-def _most_headings(records: grid.Records) -> int:
-    return max(map(_headings_in, islice(records.rows(), _ROWS_ABOVE_BARS)), default=0)
+        top = list(islice(records.rows(), _ROWS_ABOVE_BARS))
+        if any(counts := [*map(_headings_in, top)]):
+            return max(counts) > 1
+        return any(len(row.cells) > 1 and ":" not in row.cells[0] for row in top[:1])
+    return False
 
 
 def _headings_in(row: grid.Row) -> int:

@@ -8,10 +8,12 @@ from hwnet.base.variable import BOOLEANS, QUOTED, Exact, split_outside_quotes, u
 from hwnet.kinds.logic.formats.cells import ANY, NEGATED
 
 _NOTE = re.compile(
-    r"(?:note|remark|comment|description|annotation)s?|#|no\.|nr\.?|rule(?: ?(?:no\.?|id|name))?",
+    r"(?:note|remark|comment|description|annotation|reason)s?|why|#"
+    r"|no\.|nr\.?|rule(?: ?(?:no\.?|id|name))?",
     re.IGNORECASE,
 )
 _OUT = re.compile(r":\s*out\s*(?::|$)", re.IGNORECASE)
+_DECISION = re.compile(r"action|result|out(?:put)?|decision", re.IGNORECASE)
 _ADDRESS = re.compile(r"\d+\.\d+\.\d+\.\d+")
 _AROUND_VALUES = re.compile(r"\.\.|[<>=≤≥()\[\]%]")
 _ONE_DECIMAL_COMMA = re.compile(r"(?<![\d,])(\d+),(\d+)(?![\d,])")
@@ -32,7 +34,8 @@ def proposed_header(
     notes = [at for at in untyped if _is_note(names[at], columns[at], at == len(names) - 1)]
     others = [at for at, name in enumerate(names) if name and at not in notes]
     others = [at for at in others if not names[at].lower().endswith(":note")]
-    outs = [at for at in others if _OUT.search(names[at])] or others[1:][-1:]
+    outs = [at for at in others if _OUT.search(names[at])]
+    outs = outs or [at for at in others[1:] if _DECISION.fullmatch(names[at])] or others[1:][-1:]
     for at in untyped:
         name = names[at] or f"column {at + 1}"
         cells = [_ONE_DECIMAL_COMMA.sub(r"\1.\2", c) if commas else c for c in columns[at]]
@@ -59,14 +62,16 @@ def _is_one_value(cell: str) -> bool:
 
 def _type(cells: Sequence[str], is_out: bool) -> str:
     members = [member for cell in cells for member in _members(cell, is_out)]
-    if members and all(member.lower() in BOOLEANS for member in members):
+    spellings = {member.lower() for member in members} - {"0", "1"}
+    if spellings and spellings <= BOOLEANS.keys():
         return "bool"
     if any(map(_ADDRESS.search, members)):
         return "ipv4"
     values = [part.strip() for member in members for part in _AROUND_VALUES.split(member)]
     numbers = [number for number in map(exact_number, values) if number is not None]
-    # A word among numbers is a slip, such as 1-5, unless it starts with a letter.
-    if not any(exact_number(unquoted(m)) is None and unquoted(m)[:1].isalpha() for m in members):
+    # Among numbers, 1-5 or 5-Jan is a slip and no word.
+    letter = re.compile(r'"?[^\W\d_]' if numbers else r".*[^\W\d_]")
+    if not any(map(letter.match, members)):
         return _number_type(numbers, any(re.fullmatch(r"<\s*0", member) for member in members))
     words = list({word.casefold(): word for word in map(unquoted, members)}.values())
     spelt = [word if re.fullmatch(r"\w[\w -]*", word) else f'"{word}"' for word in words]
@@ -87,7 +92,7 @@ def _number_type(numbers: Sequence[Exact], is_signed: bool) -> str:
     """With room beyond the greatest number, for a cell such as >255."""
     decimals = max((len(decimal_text(number).partition(".")[2]) for number in numbers), default=0)
     is_signed |= any(number < 0 for number in numbers)
-    most = int(max(map(abs, numbers), default=0) * 10**decimals)
+    most = max((abs(int(number * 10**decimals)) for number in numbers), default=0)
     width = next((w for w in (8, 16, 32) if (most + 1).bit_length() + is_signed <= w), 64)
     scale = f"*0.{'1':0>{decimals}}" if decimals else ""
     return f"{'s' if is_signed else 'u'}{width}{scale}"

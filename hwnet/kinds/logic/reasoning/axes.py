@@ -70,10 +70,10 @@ def _bounds(axis: Variable, variable: Variable, *ends: int) -> tuple[int, int]:
 def _common_grid(old: Variable, new: Variable) -> Variable:
     """The amounts that both types hold, from the least."""
     unit = lcm(*(n.denominator for v in (old, new) for n in (v.scale, v.offset)))
-    one, other, gap = (int(n * unit) for n in (old.scale, abs(new.scale), new.offset - old.offset))
+    one, other, gap = (int(n * unit) for n in (old.scale, new.scale, new.offset - old.offset))
     divisor = gcd(one, other)
     # This solves one * raw = gap, modulo other.
-    raw = gap // divisor * pow(one // divisor, -1, other // divisor)
+    raw = gap // divisor * pow(one // divisor, -1, abs(other) // divisor)
     step = Fraction(lcm(one, other), unit)
     grid = Variable(old.name, scale=step, offset=old.amount(raw))
     firsts, lasts = zip(*(_bounds(grid, v, v.low, v.high) for v in (old, new)), strict=True)
