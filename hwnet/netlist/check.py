@@ -16,6 +16,7 @@ from hwnet.netlist.layers import (
     Clip,
     Compare,
     Dendritic,
+    Digit,
     FirstMatch,
     Fixpoint,
     Join,
@@ -119,6 +120,11 @@ def _results(layer: Layer, vectors: Mapping[str, Vector]) -> list[tuple[str, Vec
             _require(fits, f"the counter {layer.output!r} does not fit its input")
         case Sum():
             result = _summed(layer, inputs[0])
+        case Digit():
+            result, types = Vector(layer.neurons), dict(enumerate(inputs[0].types))
+            fits = all(at in types and 0 <= place < types[at].width for at, place in layer.picks)
+            fits &= 0 < len(layer.picks) == result.width
+            _require(fits, f"the picks of {layer.output!r} do not fit its input")
         case Join():
             result = _joined(layer, inputs)
         case Union():

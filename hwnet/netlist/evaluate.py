@@ -14,6 +14,7 @@ from hwnet.netlist.layers import (
     Clip,
     Compare,
     Dendritic,
+    Digit,
     FirstMatch,
     Fixpoint,
     Join,
@@ -52,6 +53,9 @@ def evaluate(layers: Iterable[Layer], given: Mapping[str, Batch]) -> dict[str, B
                 result = _advance(layer, vectors[layer.input])
             case Sum():
                 result = _sums(layer.terms, layer.biases, vectors[layer.input])
+            case Digit():
+                picked = [vectors[layer.input][:, at] >> place & 1 for at, place in layer.picks]
+                result = np.column_stack(picked).astype(np.bool_)
             case Join():
                 result = np.hstack([vectors[name] for name in layer.inputs])[:, layer.picks]
             case Union():

@@ -133,6 +133,16 @@ class Sum:
 
 
 @dataclass(frozen=True)
+class Digit:
+    """Wiring: single bits of integers in two's complement, each picked by element and place."""
+
+    input: str
+    output: str
+    picks: tuple[tuple[int, int], ...]
+    neurons: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Join:
     """Wiring: element j is element `picks[j]` of the inputs, laid end to end.
 
@@ -223,7 +233,8 @@ class Argmax:
 
 Coarse = Range | Lut | FirstMatch | Advance
 """The layers that stand for several layers of threshold neurons."""
-Layer = Threshold | Compare | Sum | Join | Union | Fixpoint | Clip | Dendritic | Argmax | Coarse
+_Wiring = Digit | Join
+Layer = Threshold | Compare | Sum | _Wiring | Union | Fixpoint | Clip | Dendritic | Argmax | Coarse
 
 
 def walk(layers: Iterable[Layer]) -> Iterator[Layer]:

@@ -11,6 +11,7 @@ from hwnet.netlist.layers import (
     Compare,
     Cube,
     Dendritic,
+    Digit,
     FirstMatch,
     Fixpoint,
     Join,
@@ -43,6 +44,10 @@ def describe(layers: Iterable[Layer], vectors: Mapping[str, Vector]) -> Iterator
                 loads, moves = map(_quoted, vectors[layer.input].names[:2])
                 moved = f"{'up' if layer.upwards else 'down'} if {moves}"
                 yield f"{layer.output} = advance({layer.input}): {layer.start} if {loads}, {moved}"
+            case Digit():
+                read = vectors[layer.input].names
+                digits = _cut([f"{_quoted(read[at])}[{place}]" for at, place in layer.picks])
+                yield f"{layer.output} = digit({layer.input}): {', '.join(digits)}"
             case Join():
                 names = [name for vector in layer.inputs for name in vectors[vector].names]
                 picked = _cut([_quoted(names[pick]) for pick in layer.picks])

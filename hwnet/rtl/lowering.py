@@ -11,6 +11,7 @@ from hwnet.netlist.layers import (
     Clip,
     Compare,
     Dendritic,
+    Digit,
     FirstMatch,
     Fixpoint,
     Join,
@@ -37,6 +38,7 @@ from hwnet.rtl.numbers import (
     priority_encoder,
     threshold_gate,
     weighted_sum,
+    word_of,
     zero_extended,
 )
 from hwnet.rtl.priority.table import lower_first_match
@@ -71,6 +73,8 @@ def lower(steps: Iterable[Step], values: Values, goal: Goal) -> None:
                     lower_counts(step, values, goal.lut_size)
                 case Sum():
                     _sum(step, values)
+                case Digit():
+                    _digit(step, values)
                 case Join():
                     _join(step, values)
                 case Union():
@@ -146,6 +150,13 @@ def _clip(layer: Clip, values: Values) -> None:
             level = clipped(circuit, number, shift, start, layer.top.bit_length())
         levels.append(Number(circuit.name(level, f"{layer.output}_{name}")))
     values.integers[layer.output] = levels
+
+
+def _digit(layer: Digit, values: Values) -> None:
+    circuit, numbers = values.circuit, values.numbers(layer.input)
+    types = values.vectors[layer.input].types
+    words = {at: word_of(circuit, numbers[at], types[at]) for at, _ in layer.picks}
+    values.write_bits(layer.output, [circuit.slice(words[at], place) for at, place in layer.picks])
 
 
 def _join(layer: Join, values: Values) -> None:

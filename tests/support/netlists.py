@@ -19,6 +19,7 @@ from hwnet.netlist.layers import (
     Clip,
     Compare,
     Dendritic,
+    Digit,
     FirstMatch,
     Fixpoint,
     Join,
@@ -270,12 +271,19 @@ def _clip(rng, vectors, output):
     return [Clip(source, output, shifts, starts, rng.choice([1, 3, 15]))]
 
 
+def _digit(rng, vectors, output):
+    source, vector = _source(rng, vectors)
+    elements = rng.choices(range(vector.width), k=3) if vector.width else []
+    picks = tuple((at, rng.randrange(vector.types[at].width)) for at in elements)
+    return [Digit(source, output, picks, tuple(f"{output}_{n}" for n in range(len(picks))))]
+
+
 def _argmax(rng, vectors, output):
     return [Argmax(_source(rng, vectors)[0], output, f"{output}_accepted")]
 
 
 _MAKERS = [_threshold, _plane, _compare, _sum, _join, _union, _fixpoint, _dendritic]
-_MAKERS += [_clip, _argmax, _range, _lut, _first_match, _committee, _advance]
+_MAKERS += [_digit, _clip, _argmax, _range, _lut, _first_match, _committee, _advance]
 
 
 def _value(rng, low, high):
@@ -336,6 +344,8 @@ def plain_values(layers, given):
                 for _ in range(layer.bound):
                     inner = plain_values(layer.body, values | {layer.state: result})
                     result = inner[layer.body[-1].output]
+            case Digit():
+                result = [x[at] >> place & 1 for at, place in layer.picks]
             case Clip():
                 rows = zip(x, layer.shifts, layer.starts, strict=True)
                 result = [min(layer.top, max(0, (v >> shift) - start)) for v, shift, start in rows]

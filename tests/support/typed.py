@@ -123,7 +123,10 @@ def random_table(seed, rows=25):
 def _sum(draw, depth=0):
     """Its text, and its value for a query's raw integers and their meaning."""
     name, factor = draw.choice([*NUMBERS]), Fraction(draw.choice(["1", "1", "-2", "0.3", "1.5"]))
-    choice = draw.random() if depth < 2 else 0
+    choice = draw.random() if depth < 2 else draw.random() * 0.4
+    if choice < 0.08 and depth:
+        place = draw.randrange(NUMBERS[name].width)
+        return f"{decimal(factor)}*{name}[{place}]", lambda r, m: factor * (r[name] >> place & 1)
     if choice < 0.4:
         text = name if factor == 1 else f"{decimal(factor)}*{name}"
         return text, lambda r, m: factor * m[name]
@@ -156,13 +159,17 @@ def _condition(draw, depth=0):
                 (f"{name} == {decimal(a)}", lambda r, m: m[name] == a),
                 (f"{name} in ({decimal(a)}, {decimal(b)})", lambda r, m: m[name] in (a, b)),
                 ("key == false", lambda r, m: not m["key"]),
+                ("flags[3]", lambda r, m: r["flags"] < 0),
+                ("bar[0] == false", lambda r, m: r["bar"] % 2 == 0),
+                ("oil[1] + ntc[0] != 1", lambda r, m: r["oil"] // 2 % 2 == r["ntc"] % 2),
                 ("key", lambda r, m: bool(m["key"])),
             ]
         )
     if choice < 6:
         while True:
             text, value = _sum(draw)
-            if len(seen := sorted({value(*query[:2]) for query in _SAMPLE})) > 3:
+            seen = sorted({value(*query[:2]) for query in _SAMPLE})
+            if len(seen) > 3 and text.count("abs") + text.count("[") <= 5:
                 break
         low, high = sorted(draw.sample(seen[1:-1], 2))
         high += draw.choice([0, Fraction(1, 10**5)])

@@ -9,7 +9,7 @@ from onnx import helper
 
 from hwnet.backends.onnx.classifier import clipped_levels, dendritic_scores
 from hwnet.backends.onnx.graph import Graph, tensor
-from hwnet.backends.onnx.sums import Integers, dtype_for, emit_compare, emit_sum
+from hwnet.backends.onnx.sums import Integers, dtype_for, emit_compare, emit_digit, emit_sum
 from hwnet.backends.onnx.threshold import Bits, Thresholds
 from hwnet.netlist.check import Vector, body_vectors, vectors_of
 from hwnet.netlist.layers import (
@@ -18,6 +18,7 @@ from hwnet.netlist.layers import (
     Clip,
     Compare,
     Dendritic,
+    Digit,
     FirstMatch,
     Fixpoint,
     Join,
@@ -64,6 +65,9 @@ def emit_layers(
             case Sum():
                 x, result = as_integers(graph, tensors[layer.input]), vectors[layer.output]
                 tensors[layer.output] = emit_sum(graph, layer, x, vectors[layer.input], result)
+            case Digit():
+                digits = emit_digit(graph, layer, as_integers(graph, tensors[layer.input]))
+                tensors[layer.output] = Bits(graph.cast(digits, np.uint8), len(layer.neurons))
             case Join():
                 tensors[layer.output] = _join(graph, layer, tensors, vectors)
             case Union():

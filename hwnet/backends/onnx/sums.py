@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike
 from hwnet.backends.onnx.gather import reduce_lists
 from hwnet.backends.onnx.graph import Graph
 from hwnet.netlist.check import Vector
-from hwnet.netlist.layers import Compare, Sum, Terms
+from hwnet.netlist.layers import Compare, Digit, Sum, Terms
 
 _DIGIT_BITS = 16
 _BASE = 1 << _DIGIT_BITS
@@ -57,6 +57,18 @@ def emit_compare(graph: Graph, layer: Compare, x: Integers, given: Vector) -> st
     else:
         dtype, excess = np.int64, _digit_sums(graph, layer.terms, biases, x, given)[-1]
     return graph.op("Transpose", graph.op("Greater", excess, graph.constant(-1, dtype)))
+
+
+def emit_digit(graph: Graph, layer: Digit, x: Integers) -> str:
+    """An int64 tensor of 0 and 1, batch × neurons."""
+    elements, places = np.array(layer.picks).T
+    picks = graph.constant(elements, np.int32, "picks")
+    value = graph.op("Gather", x.cast(graph, np.int64), picks, axis=1)
+    # 2⁶³ is no int64, so the shift takes two steps.
+    for shifts in (places // 2, places - places // 2):
+        steps = graph.constant(1 << shifts, np.int64, "steps")
+        value = graph.op("Div", graph.op("Sub", value, graph.op("Mod", value, steps)), steps)
+    return graph.op("Mod", value, graph.integers(2))
 
 
 def _reach(terms: Terms, biases: tuple[int, ...], given: Vector) -> int:

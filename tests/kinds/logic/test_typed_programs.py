@@ -70,6 +70,9 @@ def test_new_forms_give_the_logic_of_the_old_ones(tmp_path):
         ("abs(p - t) < 0 -> y", 1, "the same for every input"),
         ("abs(p) == 0.05 -> y", 1, "the same for every input"),
         ("p > .5 -> y", 5, "as in 0.5"),
+        ("flags[8] -> y", 7, "bits 0 to 7"),
+        ("flags[p] -> y", 7, "fixed place"),
+        ("flags[0] == 2 -> y", 1, "the same for every input"),
         ("p -> y", 1, "u12*0.1"),
         ("mode -> y", 1, "mode == idle"),
         ("mode == idel -> y", 9, "did you mean 'idle'?"),
@@ -138,3 +141,16 @@ def test_a_program_with_another_scale_is_compared_by_meaning():
     assert hwnet.diff(old, same, by_name=True)
     found = hwnet.diff(old, other, by_name=True).counterexample["input"]
     assert found["a"] + found["b"] == 30.5
+
+
+def test_single_bits_of_wide_inputs_in_every_file(tmp_path):
+    program = hwnet.parse_logic(
+        "input a: u64, b: s64, c: s3\noutput y, z\n"
+        "a[63] xor b[63] xor a[0] -> y\nb[31] + a[62] + c[2] + c[0] >= 3 -> z"
+    )
+    assert hwnet.run(program, {"a": 2**63, "b": 2**31, "c": -1}).outputs == {"y": 1, "z": 1}
+    assert hwnet.build(program, tmp_path, emit=["c"]).verification
+    assert hwnet.prove(tmp_path)
+    core = tmp_path / "core.v"
+    core.write_text(core.read_text().replace("b[31]", "b[30]"))
+    assert hwnet.prove(tmp_path).verdict == "refuted"

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import chain, zip_longest
 
 from hwnet.base.variable import Values, Variable
-from hwnet.kinds.logic.definition.conditions import Name, Within, leaves
+from hwnet.kinds.logic.definition.conditions import Bit, Leaf, Within, leaves
 from hwnet.kinds.logic.definition.program import Logic
 from hwnet.kinds.logic.definition.table import DecisionTable, Row
 from hwnet.kinds.logic.reasoning.meaning import meaning_of
@@ -30,7 +30,7 @@ def program_queries(
         query = centres.get(index) or _anything(program.inputs, draw)
         yield query
         conditions = [program.rules[index].condition]
-        seen: set[Name | Within] = set()
+        seen: set[Leaf] = set()
         for condition in conditions:  # a queue: the nearest rules come first
             for leaf in leaves(condition):
                 if leaf in seen or len(seen) > _MOST_NEIGHBOURS:
@@ -38,6 +38,9 @@ def program_queries(
                 seen.add(leaf)
                 if isinstance(leaf, Within):
                     yield from _on_the_bounds(leaf, query, draw)
+                elif isinstance(leaf, Bit):
+                    name = leaf.variable.name
+                    yield {**query, name: leaf.variable.from_bits(query[name] ^ 1 << leaf.place)}
                 elif leaf.name in variables:
                     yield {**query, leaf.name: 1 - query[leaf.name]}
                 else:

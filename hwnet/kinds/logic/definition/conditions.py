@@ -18,6 +18,14 @@ class Name:
 
 
 @dataclass(frozen=True)
+class Bit:
+    """One bit of an input's port."""
+
+    variable: Variable
+    place: int
+
+
+@dataclass(frozen=True)
 class Within:
     """`low ≤ Σ factor · input ≤ high`, over the integers. None is an open end."""
 
@@ -107,7 +115,8 @@ class Tally:
 
 
 Temporal = Was | Rise | OnDelay | OffDelay | Since | Tally
-Condition = Name | Within | Not | Count | Temporal
+Leaf = Name | Bit | Within
+Condition = Leaf | Not | Count | Temporal
 
 State = Mapping[Temporal, Integers]
 """What each operator remembers of the earlier steps, for a batch of traces. All start at 0."""
@@ -122,6 +131,8 @@ def holds(condition: Condition, values: Mapping[str, Column], count: int, state:
     match condition:
         case Name(name):
             return values[name].astype(np.bool_)
+        case Bit(variable, place):
+            return (values[variable.name] >> place & 1).astype(np.bool_)
         case Not(operand):
             return ~now(operand)
         case Count(operands, low, high):
@@ -195,7 +206,7 @@ def horizon(operator: Temporal) -> int:
 
 def operands_of(condition: Condition) -> tuple[Condition, ...]:
     match condition:
-        case Name() | Within():
+        case Name() | Bit() | Within():
             return ()
         case Count(operands):
             return operands
@@ -212,9 +223,9 @@ def temporal_operators(conditions: Iterable[Condition]) -> Iterator[Temporal]:
             yield condition
 
 
-def leaves(condition: Condition) -> Iterator[Name | Within]:
-    """Each name and comparison."""
-    if isinstance(condition, Name | Within):
+def leaves(condition: Condition) -> Iterator[Leaf]:
+    """Each name, bit and comparison."""
+    if isinstance(condition, Leaf):
         yield condition
     for operand in operands_of(condition):
         yield from leaves(operand)
@@ -234,6 +245,8 @@ def names_in(condition: Condition) -> list[str]:
     """The inputs, outputs and inner names that it reads at any step, each once."""
     found: dict[str, None] = {}
     for leaf in leaves(condition):
-        names = [leaf.name] if isinstance(leaf, Name) else [v.name for v, _ in leaf.terms]
-        found |= dict.fromkeys(names)
+        if isinstance(leaf, Within):
+            found |= dict.fromkeys(variable.name for variable, _ in leaf.terms)
+        else:
+            found[leaf.name if isinstance(leaf, Name) else leaf.variable.name] = None
     return list(found)

@@ -14,6 +14,7 @@ from hwnet.base.numbers import decimal_text, exact_number
 from hwnet.base.variable import Exact, Variable, spell
 from hwnet.kinds.logic.definition import limits
 from hwnet.kinds.logic.definition.conditions import (
+    Bit,
     Condition,
     Count,
     Name,
@@ -31,7 +32,7 @@ from hwnet.kinds.logic.definition.conditions import (
 from hwnet.kinds.logic.definition.regions import merged
 from hwnet.kinds.logic.formats.durations import seconds_of
 from hwnet.kinds.logic.formats.intervals import RELATIONS, End, whole_bounds
-from hwnet.kinds.logic.formats.sums import Absolute, Sum, bounded, combined
+from hwnet.kinds.logic.formats.sums import Absolute, Sum, Term, bounded, combined
 from hwnet.kinds.logic.formats.syntax import NAMES, Node, check, error, place
 
 _NUMBER = re.compile(r"0x[0-9a-f]+|0b[01]+|([0-9]+)")
@@ -96,6 +97,8 @@ class Scope:
                 return Name(name_of(node))
             case Tree(data="bracket", children=[inner]):
                 return self.condition(inner, depth + 1, negated)
+            case Tree(data="bit", children=[name, index]):
+                return self._bit(name, index, depth)
             case Tree(data="inverse", children=[_, inner]):
                 return Not(self.condition(inner, depth + 1, not negated))
             case Tree(data="past", children=[word, inner]):
@@ -157,8 +160,8 @@ class Scope:
     def _side(self, node: Node, other: Node, depth: int) -> Sum:
         """Beside a bit, `true` and `false` are 1 and 0."""
         if node in ("true", "false"):
-            factors = self._sum(other, depth).factors
-            if [*factors.values()] == [1] and all(getattr(t, "is_bit", False) for t in factors):
+            terms = self._sum(other, depth).factors
+            if [*terms.values()] == [1] and all(map(_is_a_bit, terms)):
                 return Sum({}, int(node == "true"))
         return self._sum(node, depth)
 
@@ -185,6 +188,16 @@ class Scope:
         if tally:
             return self._tally(tally, int(start), int(end), depth, negated)
         return self._bounded(self._sum(value, depth), End(start), End(end), node, negated)
+
+    def _bit(self, token: Node, index: Node, depth: int) -> Bit:
+        assert isinstance(token, Token)
+        variable = None if name_of(token) in self.constants else self._input(token)
+        if variable is None or variable.notation == "bit":
+            raise error(f"{spell(name_of(token))} is no input of several bits", token)
+        bit = self._constant(index, depth + 1, "a bit has a fixed place")
+        if not 0 <= bit < variable.width:
+            raise error(f"{spell(variable.name)} has the bits 0 to {variable.width - 1}", index)
+        return Bit(variable, bit)
 
     def _words_of(self, node: Node) -> Variable | None:
         """The input that it names, if that holds words."""
@@ -288,7 +301,7 @@ class Scope:
             raise error(
                 f"{duration} is a duration, and an input is compared with numbers", duration
             )
-        check(limits.CASES, total.cases, node)
+        check(limits.CASES, 0 if total.counts_bits else total.cases, node)
         if low and low == high and total.factors and not total.cases:
             _refuse_off_the_grid(combined([(1, total), (-1, Sum({}, low.number))]), node)
         condition = bounded(total, low, high)
@@ -337,6 +350,8 @@ class Scope:
                 total = self._sum(inner, depth + 1)
                 size = abs(Fraction(total.constant))
                 return Sum({Absolute(total): 1}) if total.factors else Sum({}, size)
+            case Tree(data="bit", children=[name, index]):
+                return Sum({self._bit(name, index, depth): 1})
             case Tree(data="signed", children=[sign, inner]):
                 return _combined([(-1 if sign == "-" else 1, self._sum(inner, depth + 1))], node)
             case Tree(data="sum", children=children):
@@ -377,6 +392,10 @@ def _is_variable(total: Sum) -> bool:
 def one_of(variable: Variable, codes: Iterable[int]) -> Condition:
     tests = [Within(((variable, 1),), *ends) for ends in merged((code, code) for code in codes)]
     return Count(tuple(tests), 1) if tests[1:] else tests[0]
+
+
+def _is_a_bit(term: Term) -> bool:
+    return isinstance(term, Bit) or (isinstance(term, Variable) and term.is_bit and term.is_boolean)
 
 
 def _odd(operands: Sequence[Condition]) -> Condition:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import gcd, lcm
 
 from hwnet.base.variable import Exact, Variable
-from hwnet.kinds.logic.definition.conditions import Condition, Count, Not, Within
+from hwnet.kinds.logic.definition.conditions import Bit, Condition, Count, Not, Within
 from hwnet.kinds.logic.formats.intervals import End, whole_bounds
 
 
@@ -15,7 +15,7 @@ class Absolute:
     inner: "Sum"
 
 
-Term = Variable | Absolute
+Term = Variable | Bit | Absolute
 """A variable stands for its raw integer."""
 
 
@@ -26,9 +26,14 @@ class Sum:
 
     @property
     def cases(self) -> int:
-        """How often a comparison of it must tell two cases apart."""
+        """At most how often a comparison of it must tell two cases apart."""
         others = (term for term in self.factors if not isinstance(term, Variable))
-        return sum(1 + term.inner.cases for term in others)
+        return sum(1 + (term.inner.cases if isinstance(term, Absolute) else 0) for term in others)
+
+    @property
+    def counts_bits(self) -> bool:
+        are_bits = all(isinstance(term, Bit) for term in self.factors)
+        return are_bits and len(set(self.factors.values())) == 1
 
     @property
     def is_plain(self) -> bool:
@@ -65,14 +70,23 @@ def bounded(total: Sum, low: End | None, high: End | None) -> Condition:
         return Within(whole, *whole_bounds(low, high, step, total.constant))
 
     factor = total.factors[term]
+    if total.counts_bits:
+        votes = tuple(bit for bit in total.factors if isinstance(bit, Bit))
+        fewest, most = whole_bounds(low, high, factor, total.constant)
+        fewest, most = max(fewest or 0, 0), len(votes) if most is None else min(most, len(votes))
+        return Count(votes, fewest, most) if fewest <= most else Count((), 1)
     rest = combined([(1, total), (-factor, Sum({term: 1}))])
-    if not rest.factors:
+    test: Condition
+    if isinstance(term, Bit):
+        test, values = term, (Sum({}, 1), Sum({}, 0))
+    elif rest.factors:
+        test, values = bounded(term.inner, End(0), None), (term.inner, combined([(-1, term.inner)]))
+    else:
         ends = [
             end and End(Fraction(end.number - rest.constant) / factor, end.is_open)
             for end in (low, high)
         ]
         return _sized(term.inner, *(ends if factor > 0 else ends[::-1]))
-    test, values = bounded(term.inner, End(0), None), (term.inner, combined([(-1, term.inner)]))
     then, otherwise = (bounded(combined([(1, rest), (factor, v)]), low, high) for v in values)
     return Count((Count((test, then), 2), Count((Not(test), otherwise), 2)), 1)
 

@@ -44,8 +44,9 @@ claim: (NEVER | ALWAYS | ASSUME) implication
 ?sum: product ((PLUS | MINUS) product)*
 ?product: factor ("*" factor)*
 ?factor: (PLUS | MINUS) factor -> signed | NUMBER | TRUE | FALSE | _name | bracket | vote
-    | tally | absolute
+    | tally | absolute | bit
 bracket: "(" implication ("," implication)* ")"
+bit: _name "[" sum "]"
 absolute: _ABS "(" implication ")"
 vote: (ATLEAST | ATMOST | EXACTLY) "(" implication ("," implication)+ ")"
 tally: COUNT "(" implication ("," implication)* ")"
@@ -104,12 +105,13 @@ _MEANT = {
     "/": "a comment starts with `#`, and there is no division",
     ".": "a decimal has digits on both sides of its point, as in 0.5",
     ";": "a statement ends with its line",
-    "[": "give a width as in `name: u8`, and compare the whole input",
+    "[": "it picks a bit, as in `flags[3]`; a width is `name: u8`, and a range `x in 1..5`",
     '"': "this quote is never closed",
     **dict.fromkeys("'`‘’“”„", 'a name goes in plain double quotes, as in "door open"'),
 }
 _EXPECTED = {
     "RPAR": "`)`",
+    "RSQB": "`]`",
     "LPAR": "`(`",
     "COMMA": "`,`",
     "EQUAL": "`=`",
@@ -210,7 +212,7 @@ def _role(word: Token, last: Token | None, ahead: Sequence[Token]) -> str:
         return _OPENING[word]
     if last is None and word == "tick" and ahead[0].type == "NUMBER":
         return "_TICK"
-    if last and last.type in {*_ATOMS, "RPAR"}:
+    if last and last.type in {*_ATOMS, "RPAR", "RSQB"}:
         return _INFIXES.get(word, "NAME")
     if word in _PREFIXES and _is_operand(ahead):
         return "PREFIX"

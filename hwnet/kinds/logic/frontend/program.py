@@ -6,6 +6,7 @@ from typing import NamedTuple, assert_never
 
 from hwnet.base.stepping import NEXT_STATE, STATE
 from hwnet.kinds.logic.definition.conditions import (
+    Bit,
     Condition,
     Count,
     Name,
@@ -26,11 +27,11 @@ from hwnet.kinds.logic.definition.strata import Stratum
 from hwnet.kinds.logic.frontend.interface import input_types
 from hwnet.kinds.logic.frontend.levels import Element, Gate, Literal, Loop, Signal, in_levels
 from hwnet.kinds.logic.frontend.state import State
-from hwnet.netlist.layers import Range
+from hwnet.netlist.layers import Digit, Range
 from hwnet.netlist.netlist import INPUT, Netlist
 from hwnet.netlist.structure import Form
 
-_TESTS, _OUTPUTS = "test", "outputs"
+_TESTS, _BITS, _OUTPUTS = "test", "bit", "outputs"
 _RELATIONS: dict[tuple[int | None, int | None], str] = {
     (0, 0): "_eq_",
     (0, None): "_ge_",
@@ -55,7 +56,7 @@ def program_network(program: Logic, fired: bool) -> Netlist:
     if program.clocked:
         wanted |= state.wanted()
         forms[NEXT_STATE], results = "software", (*results, NEXT_STATE)
-    comparisons = builder.comparisons()
+    comparisons: list[Range | Digit] = [*builder.comparisons(), *builder.digits()]
     widths = {INPUT: len(program.inputs), STATE: len(state.names)}
     widths |= {layer.output: len(layer.neurons) for layer in comparisons}
     return Netlist(
@@ -98,6 +99,7 @@ class _Builder:
     def __init__(self, program: Logic) -> None:
         self.program = program
         self._tests: dict[_Test, tuple[_Test, Element]] = {}
+        self._bits: dict[tuple[int, int], Element] = {}
         self.places = {variable.name: place for place, variable in enumerate(program.inputs)}
         self.signals: dict[str, Signal] = {n: Element(INPUT, p, n) for n, p in self.places.items()}
         self._rules: dict[int, Gate] = {}
@@ -110,6 +112,10 @@ class _Builder:
         terms, lows, highs = zip(*(test for test, _ in self._tests.values()), strict=True)
         names = tuple(element.name for _, element in self._tests.values())
         return [Range(INPUT, _TESTS, terms, lows, highs, names)]
+
+    def digits(self) -> list[Digit]:
+        names = tuple(element.name for element in self._bits.values())
+        return [Digit(INPUT, _BITS, tuple(self._bits), names)] if names else []
 
     def add(self, stratum: Stratum) -> None:
         """In a loop the rules read its state. A name that only reads itself finds that false."""
@@ -151,6 +157,9 @@ class _Builder:
         match condition:
             case Name(name):
                 return Literal(self.signals[name])
+            case Bit(variable, place):
+                element = Element(_BITS, len(self._bits), f"{variable.name}_{place}")
+                return Literal(self._bits.setdefault((self.places[variable.name], place), element))
             case Not(operand):
                 signal, negated = self._literal(operand, rule)
                 return Literal(signal, not negated)

@@ -7,6 +7,7 @@ from hwnet.base.errors import InputError
 from hwnet.base.numbers import decimal_text
 from hwnet.base.variable import Variable
 from hwnet.kinds.logic.definition.conditions import (
+    Bit,
     Condition,
     Count,
     Name,
@@ -158,6 +159,8 @@ def _encoded(condition: Condition, places: _Places) -> list[object]:
     match condition:
         case Name(name):
             return ["name", places[name]]
+        case Bit(variable, place):
+            return ["bit", places[variable.name], place]
         case Not(operand):
             return ["not", _encoded(operand, places)]
         case Count(operands, low, high):

@@ -10,6 +10,7 @@ from typing import NamedTuple, assert_never
 from hwnet.base import bits
 from hwnet.base.variable import Variable
 from hwnet.kinds.logic.definition.conditions import (
+    Bit,
     Condition,
     Count,
     Name,
@@ -75,6 +76,8 @@ def program_meaning(
         match condition:
             case Name(name):
                 return values[name]
+            case Bit(variable, place):
+                return inputs[variable.name][place]
             case Within():
                 if condition not in comparisons:
                     comparisons[condition] = _within(graph, inputs, condition)

@@ -9,6 +9,7 @@ let memory = source.operators?.map(() => 0);
 function holds([kind, operand, low, high], values, state) {
   if (kind === "past") return looksBack(operand, values, state);
   if (kind === "name") return values[operand] === 1n;
+  if (kind === "bit") return ((values[operand] >> BigInt(low)) & 1n) === 1n;
   if (kind === "not") return !holds(operand, values, state);
   const total =
     kind === "count"
