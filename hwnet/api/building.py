@@ -132,7 +132,8 @@ def build(
         The reset of a clocked core. The port of a low one is `rst_n`.
     emit : str or iterable of str
         Further languages: "vhdl" and "myhdl" add the core in that language, and "c" its function
-        as C99. Each comes with the places of the fields as constants.
+        as C99. Each comes with the places of the fields as constants. "sby" adds a reference model
+        of the source, and a SymbiYosys job that compares the core with it.
     fired : bool
         Give a program or a decision table the output `fired`, with a bit for each rule.
     clock : str or float, optional

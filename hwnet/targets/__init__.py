@@ -1,6 +1,6 @@
 """The targets: one entry for each thing that a build writes, with the way in which it is judged."""
 
-from hwnet.targets import companions, hardware, hints, software
+from hwnet.targets import companions, hardware, hints, second_opinion, software
 from hwnet.targets.target import Target
 
 _DESCRIBED = (
@@ -12,6 +12,8 @@ _DESCRIBED = (
     software.C,
     software.DRIVER,
     companions.SOURCE,
+    second_opinion.REFERENCE,
+    second_opinion.SBY,
     software.NETLIST,
     hints.HINTS,
     companions.CONSTANTS,

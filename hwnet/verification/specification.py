@@ -4,11 +4,13 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 
+from hwnet.base.errors import InputError
 from hwnet.base.signature import Field
 from hwnet.verification.onnx.fields import Slot, transfer_of
 from hwnet.verification.plan import Plan, Settings, Tally
 from hwnet.verification.proof.claims import Failure, Transfer
 from hwnet.verification.proof.prover import Prover
+from hwnet.verification.reference import Reference
 
 
 class Specification(ABC):
@@ -48,6 +50,14 @@ class Specification(ABC):
     def prove_onnx(self, prover: Prover, content: bytes) -> Failure | None:
         transfer, fits = transfer_of(content, prover, *self.tensors())
         return self.prove(prover, transfer) or prover.check(fits)
+
+    def write_reference(self, model: Reference) -> None:
+        """Say what the source means, and assert its properties."""
+        raise InputError("--emit sby has no reference model for this kind of source")
+
+    def reference(self) -> Reference:
+        self.write_reference(model := Reference(self.inputs, self.outputs))
+        return model
 
     def fault_coverage(self, queries: Sequence[int], seed: int, optimized: bool) -> Tally | None:
         """Of the single wrong weights that change the function, those that the queries catch."""

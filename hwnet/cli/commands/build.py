@@ -64,7 +64,7 @@ def build(
         str, option("sync-high|sync-low|async-high|async-low", "A low reset's port is rst_n.")
     ] = "sync-high",
     emit: Annotated[
-        list[str] | None, option("vhdl,myhdl,c", "Also write these languages. It may be repeated.")
+        list[str] | None, option("vhdl,myhdl,c,sby", "Also write these. It may be repeated.")
     ] = None,
     fired: Annotated[
         bool, flag("--fired", "Logic, tables: add an output with a bit for each rule.")

@@ -15,6 +15,7 @@ from hwnet.kinds.classifier.checks.levels import in_levels
 from hwnet.kinds.classifier.checks.onnx_claims import prove_classifier
 from hwnet.kinds.classifier.checks.packing import Packing
 from hwnet.kinds.classifier.checks.plan import ClassifierPlan
+from hwnet.kinds.classifier.checks.reference import write_classifier
 from hwnet.kinds.classifier.checks.votes import prove_committee, score_spans, simulation_of
 from hwnet.kinds.classifier.classifier import Classifier
 from hwnet.kinds.classifier.definition.committee import Committee
@@ -23,6 +24,7 @@ from hwnet.verification.plan import Plan, Settings, Tally
 from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Claim, Failure, Impossible, Transfer
 from hwnet.verification.proof.prover import Prover
 from hwnet.verification.proof.sweeping import CutPoints
+from hwnet.verification.reference import Reference
 from hwnet.verification.specification import Specification
 
 
@@ -75,6 +77,9 @@ class ClassifierSpecification(Specification):
 
     def prove_onnx(self, prover: Prover, content: bytes) -> Failure | None:
         return prove_classifier(prover, content, self.source)
+
+    def write_reference(self, model: Reference) -> None:
+        write_classifier(model, self.source)
 
     def fault_coverage(self, queries: Sequence[int], seed: int, optimized: bool) -> Tally | None:
         return classifier_faults(self.source, queries, seed)

@@ -12,6 +12,7 @@ from hwnet.kinds.closure.checks.context_faults import context_faults
 from hwnet.kinds.closure.checks.normal_form import compare_with_rows
 from hwnet.kinds.closure.checks.plan import ClosurePlan
 from hwnet.kinds.closure.checks.products import Undecided
+from hwnet.kinds.closure.checks.reference import write_context, write_rules
 from hwnet.kinds.closure.checks.rule_faults import rule_faults
 from hwnet.kinds.closure.definition.context import Context
 from hwnet.kinds.closure.definition.rules import Rules
@@ -19,6 +20,7 @@ from hwnet.verification.onnx.fields import Slot
 from hwnet.verification.plan import Plan, Settings, Tally
 from hwnet.verification.proof.claims import Failure, Transfer, miter_claims
 from hwnet.verification.proof.prover import Prover
+from hwnet.verification.reference import Reference
 from hwnet.verification.specification import Specification
 
 
@@ -57,6 +59,9 @@ class ContextSpecification(_ClosureSpecification):
         right = closure_literals(prover.graph, transfer.x, self.source)
         return prover.decide(miter_claims(transfer, right))
 
+    def write_reference(self, model: Reference) -> None:
+        write_context(model, self.source)
+
     def fault_coverage(self, queries: Sequence[int], seed: int, optimized: bool) -> Tally | None:
         return context_faults(self.source, queries, reduced=optimized)
 
@@ -70,6 +75,9 @@ class RulesSpecification(_ClosureSpecification):
 
     def prove(self, prover: Prover, transfer: Transfer) -> Failure | None:
         return prover.decide(rule_claims(prover.graph, transfer, self.source))
+
+    def write_reference(self, model: Reference) -> None:
+        write_rules(model, self.source)
 
     def fault_coverage(self, queries: Sequence[int], seed: int, optimized: bool) -> Tally | None:
         return rule_faults(self.source, queries, seed)

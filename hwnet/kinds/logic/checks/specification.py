@@ -14,6 +14,7 @@ from hwnet.base.errors import ToolError
 from hwnet.base.signature import Field, pack
 from hwnet.base.variable import Values, unpacked
 from hwnet.kinds.logic.checks import stimuli
+from hwnet.kinds.logic.checks.reference import write_program, write_table
 from hwnet.kinds.logic.definition.conditions import holds, leaves
 from hwnet.kinds.logic.definition.function import FIRED, LogicFunction, word_assumptions
 from hwnet.kinds.logic.definition.program import Logic
@@ -30,6 +31,7 @@ from hwnet.verification.proof.graph import Graph, Word
 from hwnet.verification.proof.limits import Deadline
 from hwnet.verification.proof.prover import Prover
 from hwnet.verification.proof.sweeping import sat_sweep
+from hwnet.verification.reference import Reference
 from hwnet.verification.runtime import run_onnx
 from hwnet.verification.verdict import Check, Target
 
@@ -149,6 +151,9 @@ class ProgramSpecification(_LogicSpecification):
         answer = sat_sweep(graph, transfer.answer, right, prover.deadline)
         return prover.check(miter_claims(Transfer(x, answer), right))
 
+    def write_reference(self, model: Reference) -> None:
+        write_program(model, self.source, self.has_fired)
+
     def _broken_property(self, prover: Prover) -> Failure | None:
         program = self.source
         if not program.properties:
@@ -240,6 +245,9 @@ class TableSpecification(_LogicSpecification):
 
     def targeted(self, rng: random.Random) -> Iterator[Values]:
         return stimuli.table_queries(self.source, rng)
+
+    def write_reference(self, model: Reference) -> None:
+        write_table(model, self.source, self.has_fired)
 
     def prove(self, prover: Prover, transfer: Transfer) -> Failure | None:
         """A claim for each row: where it wins, nearly all of the core's signals follow at once."""
