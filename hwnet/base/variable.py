@@ -258,7 +258,7 @@ class Variable:
             return self.code_of(text if text in self.codes else unquoted(text))
         return code
 
-    @property
+    @cached_property
     def zero(self) -> int:
         """The raw integer of an input that is left out."""
         raw = Fraction(-self.offset) / self.scale
