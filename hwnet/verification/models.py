@@ -13,7 +13,7 @@ from hwnet.toolchain.programs import TimeLimitError
 from hwnet.verification.inspection import Inspection, OnlyTested
 from hwnet.verification.plan import Findings, Plan, Settings
 from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Failure
-from hwnet.verification.proof.limits import Inconclusive, TooLarge
+from hwnet.verification.proof.limits import Inconclusive, Suspicious, TooLarge
 from hwnet.verification.proof.prover import Prover
 from hwnet.verification.verdict import Proof
 
@@ -44,7 +44,7 @@ class Model(NamedTuple):
             own = time.time() + _SHARE_OF_THE_TIME * deadline.seconds
             deadline = replace(deadline, moment=min(deadline.moment, own))
         prover, doubt = Prover(inspection.pool, deadline, hints=inspection.hints), None
-        queries = [0, full_mask(folder.manifest.input_width)]
+        queries, settings = [0, full_mask(folder.manifest.input_width)], Settings()
         try:
             with progress.task(f"proving {names[0]}"):
                 deadline.check()
@@ -58,6 +58,8 @@ class Model(NamedTuple):
                     f"{names[0]} is right beyond the vectors that it passed; {why}"
                 ) from None
             doubt = str(error)
+        except Suspicious as error:
+            doubt, settings = str(error), Settings(suspect=error.row)
         except Inconclusive as error:
             doubt = str(error)
 
@@ -67,7 +69,7 @@ class Model(NamedTuple):
         try:
             found = None
             if doubt or is_edited or self.is_always_run:
-                plan = inspection.specification.plan(Settings())
+                plan = inspection.specification.plan(settings)
                 plan.queries = queries
                 found = self.run(folder, plan).counterexample
             if doubt and not found:

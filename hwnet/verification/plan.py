@@ -17,6 +17,8 @@ class Settings(NamedTuple):
     table: Path | None = None
     encoding: str = "utf-8"
     sheet: str | int | None = None
+    suspect: Sequence[float] = ()
+    """A row of raw features to try on the ONNX file."""
 
 
 class Findings(NamedTuple):

@@ -35,6 +35,8 @@ class Feature:
 
     dtype: type[np.floating]
     is_nan: Number
+    reaches: Callable[[np.floating], Number]
+    """Whether it is at least that, which NaN is not."""
     code: "Callable[[Scaled | Steps], Number]"
 
 
@@ -91,12 +93,19 @@ class Steps:
         below = np.nextafter(self.points[1:-1], self.feature.dtype(-np.inf))
         return np.append(below, self.feature.dtype(np.inf))
 
-    @property
-    def tells_only_nan(self) -> bool:
-        return bool((self.values[:-1] == self.values[0]).all())
-
     def at(self, points: Floats) -> Array:
         return self.values[np.searchsorted(self.points, points, "right") - 1]
+
+
+def rank_of(value: np.floating) -> int:
+    """Its place among the floats of its type. Both zeros have place 0."""
+    return int(np.sign(value)) * int(np.abs(value).view(f"i{value.itemsize}"))
+
+
+def of_rank(rank: int, dtype: type[np.floating]) -> float:
+    highest = dtype(np.inf)
+    size = np.array(min(abs(rank), rank_of(highest)), f"i{highest.itemsize}")
+    return float(size.view(dtype)) * (-1 if rank < 0 else 1)
 
 
 def tabulated(function: Callable[..., Array], operands: Sequence[Scaled | Steps | Array]) -> Steps:

@@ -64,10 +64,13 @@ def as_number(element: object) -> Number:
         return element
     if isinstance(element, int) or (isinstance(element, float) and element.is_integer()):
         return fixed(int(element))
-    if isinstance(element, Steps) and element.tells_only_nan:
-        usual, at_nan = map(as_number, element.values[[0, -1]].tolist())
-        return element.feature.is_nan.times(at_nan.low - usual.low).plus(usual.low)
-    if isinstance(element, Scaled | Steps | float):
+    if isinstance(element, Steps):
+        feature, values = element.feature, [as_number(x).low for x in element.values.tolist()]
+        steps = zip(element.points[1:-1], values, values[1:], strict=False)
+        rises = [(feature.reaches(point), b - a) for point, a, b in steps if a != b]
+        number = weighted([*rises, (feature.is_nan, values[-1] - values[0])]).plus(values[0])
+        return number.known_within(min(values), max(values))
+    if isinstance(element, Scaled | float):
         raise Inconclusive("floating point is supported only as a classifier's quantiser")
     raise MixesRows
 

@@ -1,6 +1,7 @@
 """The ways in which a proof ends without a verdict."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,6 +11,14 @@ from hwnet.toolchain.programs import TimeLimitError
 
 class Inconclusive(ToolError):
     """The core is not of a kind that the prover's arguments apply to."""
+
+
+class Suspicious(Inconclusive):
+    """These raw values of a classifier's features may show a fault that no query names."""
+
+    def __init__(self, message: str, row: Sequence[float]) -> None:
+        super().__init__(message)
+        self.row = row
 
 
 class TooLarge(Inconclusive):

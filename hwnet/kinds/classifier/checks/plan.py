@@ -37,7 +37,7 @@ class ClassifierPlan:
 
     def __init__(self, source: Classifier, outputs: Sequence[Field], settings: Settings) -> None:
         self.source, self._outputs, self._seed = source, outputs, settings.seed
-        self._packing = Packing(source.quantiser)
+        self._packing, self._suspect = Packing(source.quantiser), settings.suspect
         self._width = self._packing.width
         self._table: NDArray[np.floating] = np.empty((0, len(source.features)), np.float32)
         self.details: dict[str, object] = {}
@@ -91,12 +91,14 @@ class ClassifierPlan:
         source = self.source
         middles = raw_values(source, self._packing.codes(self.queries))
         table = to_floats(self._table, source.quantiser.input_dtype)
-        raw = np.vstack([middles, table, awkward_values(source, self._seed)])
+        suspects = np.array(self._suspect, table.dtype).reshape(-1, len(source.features))
+        has_nan = np.isnan(suspects).any(axis=1)
+        raw = np.vstack([middles, table, suspects[~has_nan], awkward_values(source, self._seed)])
         codes = source.quantiser.codes(raw)
         # A counterexample names the first wrong output, so causes come before their effects.
         label, accepted, scores = source.decide_codes(codes)
         expected: Outputs = {"codes": codes, "scores": scores, "label": label, "accepted": accepted}
-        gaps = self._with_nans(raw, accepted)
+        gaps = np.vstack([suspects[has_nan], self._with_nans(raw, accepted)])
         shapes = {name: values.shape[1:] for name, values in expected.items()}
         outputs = run_onnx(path, {"x": np.vstack([raw, gaps])}, shapes)
 

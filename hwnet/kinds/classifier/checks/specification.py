@@ -75,8 +75,8 @@ class ClassifierSpecification(Specification):
         violations = violations_of(graph, read, shown, source.network, source.bits, prover.deadline)
         return prover.decide([Claim(ANSWER_IS_RIGHT, each, x) for each in violations], lemmas)
 
-    def prove_onnx(self, prover: Prover, content: bytes) -> Failure | None:
-        return prove_classifier(prover, content, self.source)
+    def prove_onnx(self, prover: Prover, content: bytes) -> None:
+        prove_classifier(prover, content, self.source)
 
     def write_reference(self, model: Reference) -> None:
         write_classifier(model, self.source)
