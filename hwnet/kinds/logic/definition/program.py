@@ -1,7 +1,7 @@
 """A logic program and its meaning."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -72,7 +72,7 @@ class Logic(LogicFunction):
     text: str
     tick: Fraction | None = None
     asynchronous: tuple[str, ...] = ()
-    spellings: Mapping[Temporal, str] = field(default_factory=dict)
+    spellings: dict[Temporal, str] = field(init=False, default_factory=dict)
     strata: list[Stratum] = field(init=False)
 
     def __post_init__(self) -> None:

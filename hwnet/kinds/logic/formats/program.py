@@ -112,13 +112,13 @@ class _Reader:
                 self.text,
                 self.scope.tick,
                 tuple(self.asynchronous),
-                {own: text_of(node, self.text) for own, node in self.scope.written.items()},
             )
         except LoopError as loop:
             cure = f"to read the step before, write `{self.with_was(loop.rule, loop.names)}`"
             raise InputError(f"{loop.cause}; {cure}", None, loop.line, loop.column) from None
         state_bits = 0
         for operator, statement in program.operators.items():
+            program.spellings[operator] = text_of(self.scope.written[operator], self.text)
             state_bits += horizon(operator).bit_length()
             limits.STATE_BITS.check(state_bits, line=statement.line)
         return program
