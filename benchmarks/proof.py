@@ -1,14 +1,20 @@
-"""The time of `hwnet prove`, beside that of the build. Run as `python -m benchmarks.proof`."""
+"""The CPU time of the proofs of the Verilog, the ONNX file and the C.
+
+Run as `python -m benchmarks.proof`, or with the files of sources to prove just those.
+"""
 
 import json
+import os
+import sys
 import tempfile
-import time
 from pathlib import Path
 
 from sklearn import datasets
 
 import hwnet
-from benchmarks.inputs import DATA, NO_DATA, random_context
+from benchmarks.inputs import DATA, NO_DATA, random_context, shared_filter
+from hwnet.api.folders import OpenBuild
+from hwnet.targets import TARGETS
 from hwnet.toolchain.yosys import YOSYS
 
 
@@ -17,7 +23,9 @@ def trained(name: str) -> hwnet.Classifier:
     return hwnet.SLLPClassifier(random_state=0, holdout=0).fit(samples, labels).model_
 
 
-def cases():
+def cases(scratch: Path):
+    (scratch / "acl1.csv").write_text(shared_filter("acl1"), "utf-8")
+    yield "acl1", scratch / "acl1.csv", {"first_match": True}
     for path in sorted((DATA / "contexts").iterdir()):
         yield path.name, hwnet.read(path), {}
     yield "1000 × 100", random_context(1000, 100), {}
@@ -34,20 +42,28 @@ def cases():
         yield "mushroom.cxt", mushroom, {"arch": arch}
 
 
+def timed_proofs(source, folder: Path, options) -> dict[str, object]:
+    """The ONNX file and the C do not depend on the architecture."""
+    roles = ["verilog"] if "arch" in options else ["verilog", "onnx", "c"]
+    hwnet.build(source, folder, verify=False, emit=roles[2:], **options)
+    results = {}
+    for role in roles:
+        inspection, start = OpenBuild(folder).inspection(), sum(os.times()[:4])
+        proof = TARGETS[role].prove(inspection)
+        results[role] = proof.reason or proof.verdict, round(sum(os.times()[:4]) - start, 1)
+    return results
+
+
 def main() -> None:
     if not DATA.is_dir():
         raise SystemExit(NO_DATA)
     print(YOSYS.version())
-    rows = []
-    for name, source, options in cases():
-        with tempfile.TemporaryDirectory() as scratch:
-            start = time.perf_counter()
-            hwnet.build(source, Path(scratch, "core"), verify=False, **options)
-            built = time.perf_counter()
-            proof = hwnet.prove(Path(scratch, "core"), time_limit=180)
-        seconds = {"build": round(built - start, 1), "prove": round(time.perf_counter() - built, 1)}
-        rows.append({"source": name, **options, "verdict": proof.verdict, **seconds})
-        print(*rows[-1].values(), proof.reason or "", flush=True)
+    rows, given = [], [(name, Path(name), {}) for name in sys.argv[1:]]
+    with tempfile.TemporaryDirectory() as scratch:
+        for number, (name, source, options) in enumerate(given or cases(Path(scratch))):
+            proofs = timed_proofs(source, Path(scratch, str(number)), options)
+            rows.append({"source": name, **options, **proofs})
+            print(rows[-1], flush=True)
     Path("out").mkdir(exist_ok=True)
     Path("out/proof.json").write_text(json.dumps(rows, indent=2))
 

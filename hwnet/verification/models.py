@@ -62,6 +62,8 @@ class Model(NamedTuple):
             doubt, settings = str(error), Settings(suspect=error.row)
         except Inconclusive as error:
             doubt = str(error)
+        except RecursionError:
+            doubt = "it is nested too deeply"
 
         if doubt and not doubt.startswith(tuple(names)):
             doubt = f"{names[0]}: {doubt}"

@@ -90,7 +90,8 @@ class Steps:
     @property
     def ends(self) -> Floats:
         """The last input of each step, without NaN's."""
-        below = np.nextafter(self.points[1:-1], self.feature.dtype(-np.inf))
+        with np.errstate(all="ignore"):
+            below = np.nextafter(self.points[1:-1], self.feature.dtype(-np.inf))
         return np.append(below, self.feature.dtype(np.inf))
 
     def at(self, points: Floats) -> Array:
