@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 from hwnet.base import progress
 
+_MOST_CHARACTERS_INDENTED = 1_000_000
 SECONDS_TO_FIRST_LINE = 10.0
 
 
@@ -36,7 +37,9 @@ def each_warning_once() -> Callable[..., None]:
 
 
 def print_json(result: Mapping[str, object]) -> None:
-    print(json.dumps(result, indent=2))
+    """On one line if it is large, as a long trace is: indenting that would take gigabytes."""
+    line = json.dumps(result)
+    print(line if len(line) > _MOST_CHARACTERS_INDENTED else json.dumps(result, indent=2))
 
 
 def progress_display() -> progress.Display:

@@ -8,6 +8,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Annotated, Any
 
+from hwnet.base import limits
 from hwnet.base.files import write_file
 from hwnet.base.names import counted
 from hwnet.cli.display import notice
@@ -50,13 +51,13 @@ def save(path: Path | None, counterexample: Mapping[str, Any] | None) -> Path | 
     if path is None:
         return None
     found = counterexample or {}
-    if "held" in found and "trace" not in found:
-        notice(f"{path} is not written: {found['steps']:,} steps are more than `run` would read")
-        return None
     if "held" not in found and not isinstance(found.get("input"), Mapping):
         notice(f"{path} is not written, as there is no trace")
         return None
     held = found.get("held") or [{"input": found["input"], "steps": 1}]
+    if found.get("steps", 1) * len(held[0]["input"]) > limits.TABLE_CELLS.most:
+        notice(f"{path} is not written: {found['steps']:,} steps are more than `run` would read")
+        return None
     rows = [_row(list(each["input"].values())) * each["steps"] for each in held]
     write_file(path, "".join([_row(list(held[0]["input"])), *rows]))
     return path

@@ -30,9 +30,8 @@ class Solver:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+    def __exit__(self, *_: object) -> None:
         self._solver.delete()
-        _pass_on_interrupt(error)
 
     def solve(self, assumptions: Sequence[int], check: Callable[[], None]) -> bool:
         """`check` is called now and then, and ends the search by raising, as a deadline's does."""
@@ -50,7 +49,11 @@ class Solver:
             self._solver.prop_budget(propagations)
         else:
             self._solver.conf_budget(conflicts)
-        answer: bool | None = self._solver.solve_limited(assumptions, self._leaves_signals)
+        try:
+            answer: bool | None = self._solver.solve_limited(assumptions, self._leaves_signals)
+        except Exception as error:
+            _pass_on_interrupt(error)
+            raise
         return answer
 
 

@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from oxidd.bcdd import BCDDManager
 from oxidd.util import BooleanOperator
 
 from hwnet.verification.proof.claims import Impossible
@@ -17,10 +16,8 @@ from hwnet.verification.proof.sat import GraphSolver
 from hwnet.verification.reachability.diagrams import Diagram, Diagrams, Effort
 from hwnet.verification.reachability.system import Counter, System, counted_on, in_order
 
-# A short counter is cheaper to step through than to relate to all the others.
-_LONGEST_STEPPED = 15
 _LARGEST_INVARIANT_FOR_SAT = 5000
-_CONFLICTS_FOR_AN_INVARIANT = 20_000
+_CONFLICTS_FOR_AN_INVARIANT = 2000
 
 Counts = tuple[int, ...]
 """A number for each of an abstraction's `numbers`."""
@@ -54,35 +51,38 @@ class Number(NamedTuple):
         return dict(zip(before, (*self.next_marks.values(), *self.next_word), strict=True))
 
 
-class Abstraction:
+class Question(NamedTuple):
     """With `latest`, a state also has a time up to that. It may start at any, so a state that is
     reached at all is reached at every later time, and the search ends as soon as without time.
     """
 
-    def __init__(
-        self,
-        system: System,
-        kept: Collection[Counter],
-        goal: int,
-        latest: int | None,
-        impossible: Iterable[Impossible],
-        manager: BCDDManager,
-        effort: Effort,
-    ) -> None:
+    system: System
+    goal: int
+    latest: int | None
+    kept: set[Counter]
+    impossible: Collection[Impossible]
+
+
+class Abstraction:
+    def __init__(self, question: Question, longest_stepped: int, effort: Effort) -> None:
+        """A counter with a limit up to `longest_stepped` takes a move for each step."""
+        system, goal, latest, kept, impossible = question
         self.system, self.graph, self._goal = system, system.graph, goal
+        self.longest_stepped = longest_stepped
         graph = self.graph
         self.kept: dict[Counter, Number] = {}
         self._free: dict[int, None] = {}
         (self._is_one_step,) = order = graph.variables(1)
         order += self._control_variables(kept)
-        long = [number for number in self.kept.values() if number.limit > _LONGEST_STEPPED]
+        long = [number for number in self.kept.values() if number.limit > self.longest_stepped]
+        self.has_long_counters = bool(long)
         self.time = None if latest is None else self._number(latest, {})
         clock = [self.time] if self.time else []
         self.numbers = [*self.kept.values(), *clock]
         self._steps = graph.variables(max((len(each.word) for each in long + clock), default=1))
         words = (word for each in clock + long for word in (each.word, each.next_word))
-        order += filter(None, chain(*zip_longest(self._steps, *words)))
-        self.diagrams = diagrams = Diagrams(manager, graph, order, effort)
+        order += filter(None, chain(*[*zip_longest(self._steps, *words)][::-1]))
+        self.diagrams = diagrams = Diagrams(graph, order, effort)
 
         sensible = diagrams.of(graph.all(self._facts()))
         for lemma in filter(self._are_free, impossible):
@@ -122,7 +122,7 @@ class Abstraction:
                 number = self.kept[counter] = self._number(counter.limit, dict(counter.marks))
                 seen.update(mark >> 1 for mark in counter.marks.values())
                 pairs = list(number.pairs.items())
-                is_long = counter.limit > _LONGEST_STEPPED
+                is_long = counter.limit > self.longest_stepped
                 yield from chain(*(pairs[: len(counter.marks)] if is_long else pairs))
                 waiting += [counter.advance >> 1, counter.clear >> 1]
             elif gate and node not in system.comparisons:
@@ -162,17 +162,17 @@ class Abstraction:
 
     def _parts_of_a_move(self) -> Iterator[int]:
         graph, is_one_step = self.graph, self._is_one_step
-        yield from (self._moved(each) for each in self.kept if each.limit <= _LONGEST_STEPPED)
+        yield from (self._moved(each) for each in self.kept if each.limit <= self.longest_stepped)
         several = graph.any(self._steps[1:])
         yield graph.select(is_one_step, graph.and_(self._steps[0], several ^ 1), several)
-        yield from (self._moved(each) for each in self.kept if each.limit > _LONGEST_STEPPED)
+        yield from (self._moved(each) for each in self.kept if each.limit > self.longest_stepped)
         if self.time:
             yield graph.and_(self._adds(self.time, self._steps), self._consistent(self.time, True))
 
     def _moved(self, counter: Counter) -> int:
         graph, number, is_one_step = self.graph, self.kept[counter], self._is_one_step
         after, marks = number.next_word, number.marks
-        if counter.limit <= _LONGEST_STEPPED:
+        if counter.limit <= self.longest_stepped:
             rises = graph.and_(is_one_step, self._adds(number, [TRUE]))
         else:
             passes = (graph.and_(marks[n] ^ 1, graph.at_least(after, n + 1)) for n in marks)
@@ -199,7 +199,7 @@ class Abstraction:
     def image(self, states: Diagram) -> Diagram:
         for part, leaving in self._parts:
             states = states.apply_exists(BooleanOperator.AND, part, leaving)
-            self.diagrams.spend(10)
+            self.diagrams.effort.spend(20)
         return states.substitute(self._renaming)
 
     def shifted(self, states: Diagram, amounts: Sequence[int]) -> Diagram:
@@ -210,6 +210,7 @@ class Abstraction:
                 adds = of(self._adds(number, constant(amount, amount.bit_length())))
                 states = states.apply_exists(BooleanOperator.AND, adds, cube(number.word))
                 states = states.substitute(self._renaming) & of(self._consistent(number))
+                self.diagrams.effort.spend(20)
         return states
 
     def state(self, counts: Counts, after: bool = False) -> Diagram:

@@ -1,6 +1,5 @@
 """Binary decision diagrams of a graph's literals, and the effort that may go into them."""
 
-import math
 from collections.abc import Iterable, Sequence
 
 from oxidd.bcdd import BCDDFunction, BCDDManager
@@ -10,45 +9,62 @@ from hwnet.verification.proof.limits import Deadline, Inconclusive
 
 Diagram = BCDDFunction
 
-MOST_NODES = 1 << 24
-_CACHE_ENTRIES = 1 << 19
-_NODES_BEFORE_COLLECTING = 1 << 20
+_NODES = 1 << 20, 1 << 23
+_GATES_BETWEEN_LOOKS = 16
+_WORK_IN_FEW_NODES = 1_000_000
 
 
-def new_manager() -> BCDDManager:
-    return BCDDManager(MOST_NODES, _CACHE_ENTRIES, 1)
+class Exhausted(Inconclusive):
+    def __init__(self) -> None:
+        super().__init__("too many timers and counts bear on it at once")
+
+
+class Store:
+    """Room for diagrams. A large one takes long to set up, and is only made for much work."""
+
+    def __init__(self) -> None:
+        self._managers: dict[int, BCDDManager] = {}
+
+    def effort(self, work: float, deadline: Deadline) -> "Effort":
+        nodes = _NODES[work > _WORK_IN_FEW_NODES]
+        if nodes not in self._managers:
+            self._managers[nodes] = BCDDManager(nodes, nodes // 2, 1)
+        return Effort(self._managers[nodes], nodes, work, deadline)
 
 
 class Effort:
-    """Work counts the nodes of diagrams, so that what is given up is the same on every machine."""
+    """Work counts the nodes that are made, so that what is given up is the same on any machine."""
 
-    def __init__(self, deadline: Deadline, work: float = math.inf) -> None:
-        self._deadline, self._left = deadline, work
+    def __init__(self, manager: BCDDManager, room: int, work: float, deadline: Deadline) -> None:
+        self.manager, self._room, self.left, self._deadline = manager, room, work, deadline
+        self._collect_at = room // 4
+        self._nodes = manager.num_inner_nodes()
+        self.spend(0)
 
-    def spend(self, work: int = 0) -> None:
+    def spend(self, work: int) -> None:
+        """That much, and the nodes made since the last call."""
         self._deadline.check()
-        self._left -= work
-        if self._left < 0:
-            raise Inconclusive("too many timers and counts bear on it at once")
+        nodes = self.manager.num_inner_nodes()
+        self.left -= work + max(0, nodes - self._nodes)
+        if self.left < 0:
+            raise Exhausted
+        if nodes > self._collect_at:
+            nodes -= self.manager.gc()
+            self._collect_at = nodes + self._room // 4
+        self._nodes = nodes
 
 
 class Diagrams:
     """Over some nodes of a graph, the first of which is tested first."""
 
-    def __init__(self, manager: BCDDManager, graph: Graph, variables: Word, effort: Effort) -> None:
+    def __init__(self, graph: Graph, variables: Word, effort: Effort) -> None:
+        manager = effort.manager
         manager.add_vars(max(0, len(variables) - manager.num_vars()))
         self.graph, self.variables, self.effort = graph, variables, effort
         self.true, self.false = manager.true(), manager.false()
         self.numbers = {literal >> 1: number for number, literal in enumerate(variables)}
         self._made = {node: manager.var(number) for node, number in self.numbers.items()}
         self._made[0] = self.false
-        self._manager, self._collect_at = manager, _NODES_BEFORE_COLLECTING
-
-    def spend(self, work: int = 0) -> None:
-        self.effort.spend(work)
-        if self._manager.approx_num_inner_nodes() > self._collect_at:
-            self._manager.gc()
-            self._collect_at = _NODES_BEFORE_COLLECTING + 3 * self._manager.num_inner_nodes() // 2
 
     def of(self, literal: int) -> Diagram:
         if literal >> 1 not in self._made:
@@ -57,7 +73,8 @@ class Diagrams:
                     gate = self.graph.gates[node]
                     assert gate, "a variable has no place in the order"
                     self._made[node] = self.of(gate[0]) & self.of(gate[1])
-                    self.effort.spend(1)
+                    if not len(self._made) % _GATES_BETWEEN_LOOKS:
+                        self.effort.spend(_GATES_BETWEEN_LOOKS)
         return ~self._made[literal >> 1] if literal & 1 else self._made[literal >> 1]
 
     def cube(self, literals: Iterable[int]) -> Diagram:

@@ -62,10 +62,9 @@ class Traversal:
                 found, time = diagrams.least(hit, abstraction.time.word)
                 self._in_time = ~diagrams.of(diagrams.graph.at_least(abstraction.time.word, time))
                 frontier &= self._in_time
-            diagrams.spend(frontier.node_count())
             frontier = self._added(abstraction.image(frontier), frontier)
             moves += 1
-            if moves >= patience and frontier.satisfiable():
+            if moves >= patience and abstraction.has_long_counters and frontier.satisfiable():
                 further = self._round_a_loop(frontier, patience)
                 patience = patience if further.satisfiable() else min(2 * patience, _LONGEST_LOOP)
                 frontier, moves = frontier | further, 0
@@ -87,7 +86,7 @@ class Traversal:
         part: Move | Loop
         for states, sources, loop in self._rings[:0:-1]:
             if (states & state).satisfiable():
-                self._diagrams.spend(100)
+                self._diagrams.effort.spend(200)
                 if loop:
                     pairs = zip(counts, loop.gains, strict=True)
                     counts, part = tuple(count - loop.times * gain for count, gain in pairs), loop
@@ -114,7 +113,6 @@ class Traversal:
             shifted = abstraction.shifted(sources, [loop.times * gain for gain in loop.gains])
             if not sources.imp_strict(shifted & self._in_time).satisfiable():
                 return further
-            diagrams.spend(shifted.node_count())
             further |= self._added(shifted, sources, loop)
             sources |= shifted & self._in_time
             loop = loop._replace(times=2 * loop.times)
@@ -126,6 +124,8 @@ class Traversal:
         numbers, counters = self._abstraction.numbers, len(self._abstraction.kept)
         levels = [list(number.marks) for number in numbers]
         marks = [tuple(map(bisect_right, levels, counts)) for counts in states]
+        longest = self._abstraction.longest_stepped
+        stepped = [place for place in range(counters) if numbers[place].limit <= longest]
         restarts = [
             part.fixed
             if isinstance(part, Loop)
@@ -133,7 +133,7 @@ class Traversal:
             for part, before, after in zip(parts, states, states[1:], strict=False)
         ]
         for end in reversed(range(len(states))):
-            fixed: set[int] = set()
+            fixed = set(stepped)
             for start in reversed(range(end)):
                 fixed |= restarts[start]
                 if marks[start] == marks[end]:

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 import hwnet
-from hwnet.base import limits
 from hwnet.kinds.logic.definition.conditions import horizon
+from hwnet.kinds.logic.reasoning import machine
 from hwnet.verification.reachability import abstraction, search, simulation, traversal
 from tests.support.clocked import random_clocked
 
@@ -52,7 +52,7 @@ def vary(monkeypatch):
     """Small programs then take the ways that long timers take."""
 
     def vary(seed):
-        monkeypatch.setattr(abstraction, "_LONGEST_STEPPED", [1, 1, 15][seed % 3])
+        monkeypatch.setattr(search, "_LONGEST_STEPPED", [[1], [1], [15]][seed % 3])
         monkeypatch.setattr(search, "_BITS_KEPT_AT_ONCE", [0, 24][seed % 2])
         monkeypatch.setattr(simulation, "_WALKS", [0, 0, 0, 0, 2][seed % 5])
         monkeypatch.setattr(traversal, "_MOVES_BEFORE_A_LOOP", [2, 3, 4, 24][seed // 2 % 4])
@@ -148,7 +148,7 @@ def verdicts(findings):
 
 @pytest.fixture
 def without_long_lists(monkeypatch):
-    monkeypatch.setattr(limits, "TABLE_CELLS", limits.Limit(10_000, "cells"))
+    monkeypatch.setattr(machine, "_MOST_VALUES_LISTED", 10_000)
 
 
 @pytest.mark.parametrize("name", ["starter", "two_hand", "burner"])
@@ -227,7 +227,7 @@ def test_a_fault_in_the_diagrams_gives_no_proof(monkeypatch):
 
 
 def test_what_is_not_settled_is_never_claimed(monkeypatch):
-    monkeypatch.setattr(search, "_WORK_FOR_THE_SHORTEST", 0)
+    monkeypatch.setattr(search, "_ROUNDS_FOR_THE_SHORTEST", 0)
     assert hwnet.check(program("a for 100 -> y", "never y")).counterexample["shortest"] is False
     true = program("(a for 9) for 9 -> y", "always y implies a for 18")
     assert hwnet.check(true, time_limit=1e-9).verdict == "unknown"

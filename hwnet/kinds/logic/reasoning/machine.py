@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from hwnet.base import limits
 from hwnet.base.variable import Shown, Values, unpacked
 from hwnet.kinds.logic.definition.conditions import Temporal
 from hwnet.kinds.logic.definition.program import Logic
@@ -17,6 +16,8 @@ from hwnet.reasoning.search import Search
 from hwnet.verification.proof.graph import FALSE, TRUE, Word
 from hwnet.verification.reachability.search import Witness
 from hwnet.verification.reachability.system import Counter, System
+
+_MOST_VALUES_LISTED = 50_000_000
 
 
 class Found(NamedTuple):
@@ -30,11 +31,11 @@ class Found(NamedTuple):
         return sum(steps for _, steps in self.trace)
 
     def described(self, shown: Callable[[Values], Mapping[str, Shown]]) -> dict[str, object]:
-        """For a counterexample. `trace` is left out if it has more cells than `run` would read."""
+        """For a counterexample. `trace` is left out where it would fill the memory."""
         rows = [(shown(query), steps) for query, steps in self.trace]
         held = [{"input": row, "steps": steps} for row, steps in rows]
         described = {"steps": self.steps, "shortest": self.is_shortest, "held": held}
-        if self.steps * len(rows[0][0]) > limits.TABLE_CELLS.most:
+        if self.steps * len(rows[0][0]) > _MOST_VALUES_LISTED:
             return described
         trace: dict[str, list[Shown]] = defaultdict(list)
         for row, steps in rows:

@@ -1,13 +1,14 @@
 """Deciding the properties of a program with time, for all traces."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 from hwnet.base import progress
 from hwnet.base.errors import InputError
 from hwnet.kinds.logic.definition.program import Logic, Truths
-from hwnet.kinds.logic.definition.statements import Statement
+from hwnet.kinds.logic.definition.statements import Statement, names_read
 from hwnet.kinds.logic.definition.stretches import Trace, stretches
 from hwnet.kinds.logic.reasoning import idle
 from hwnet.kinds.logic.reasoning.machine import Found, Machine
@@ -18,6 +19,7 @@ from hwnet.verification.reachability.search import Reachability
 
 _FOR_EVER = 1 << 52
 _MOST_WAYS_ON = 64
+_STRETCHES_REPLAYED_LATE = 10_000
 
 
 class Ending(NamedTuple):
@@ -27,10 +29,22 @@ class Ending(NamedTuple):
     is_assumed: bool
 
 
-def ending_of(program: Logic, trace: Trace) -> Ending:
+def ending_of(
+    program: Logic,
+    claims: Sequence[Statement],
+    names: Iterable[str],
+    trace: Trace,
+    deadline: Deadline,
+) -> Ending:
+    """Only for these properties and names, as a blinker elsewhere would prevent every jump."""
+    needed = program.needed_for([*names, *names_read([*claims, *program.assumptions])])
+    rules = tuple(rule for rule in program.rules if needed.intersection(rule.conclusions))
+    part = replace(program, rules=rules, properties=tuple(claims))
     last, is_assumed = None, True
-    for truths, _, _ in stretches(program, trace):
-        is_assumed, last = is_assumed and bool(truths.assumptions.all()), truths
+    for count, (last, _, _) in enumerate(stretches(part, trace)):
+        is_assumed = is_assumed and (not part.assumptions or bool(last.assumptions.all()))
+        if count > _STRETCHES_REPLAYED_LATE:
+            deadline.check()
     assert last
     return Ending(last, is_assumed)
 
@@ -69,8 +83,8 @@ class TraceExamination:
         if not (witness := self._reachability.witness(self._breaches[index], shortest)):
             return None
         found = self._machine.found(witness)
-        truths, is_assumed = ending_of(self.program, found.trace)
-        assert is_assumed and not truths.properties[0, index], "search and definition disagree"
+        truths, is_assumed = ending_of(self.program, [claim], [], found.trace, self._deadline)
+        assert is_assumed and not truths.properties.item(), "search and definition disagree"
         return found
 
     def counterexample(self, claim: Statement) -> dict[str, object] | None:

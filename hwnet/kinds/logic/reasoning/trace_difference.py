@@ -60,16 +60,17 @@ class TracePair:
             return None
 
         found = self._machine.found(witness)
-        endings = [
-            ending_of(p, [(pair.query_for(p, query), steps) for query, steps in found.trace])
-            for p in self._programs
-        ]
+        endings = []
+        for program in self._programs:
+            trace = [(pair.query_for(program, query), steps) for query, steps in found.trace]
+            names = (output.name for output in program.outputs)
+            endings.append(ending_of(program, [], names, trace, pair.search.deadline))
         old, new = (
             {output.name: int(ending.truths.values[output.name][0]) for output in program.outputs}
             for program, ending in zip(self._programs, endings, strict=True)
         )
-        is_real = old != new and any(ending.is_assumed for ending in endings)
-        assert is_real, "search and definition disagree"
+        is_apart = any(old[name] != new[name] for name in outputs) if apart else old != new
+        assert is_apart and any(each.is_assumed for each in endings), "the replay disagrees"
         return {**found.described(pair.shown), "old": old, "new": new}
 
 
