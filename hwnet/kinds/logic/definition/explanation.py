@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from hwnet.base.variable import spell
+from hwnet.base.variable import Values, Variable, spell
 from hwnet.kinds.logic.definition.conditions import (
     Condition,
     Count,
@@ -25,15 +25,24 @@ from hwnet.kinds.logic.definition.conditions import (
 from hwnet.kinds.logic.definition.function import Columns
 from hwnet.kinds.logic.definition.statements import Statement
 
-if TYPE_CHECKING:
-    from hwnet.kinds.logic.definition.program import Logic
+
+class _Program(Protocol):
+    """What it takes of `Logic`, which imports this file."""
+
+    @property
+    def outputs(self) -> tuple[Variable, ...]: ...
+    @property
+    def rules_for(self) -> dict[str, list[Statement]]: ...
+    @property
+    def spellings(self) -> dict[Temporal, str]: ...
+    def spelt(self, query: Values) -> str: ...
 
 
 @dataclass(frozen=True)
 class Moment:
     """One query, or one step of a trace. `values` has every name, as a batch of one."""
 
-    program: Logic
+    program: _Program
     values: Columns
     state: State
     step: int = 0
