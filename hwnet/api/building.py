@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -21,6 +21,7 @@ from hwnet.kinds.reading import Reading, takes_reading
 from hwnet.kinds.registry import kind_of
 from hwnet.rtl.logic import dumping_to
 from hwnet.rtl.schedule import Schedule
+from hwnet.rtl.stepped import refuse_other_timing
 from hwnet.synthesis.clock import clock_target
 from hwnet.targets import TARGETS
 from hwnet.verification.judging import verify_folder
@@ -138,7 +139,8 @@ def build(
         Give a program or a decision table the output `fired`, with a bit for each rule.
     clock : str or float, optional
         A rate such as "200MHz", or a number of MHz. A pipeline gets the fewest stages that reach
-        it. `manifest["clock"]` has the rate that is reached; a miss is an error.
+        it. `manifest["clock"]` has the rate that is reached; a miss is an error. A clocked
+        program with a `tick` gets a divider in place of the port `step`.
     device : {"ecp5", "ice40", "xilinx"}, optional
         The FPGA family that `clock` is for; "ecp5" by default.
     bus : {"axi-lite"}, optional
@@ -175,14 +177,18 @@ def build(
     True
     """
     target = clock_target(clock, device)
-    if arch is None:
-        arch = "pipelined" if target else "comb"
-    schedule = Schedule(arch, optimize, stages, lanes, loadable, capacity, tlast, tid, reset, bus)
     extras = extras_among(scores=scores, fired=fired)
     options = Options(network, budget=budget, extras=extras, emit=_languages(emit))
     origin = Path(source) if isinstance(source, str | os.PathLike) else None
     folder, read = as_path(out), as_source(source, reading)
+    is_clocked = kind_of(read).is_clocked(read)
+    if arch is None:
+        arch = "pipelined" if target and not is_clocked else "comb"
+    schedule = Schedule(arch, optimize, stages, lanes, loadable, capacity, tlast, tid, reset, bus)
+    schedule = replace(schedule, mhz=target.mhz if target else None)
     with located(origin):
+        if is_clocked:
+            refuse_other_timing(schedule)
         name = check_module_name(_default_name(read, origin, schedule) if name is None else name)
         kind_of(read).admit(read, origin, Deadline.after(checked_time_limit(time_limit)))
     with located(origin), staged(folder, name, origin, force) as scratch:

@@ -64,7 +64,7 @@ def compile_files(
 
     def draft(schedule: Schedule) -> _Draft:
         with progress.task("building the circuit"):
-            core = build_core(netlist, schedule, stored_source)
+            core = build_core(netlist, schedule, stored_source, name)
         manifest = Manifest(
             top=module_names(name, core)[0],
             kind=kind.name,

@@ -27,6 +27,7 @@ from hwnet.base.ports import (
 )
 from hwnet.base.registers import RegisterMap
 from hwnet.base.signature import Field, Signature, Type, placed
+from hwnet.base.stepping import Positive, Register, state_width
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -91,6 +92,10 @@ class Manifest(Struct, frozen=True, kw_only=True, dict=True):
     rules: list[str] | None = None
     words: dict[str, list[str]] | None = None
     scaled: dict[str, dict[str, str]] | None = None
+    state: list[Register] | None = None
+    synchronisers: dict[str, list[str]] | None = None
+    cycles_per_step: Positive | None = None
+    divider: Register | None = None
     signature: Signature = Signature((), ())
     registers: dict[str, int] | None = None
     id: Annotated[int, Meta(ge=1, lt=2**31)] | None = None
@@ -144,6 +149,16 @@ class Manifest(Struct, frozen=True, kw_only=True, dict=True):
         return self.interface != "wires"
 
     @property
+    def stepped(self) -> bool:
+        """Whether it is a clocked program's."""
+        return self.interface == "steps"
+
+    @property
+    def state_width(self) -> int:
+        """The bits that the ONNX file and the C carry from step to step."""
+        return state_width(self.state or ()) if self.stepped else 0
+
+    @property
     def input_width(self) -> int:
         return self.signature.input_width
 
@@ -153,9 +168,8 @@ class Manifest(Struct, frozen=True, kw_only=True, dict=True):
 
     @property
     def pinout(self) -> Pinout:
-        return Pinout(
-            self.capacity, bool(self.tlast), self.tid or 0, self.reset or "sync-high", self.id
-        )
+        reset, has_divider = self.reset or "sync-high", bool(self.cycles_per_step)
+        return Pinout(self.capacity, bool(self.tlast), self.tid or 0, reset, self.id, has_divider)
 
     @cached_property
     def ports(self) -> list[Port]:
@@ -248,6 +262,9 @@ def _check_files(manifest: Manifest, path: Path) -> None:
     for top in (manifest.top, manifest.inner.top):
         if not re.fullmatch(r"[A-Za-z]\w*", top, re.ASCII):
             raise InputError(f"{top!r} is not a module name", path)
+    for register in filter(None, (*(manifest.state or ()), manifest.divider)):
+        if not re.fullmatch(r"[A-Za-z]\w*", register.name, re.ASCII) or register.width > 64:
+            raise InputError(f"{register.name!r} is not a register", path)
     for role, form in {"verilog": list, "onnx": str, "netlist": str, "source": str}.items():
         if not manifest.files.get(role) or not isinstance(manifest.files[role], form):
             raise InputError(f"'files' lacks {role!r}", path)

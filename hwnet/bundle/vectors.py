@@ -68,6 +68,12 @@ def queries_for(definition: Definition, width: int, most: int) -> list[int]:
     return list(dict.fromkeys(islice(definition.examples(random.Random(0)), 4 * most)))[:most]
 
 
+def trace_for(definition: Definition, width: int) -> list[int]:
+    """A clocked program's examples follow one another, and so they may repeat."""
+    steps = max(_FEWEST, min(_MOST // 2, _MOST_BITS // width))
+    return list(islice(definition.examples(random.Random(0)), steps))
+
+
 def vectors_text(queries: Sequence[int], answers: Sequence[int], layout: Layout) -> str:
     """As `$readmemh` reads it. The leading 1 shows the bench that a line was really read."""
 

@@ -8,6 +8,7 @@ import typer
 
 from hwnet.base.errors import ToolError
 from hwnet.base.names import counted
+from hwnet.cli import traces
 from hwnet.cli.queries import printable
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ def summary(verification: "Verification") -> str:
             first_checks.setdefault(check.target, check)
     bases = [
         f"{_title(role)} on {'all' if check.exhaustive else 'a sample of'} "
-        + counted(check.vectors, "input")
+        + counted(check.vectors, "step" if "timers" in verification.details else "input")
         for role, check in first_checks.items()
     ]
     return f"{verification.verdict} ({', '.join(bases)})" if bases else verification.verdict
@@ -87,7 +88,10 @@ def summary(verification: "Verification") -> str:
 def counterexample_lines(counterexample: Mapping[str, object]) -> Iterator[str]:
     yield "Counterexample:"
     for key, value in counterexample.items():
-        yield f"  {key.replace('_', ' '):19}{_shown(value)}"
+        if key not in ("trace", "held", "shortest"):
+            yield f"  {key.replace('_', ' '):19}{_shown(value)}"
+    if "held" in counterexample:
+        yield from traces.lines(counterexample)
 
 
 def _shown(value: object) -> str:

@@ -112,6 +112,10 @@ class Kind(Protocol[Source]):
         """Its size, as `convert` reports it."""
         return {}
 
+    def is_clocked(self, source: Source) -> bool:
+        """Whether it has a state, and so a timing of its own."""
+        return False
+
     def admit(self, source: Source, origin: PathLike | None, deadline: Deadline) -> None:
         """Raise if no new build is to be made of this source, which came from `origin`."""
         return

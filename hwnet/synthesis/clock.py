@@ -65,7 +65,7 @@ def meet(target: Target, schedule: Schedule, draft: Callable[[Schedule], D]) -> 
         advice = f"--clock {clock.reached_mhz:g}MHz"
         if "stages" in architecture_for(schedule).options:
             advice += f" --stages {chosen.core.latency - 1}"
-        if schedule.stages or schedule.arch != "pipelined":
+        if chosen.core.interface != "steps" and (schedule.stages or schedule.arch != "pipelined"):
             advice += ", or --arch pipelined without --stages"
         raise MismatchError(f"the clock target is missed: {clock} at best; use {advice}")
     return chosen, clock

@@ -45,6 +45,8 @@ def built_variant(manifest: Manifest) -> Variant:
 
 def other_variants(manifest: Manifest, networks: Sequence[str]) -> list[Variant]:
     """Each on the build's network if it can run that, or on one of `networks`. None is loadable."""
+    if manifest.stepped:
+        return []
     choices = [manifest.network, *networks] if networks else ["auto"]
     most_lanes = (manifest.hidden or 0) // _FEWEST_ROWS_IN_A_LANE
     variants = []

@@ -7,12 +7,13 @@ from functools import partial
 import numpy as np
 
 from hwnet.backends.c.driver import c_driver, driver_declarations
-from hwnet.backends.c.model import c_model
+from hwnet.backends.c.model import c_model, model_declarations
 from hwnet.backends.onnx.model import onnx_model
 from hwnet.base.description import Description
 from hwnet.base.errors import InputError
 from hwnet.base.files import read_bytes
 from hwnet.base.signature import Field, pack, unpack
+from hwnet.base.stepping import NEXT_STATE, STATE
 from hwnet.bundle.folder import BuildFolder
 from hwnet.bundle.manifest import Manifest
 from hwnet.netlist.file import netlist_bytes
@@ -57,8 +58,11 @@ def _run_netlist(inspection: Inspection) -> Iterator[Findings]:
 def _answers(netlist: Netlist, inputs: Sequence[Field], queries: Sequence[int]) -> list[int]:
     if netlist.quantiser:  # a query holds codes
         netlist = replace(netlist, quantiser=None, types=netlist.input_types)
-    tensors = netlist.run([unpack(inputs, query) for query in queries])
-    shown = netlist.wired_outputs
+    shown, state = netlist.wired_outputs, None
+    if netlist.stepping:  # its state follows the inputs in a query, and the outputs in an answer
+        shown, bits = (*shown, NEXT_STATE), [Field("")] * netlist.vectors[STATE].width
+        state = [unpack(bits, query >> netlist.signature.input_width) for query in queries]
+    tensors = netlist.run([unpack(inputs, query) for query in queries], state)
     columns = [tensors[tensor].astype(object) for name in shown for tensor in netlist.tensors(name)]
     elements = [Field("", kind.width) for name in shown for kind in netlist.vectors[name].types]
     return [pack(elements, row) for row in np.column_stack(columns)]
@@ -67,7 +71,7 @@ def _answers(netlist: Netlist, inputs: Sequence[Field], queries: Sequence[int]) 
 def _header(manifest: Manifest, description: Description) -> dict[str, str]:
     top, declarations = manifest.top, []
     if "c" in manifest.files:
-        declarations.append(f"void {top}_run(const uint8_t *in, uint8_t *out);\n")
+        declarations.append(model_declarations(top, manifest.state))
     if manifest.bus:
         declarations.append(driver_declarations(top, manifest.capacity))
     return {f"{top}.h": constants_of(manifest, description).c_header("\n".join(declarations))}

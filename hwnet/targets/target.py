@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hwnet.backends.constants import Constants
 from hwnet.base.description import Description
 from hwnet.bundle.manifest import Manifest
-from hwnet.bundle.vectors import queries_for, vector_count
+from hwnet.bundle.vectors import queries_for, trace_for, vector_count
 from hwnet.netlist.netlist import Netlist
 from hwnet.rtl.schedule import Core
 from hwnet.verification.effort import logic_bytes
@@ -43,6 +43,8 @@ class Product:
 
     @cached_property
     def bench_queries(self) -> list[int]:
+        if self.manifest.stepped:
+            return trace_for(self.specification, self.manifest.input_width)
         count = vector_count(self.manifest, sum(map(logic_bytes, self.verilog.values())))
         return queries_for(self.specification, self.manifest.input_width, count)
 

@@ -17,10 +17,16 @@ class Effort(NamedTuple):
     """So many vectors run however long they take."""
     most_concepts: int
     rates_coverage: bool
+    stretches: int
+    """Of a clocked program's traces. Each is some steps with the same inputs."""
 
 
-QUICK = Effort(worthwhile=0.2, most=2.0, fewest=1, most_concepts=5000, rates_coverage=False)
-THOROUGH = Effort(worthwhile=1.0, most=20.0, fewest=4, most_concepts=300_000, rates_coverage=True)
+QUICK = Effort(
+    worthwhile=0.2, most=2.0, fewest=1, most_concepts=5000, rates_coverage=False, stretches=500
+)
+THOROUGH = Effort(
+    worthwhile=1.0, most=20.0, fewest=4, most_concepts=300_000, rates_coverage=True, stretches=4000
+)
 
 
 def logic_bytes(verilog: bytes) -> int:

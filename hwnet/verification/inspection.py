@@ -66,6 +66,8 @@ class Inspection:
         return efforts.oracle_seconds(self.folder, self.specification.seconds_each)
 
     def _count(self, plan: Plan, seconds_each: float) -> int:
+        if self.folder.manifest.stepped:
+            return self.vectors or self.effort.stretches
         width = self.folder.manifest.input_width
         affordable = efforts.vector_count(self.effort, seconds_each, plan.complete, width)
         return max(plan.required, self.vectors or affordable)

@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from hwnet.base.files import read_bytes
 from hwnet.base.identifiers import port_names
-from hwnet.base.ports import FLAG_PORT, QUERY_PORT, RESULT_PORT, core_id
+from hwnet.base.ports import FLAG_PORT, QUERY_PORT, RESULT_PORT, core_id, names_beside_steps
 from hwnet.base.signature import Field
 from hwnet.bundle.manifest import MANIFEST, Manifest
 from hwnet.verification.inspection import Inspection
@@ -56,7 +56,7 @@ def _typed(fields: Sequence[Field]) -> list[tuple[str, int, bool]]:
 def _ports(specification: Specification, manifest: Manifest) -> Sequence[tuple[str, ...]]:
     """For each field, the names that its port may have."""
     inputs, outputs = specification.inputs, specification.outputs
-    if manifest.inner.clocked:
+    if manifest.inner.clocked and not manifest.stepped:
         results = [
             (FLAG_PORT if index == specification.flag else RESULT_PORT,)
             for index in range(len(outputs))
@@ -64,6 +64,8 @@ def _ports(specification: Specification, manifest: Manifest) -> Sequence[tuple[s
         return [(QUERY_PORT,) for _ in inputs] + results
     wanted = [field.port or field.name for field in (*inputs, *outputs)]
     distinct = list(dict.fromkeys(wanted))
+    if manifest.stepped:
+        return [(name,) for name in names_beside_steps(wanted)]
     # A name that is changed today may have been legal in the release that wrote the folder.
     legal = dict(zip(distinct, port_names(distinct), strict=True))
     return [(legal[name], name) for name in wanted]

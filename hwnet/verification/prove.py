@@ -10,6 +10,7 @@ from hwnet.base.signature import runs
 from hwnet.bundle.manifest import Manifest
 from hwnet.toolchain.programs import TimeLimitError
 from hwnet.toolchain.yosys import YOSYS
+from hwnet.verification.effort import QUICK, THOROUGH
 from hwnet.verification.inspection import Inspection
 from hwnet.verification.load_port import first_image
 from hwnet.verification.plan import Settings
@@ -23,8 +24,11 @@ from hwnet.verification.proof.machine import Machine
 from hwnet.verification.proof.prover import Prover
 from hwnet.verification.proof.search import run_from_reset
 from hwnet.verification.proof.streams import StreamArgument
-from hwnet.verification.replay import replay, replay_bus, replay_run, replay_writes
+from hwnet.verification.replay import replay, replay_bus, replay_run, replay_steps, replay_writes
 from hwnet.verification.specification import Specification
+from hwnet.verification.steps.plan import TracePlan
+from hwnet.verification.steps.proof import prove_steps
+from hwnet.verification.steps.specification import StepSpecification
 from hwnet.verification.subject import Subject
 from hwnet.verification.verdict import Counterexample, Proof
 
@@ -56,6 +60,7 @@ class _Attempt:
         self.subject, self.manifest = subject, subject.manifest
         self.specification, self.prover = specification, prover
         self._searchable: Machine | None = None
+        self._suspects: list[int] = []
 
     @property
     def method(self) -> str:
@@ -70,6 +75,8 @@ class _Attempt:
         if doubt:
             return self._refuted(None, doubt)
         try:
+            if breach := self.specification.breach_in_time(prover):
+                return Proof("refuted", self.method, counterexample=dict(breach))
             verilog = reading.for_yosys(prover.deadline.remaining())
             failure = self._first_failure(verilog) or self._failure_of_the_bus(verilog)
         except TimeLimitError:
@@ -110,6 +117,9 @@ class _Attempt:
         manifest, prover = self.manifest, self.prover
         machine = self._machine(verilog, manifest, self.specification.wants_words)
         prover.words = machine.words
+        if isinstance(self.specification, StepSpecification):
+            failure, self._suspects = prove_steps(machine, manifest, self.specification, prover)
+            return failure
         if manifest.clocked:
             return self._clocked(machine)
         x = prover.graph.variables(manifest.input_width)
@@ -165,6 +175,10 @@ class _Attempt:
 
     def _replays(self, failure: Failure | None) -> Iterator[Callable[[], Counterexample | None]]:
         subject, plan = self.subject, self.specification.plan(Settings())
+        if isinstance(plan, TracePlan):
+            for effort in (QUICK, THOROUGH) if failure else (QUICK,):
+                yield partial(replay_steps, subject, plan, self._suspects, effort)
+            return
         statement, query = failure or (None, None)
         if statement == KEEPS_THE_MAP:
             yield partial(replay_bus, subject, self.specification, plan, query)

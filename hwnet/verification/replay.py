@@ -6,11 +6,13 @@ from itertools import cycle, islice
 from hwnet.verification import bus
 from hwnet.verification.benches.job import Job, unwatched
 from hwnet.verification.campaign import Campaign, judge_results, run_shard, violation_of
-from hwnet.verification.effort import THOROUGH, affordable
+from hwnet.verification.effort import THOROUGH, Effort, affordable
 from hwnet.verification.load_port import check_load_port
 from hwnet.verification.plan import Plan
 from hwnet.verification.script import Step
 from hwnet.verification.specification import Specification
+from hwnet.verification.steps.plan import TracePlan
+from hwnet.verification.steps.simulation import simulate_steps
 from hwnet.verification.stimuli import interleave
 from hwnet.verification.subject import Subject
 from hwnet.verification.verdict import Counterexample
@@ -29,6 +31,14 @@ def replay(subject: Subject, plan: Plan, query: int | None) -> Counterexample | 
     others = list(islice(cycle(plan.queries), count)) if subject.manifest.clocked else plan.queries
     queries = others if query is None else list(interleave(others, [query] * count))
     return _ask(subject, plan, queries, repeats=count)
+
+
+def replay_steps(
+    subject: Subject, plan: TracePlan, suspects: Sequence[int], effort: Effort = THOROUGH
+) -> Counterexample | None:
+    plan.suspects = suspects
+    plan.draw(effort.stretches)
+    return simulate_steps(subject, plan, subject.bench, effort, 0).counterexample
 
 
 def replay_writes(subject: Subject, plan: Plan, suspect: int | None) -> Counterexample | None:

@@ -39,10 +39,11 @@ class Bus:
     def __init__(self, manifest: Manifest, direction: str, fields: Sequence[Field]) -> None:
         # A script's reset is always active high. The adapter turns it round where it is low.
         low_reset = manifest.clocked and "rst_n"
+        handled = _HANDLED[:1] if manifest.stepped else _HANDLED if manifest.clocked else ()
         self.ports: list[Port] = [
             port._replace(name="rst") if port.name == low_reset else port
             for port in manifest.ports
-            if port.direction == direction and not (manifest.clocked and port.name in _HANDLED)
+            if port.direction == direction and port.name not in handled
         ]
         *starts, self.width = accumulate((port.width for port in self.ports), initial=0)
         self.starts = {port.name: start for port, start in zip(self.ports, starts, strict=True)}

@@ -8,6 +8,8 @@ from hwnet.verification.campaign import Campaign, judge_results, run_campaign
 from hwnet.verification.inspection import Inspection
 from hwnet.verification.load_port import check_load_port
 from hwnet.verification.plan import Findings
+from hwnet.verification.steps.plan import TracePlan
+from hwnet.verification.steps.simulation import simulate_steps
 from hwnet.verification.subject import Subject
 from hwnet.verification.verdict import Check
 
@@ -27,6 +29,9 @@ def simulate_core(language: str, inspection: Inspection) -> Iterator[Findings]:
     if language == "verilog":  # the choice of a simulator, and waveforms, are for it alone
         bench, seconds_each = inspection.simulator.bench, inspection.verilog_seconds
         waves = inspection.waves
+    if isinstance(plan, TracePlan):
+        yield simulate_steps(subject, plan, bench, inspection.effort, seed, waves)
+        return
     affordable = inspection.effort.most / seconds_each
     repeats = max(1, min(_MOST_REPEATS, int(_FOR_REPEATS * affordable)))
     queries = inspection.queries_at(seconds_each)

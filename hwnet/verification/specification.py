@@ -11,6 +11,7 @@ from hwnet.verification.plan import Plan, Settings, Tally
 from hwnet.verification.proof.claims import Failure, Transfer
 from hwnet.verification.proof.prover import Prover
 from hwnet.verification.reference import Reference
+from hwnet.verification.verdict import Counterexample
 
 
 class Specification(ABC):
@@ -58,6 +59,10 @@ class Specification(ABC):
     def reference(self) -> Reference:
         self.write_reference(model := Reference(self.inputs, self.outputs))
         return model
+
+    def breach_in_time(self, prover: Prover) -> Counterexample | None:
+        """A trace that breaks a property of the source. None means that all such ones hold."""
+        return None
 
     def fault_coverage(self, queries: Sequence[int], seed: int, optimized: bool) -> Tally | None:
         """Of the single wrong weights that change the function, those that the queries catch."""

@@ -69,7 +69,7 @@ _LANGUAGES = {
 class Subject:
     def __init__(self, folder: BuildFolder, language: str) -> None:
         self.folder, self.language, tools = folder, language, _LANGUAGES[language]
-        self.title, self.simulator, self.bench, self._speed, self._read, self.spelled = tools
+        self.title, self.simulator, self.bench, self.speed, self._read, self.spelled = tools
         self.manifest = folder.manifest.inner
         """The core's own. A bus around it is judged apart."""
 
@@ -80,7 +80,7 @@ class Subject:
     @cached_property
     def seconds_each(self) -> float:
         """For one query on that bench, by an estimate."""
-        return icarus_seconds(self.folder) / self._speed
+        return icarus_seconds(self.folder) / self.speed
 
     @cached_property
     def core(self) -> Reading:

@@ -22,6 +22,10 @@ class Counterexample(TypedDict, total=False):
     got: object
     expected_conflict: bool
     got_conflict: bool | None
+    steps: int
+    cycle: int
+    last_edges: dict[str, list[int]]
+    skipped: str
 
 
 @dataclass(frozen=True)

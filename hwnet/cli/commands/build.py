@@ -9,6 +9,7 @@ import typer
 
 import hwnet
 from hwnet.base.errors import LimitError
+from hwnet.base.names import counted
 from hwnet.cli import options, queries, verdicts
 from hwnet.cli.display import print_json
 from hwnet.cli.options import flag, option, output
@@ -134,6 +135,9 @@ def build(
         print(line)
     timing = f"latency {built.manifest['latency']:,}" if built.manifest["latency"] else ""
     facts = ", ".join(filter(None, (built.size, built.manifest["arch"], timing)))
+    if "state" in built.manifest:
+        bits = sum(register["width"] for register in built.manifest["state"])
+        facts = f"{built.size}, clocked, {counted(bits, 'bit')} of state"
     print(f"Built {built.manifest['top']} in {out}: {facts}")
     if clock:
         print(f"Clock: {Clock(**built.manifest['clock'])}")

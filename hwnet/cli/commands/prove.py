@@ -2,7 +2,8 @@ from pathlib import Path
 from typing import Annotated
 
 import hwnet
-from hwnet.cli import options, queries, verdicts
+from hwnet.base.files import refuse_overwriting
+from hwnet.cli import options, queries, traces, verdicts
 from hwnet.cli.display import print_json
 
 
@@ -11,6 +12,7 @@ def prove(
     netlist: Annotated[
         Path | None, options.option("FILE.v", "Prove this synthesised netlist instead.")
     ] = None,
+    trace: traces.File = None,
     time_limit: options.TimeLimit = 600,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
@@ -22,12 +24,21 @@ def prove(
     Example:
       hwnet prove out --time-limit 60
     """
+    from hwnet.bundle.folder import BuildFolder
+
+    opened = BuildFolder.open(folder) if trace else None
+    for own in [*opened.own_files, folder / "manifest.json", netlist] if opened else ():
+        refuse_overwriting(trace, own)
     proof = hwnet.prove(
         folder, netlist=netlist, time_limit=time_limit, jobs=jobs, scheduler=scheduler
     )
+    saved = traces.save(trace, proof.counterexample)
     if as_json:
         print_json(proof.as_json())
     else:
         *findings, verdict = verdicts.proof_lines(proof)
-        print(*findings, *queries.replay_lines(folder, proof.counterexample), verdict, sep="\n")
+        replay = queries.replay_lines(folder, proof.counterexample)
+        if "held" in (proof.counterexample or ()):
+            replay.append(traces.replay_line(BuildFolder.open(folder).file("source"), (), saved))
+        print(*findings, *replay, verdict, sep="\n")
     verdicts.exit_by(proof)

@@ -17,7 +17,8 @@ def describe_program(program: Logic, manifest: Manifest) -> Description:
     size = counted(len(program.rules), "rule")
     claims = (*program.assumptions, *program.properties)
     return Description(
-        summary=f"A logic program of {size}, from {counted(len(program.inputs), 'input')} to "
+        summary=f"A {'clocked' if program.clocked else 'logic'} program of {size}, "
+        f"from {counted(len(program.inputs), 'input')} to "
         f"{counted(len(program.outputs), 'output')}.",
         size=size,
         meanings=dict(_meanings(program, manifest)),
@@ -79,10 +80,12 @@ def _spare_codes_note(source: LogicFunction, effect: str) -> list[str]:
 
 def _meanings(source: LogicFunction, manifest: Manifest) -> Iterator[tuple[str, str]]:
     """A stream's ports hold several fields, which the bit map explains."""
-    if manifest.clocked:
+    if manifest.clocked and not manifest.stepped:
         return
     for field, variable in zip(manifest.signature.inputs, source.inputs, strict=True):
         kinds = {"bit": "an input bit", "ipv4": "an IPv4 address"}
+        if field.name in (manifest.synchronisers or ()):
+            kinds["bit"] = "an input bit that may change at any time; it passes two flip-flops"
         yield field.port, kinds.get(variable.notation, f"an input of type {variable.full_type}")
     for place, field in enumerate(manifest.signature.outputs):
         if place == len(source.outputs):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from hwnet.base.description import Description
 from hwnet.base.errors import InputError
 from hwnet.base.files import PathLike
+from hwnet.base.stepping import NEXT_STATE, STATE
 from hwnet.base.text import read_normalised
 from hwnet.kinds.kind import Compilation, Kind, Options, Writer
 from hwnet.kinds.logic.definition.function import FIRED, LogicFunction
@@ -59,9 +60,10 @@ class ProgramKind(_FunctionKind[Logic]):
 
         return parse_stored_program(read_normalised(path, "utf-8"), path)
 
+    def is_clocked(self, source: Logic) -> bool:
+        return source.clocked
+
     def admit(self, source: Logic, origin: PathLike | None, deadline: Deadline) -> None:
-        if source.has_time:
-            raise InputError("a program that looks back in time cannot be built yet")
         if source.outputs:
             from hwnet.kinds.logic.reasoning.admission import admit_program
 
@@ -70,15 +72,21 @@ class ProgramKind(_FunctionKind[Logic]):
     def compile(self, source: Logic, options: Options) -> Compilation:
         from hwnet.kinds.logic.frontend.program import program_network
 
-        if source.clocked:
-            raise InputError("a program that looks back in time cannot be built yet")
+        taken = {STATE, NEXT_STATE}.intersection(v.name for v in source.inputs + source.outputs)
+        if source.clocked and taken:
+            raise InputError(
+                f"a clocked program's ONNX file has its own {min(taken)!r}; choose another name"
+            )
         if not source.outputs:
             raise InputError("there is nothing to build without an output, as in `output valve`")
         return Compilation(program_network(source, _wants_fired(source, options)))
 
     def specification(self, source: Logic, extras: Sequence[str]) -> Specification:
+        from hwnet.kinds.logic.checks.clocked import ClockedSpecification
         from hwnet.kinds.logic.checks.specification import ProgramSpecification
 
+        if source.clocked:
+            return ClockedSpecification(source, FIRED in extras)
         return ProgramSpecification(source, FIRED in extras)
 
     def subject(self, source: Logic) -> Subject:

@@ -29,7 +29,7 @@ async def _play(dut: _Adapter) -> None:
     job = json.loads(Path("job.json").read_text())
     with Path("trace").open("w", buffering=1) as trace:
         if job["clocked"]:
-            await _play_clocked(dut, trace, sleeps=job["latency"] > _LONG_WAIT)
+            await _play_clocked(dut, trace, sleeps=job["stepped"] or job["latency"] > _LONG_WAIT)
         else:
             settle = Timer(_PERIOD_NS, "ns")
             for step, (stimulus, *_) in enumerate(_steps()):

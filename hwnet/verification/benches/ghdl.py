@@ -1,5 +1,8 @@
 """Running a job on GHDL."""
 
+import re
+from collections.abc import Mapping
+
 from hwnet.base import progress
 from hwnet.base.errors import ToolError
 from hwnet.base.identifiers import vhdl_name
@@ -17,6 +20,13 @@ SPEED = 0.5
 """In multiples of Icarus's."""
 
 _SECONDS_TO_COMPILE = 3600
+_SKIPS = f"{ADAPTER}_skips"
+_PACKAGE = """library ieee;
+use ieee.std_logic_1164.all;
+package {} is
+    signal stimulus : std_logic_vector({} downto 0) := (others => '0');
+end package;
+"""
 
 
 def simulate(job: Job, update: progress.Update = jobs.unwatched) -> Outcome:
@@ -29,7 +39,7 @@ def simulate(job: Job, update: progress.Update = jobs.unwatched) -> Outcome:
 
     player = jobs.rendered("player.vhd.j2", job, is_vector=is_vector, vhdl=vhdl_name)
     with scratch_folder() as folder:
-        sources = write_sources({**job.sources, f"{ADAPTER}.vhd": player.encode()}, folder)
+        sources = write_sources({**_with_skips(job), f"{ADAPTER}.vhd": player.encode()}, folder)
         try:
             command = [ghdl, "-a", STANDARD, "-Wno-hide", *sources]
             programs.run(command, seconds=_SECONDS_TO_COMPILE, folder=folder)
@@ -37,3 +47,19 @@ def simulate(job: Job, update: progress.Update = jobs.unwatched) -> Outcome:
             raise ToolError(f"GHDL could not simulate the core: {error}") from None
         command = [ghdl, "--elab-run", STANDARD, ADAPTER, "--ieee-asserts=disable"]
         return jobs.play(job, command, folder, update, "GHDL")
+
+
+def _with_skips(job: Job) -> Mapping[str, bytes]:
+    """GHDL cannot reach into a core, so in a copy each counter's own process sets it forward."""
+    if not job.skips:
+        return job.sources
+    files = {f"{_SKIPS}.vhd": _PACKAGE.format(_SKIPS, job.buses[0].width - 1).encode()}
+    for file, text in job.sources.items():
+        for name, bits in job.skips.items():
+            amount = f"unsigned(work.{_SKIPS}.stimulus({bits[-1]} downto {bits[0]}))"
+            added = f"if falling_edge(clk) and {amount} /= 0 then {name} <= {name} + "
+            added += f"resize({amount}, {name}'length); end if; "
+            assignment = rf"(?ims)^\s+{name} <= .*?(?=end process)"
+            text = re.sub(assignment.encode(), rb"\g<0>" + added.encode(), text, count=1)
+        files[file] = text
+    return files

@@ -42,6 +42,7 @@ def through_cocotb(job: Job, update: progress.Update = jobs.unwatched) -> Outcom
             "sources": write_sources(jobs.with_adapter(job), folder),
             "clocked": job.manifest.clocked,
             "latency": job.manifest.latency,
+            "stepped": job.manifest.stepped,
             "waves": job.waves,
         }
         (folder / "job.json").write_text(json.dumps(description))

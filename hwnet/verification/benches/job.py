@@ -11,7 +11,7 @@ from hwnet.base import progress
 from hwnet.base.errors import ToolError
 from hwnet.bundle.manifest import Manifest
 from hwnet.toolchain import programs
-from hwnet.verification.script import Step, buses
+from hwnet.verification.script import Bus, Step, buses
 from hwnet.verification.trace import Outcome, read_trace
 
 ADAPTER = "hwnet_adapter"
@@ -29,6 +29,14 @@ class Job(NamedTuple):
     waves: bool = False
     read: Callable[[Manifest, Sequence[Step], Iterable[str]], Outcome] = read_trace
     """What makes sense of the trace."""
+    skips: Mapping[str, range] = {}
+    """Counters inside the core, each with further bits of a stimulus that the bench adds to it."""
+
+    @property
+    def buses(self) -> tuple[Bus, Bus]:
+        stimulus, response = buses(self.manifest)
+        stimulus.width += sum(map(len, self.skips.values()))
+        return stimulus, response
 
 
 Bench = Callable[[Job, progress.Update], Outcome]
@@ -45,9 +53,9 @@ def with_adapter(job: Job) -> dict[str, bytes]:
 
 
 def rendered(template: str, job: Job, **more: object) -> str:
-    stimulus, response = buses(job.manifest)
+    stimulus, response = job.buses
     facts = {"core": job.manifest, "stimulus": stimulus, "response": response, "waves": job.waves}
-    facts |= {"readies": BUS_READIES, "valids": BUS_VALIDS}
+    facts |= {"readies": BUS_READIES, "valids": BUS_VALIDS, "skips": job.skips}
     return _templates().get_template(template).render(facts, adapter=ADAPTER, **more)
 
 
@@ -62,7 +70,7 @@ def play(
     """Run a bench in its folder."""
     # A last idle cycle gives the trace a line at which an overdue result shows.
     steps = [*job.steps, Step(0)] if job.manifest.clocked else job.steps
-    digits = -(-buses(job.manifest)[0].width // 4)  # VHDL reads no fewer
+    digits = -(-job.buses[0].width // 4)  # VHDL reads no fewer
     with (folder / "script").open("w") as script:
         script.writelines(
             f"{s.stimulus:0{digits}x} {s.cycles} {s.until_ready:d} {s.takes:08x}\n" for s in steps

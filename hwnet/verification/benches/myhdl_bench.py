@@ -26,6 +26,8 @@ def simulate(job: jobs.Job, update: progress.Update = jobs.unwatched) -> Outcome
         "block": python_names([manifest.top])[manifest.top],
         "widths": {port.name: port.width for port in manifest.ports},
         "clocked": manifest.clocked,
+        "stepped": manifest.stepped,
+        "skips": {name: (bits.start, len(bits)) for name, bits in job.skips.items()},
         "stimulus": stimulus.starts,
         "response": response.starts,
         "readies": jobs.BUS_READIES if manifest.bus else ["s_axis_tready"],

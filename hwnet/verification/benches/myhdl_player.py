@@ -20,12 +20,16 @@ def _play(trace: TextIO) -> None:
                 pins[name].next = stimulus >> start & (1 << len(pins[name])) - 1
             else:  # a script's reset is always active high
                 pins["rst_n"].next = not stimulus >> start & 1
+        for name, (start, width) in job["skips"].items():
+            if amount := stimulus >> start & (1 << width) - 1:
+                counter = core.symdict[name]
+                counter.next = (counter + amount) % 2 ** len(counter)
 
     def response() -> str:
         return f"{sum(int(pins[name]) << start for name, start in job['response'].items()):x}"
 
     def steps() -> Iterator[object]:
-        now, last = 0, None
+        now, last, shown = 0, None, ""
         for step, line in enumerate(Path("script").read_text().splitlines()):
             stimulus, cycles, until_ready, pattern = line.split()
             drive(int(stimulus, 16))
@@ -35,10 +39,13 @@ def _play(trace: TextIO) -> None:
                 continue
             for waited in range(1, int(cycles) + 1):
                 takes = int(pattern, 16) >> now % 32 & 1
-                if "m_axis_tready" in pins:
+                if "m_axis_tready" in pins and not job["stepped"]:
                     pins["m_axis_tready"].next = takes
                 yield delay(5)
-                seen = [any(pins[name] for name in job[side]) for side in ("readies", "valids")]
+                if job["stepped"]:
+                    seen, shown = [True, response() != shown], response()
+                else:
+                    seen = [any(pins[x] for x in job[side]) for side in ("readies", "valids")]
                 ready, valid = seen
                 gives_up = until_ready == "1" and waited == int(cycles) and not ready
                 if waited == 1 or gives_up or valid or seen != last:

@@ -9,6 +9,7 @@ from hwnet.bundle.folder import BuildFolder
 from hwnet.verification.c.execution import Execution, Variable, bytes_of
 from hwnet.verification.c.integers import BYTE
 from hwnet.verification.c.source import parsed
+from hwnet.verification.inspection import OnlyTested
 from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Claim, Failure, Transfer
 from hwnet.verification.proof.graph import TRUE
 from hwnet.verification.proof.limits import Inconclusive
@@ -18,6 +19,8 @@ from hwnet.verification.specification import Specification
 
 def prove_c(folder: BuildFolder, specification: Specification, prover: Prover) -> Failure | None:
     manifest, graph = folder.manifest, prover.graph
+    if manifest.stepped:
+        raise OnlyTested(f"{manifest.top}.c is right beyond the traces that it passed")
     signature = f"void {manifest.top}_run(const uint8_t *in, uint8_t *out)"
     padded = graph.variables(8 * -(-manifest.input_width // 8))
     arrays = {

@@ -1,4 +1,4 @@
-"""Proving two machines equal from power-up, by the flip-flops that always agree (van Eijk, 2000).
+"""Proving two machines equal for all time, by the flip-flops that always agree (van Eijk, 2000).
 
 At first all flip-flops are taken to be equal, apart from their first values. A class is split
 whenever one cycle can take its members apart. What is left holds by induction. No name is used,
@@ -7,9 +7,10 @@ so synthesis may rename, merge, copy and invert flip-flops. It may not move them
 
 import random
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Self
 
-from hwnet.base import progress
-from hwnet.verification.proof.graph import FALSE, Word
+from hwnet.base import bits, progress
+from hwnet.verification.proof.graph import FALSE, TRUE, Graph, Word
 from hwnet.verification.proof.limits import Deadline
 from hwnet.verification.proof.machine import Machine
 from hwnet.verification.proof.sat import GraphSolver
@@ -20,18 +21,47 @@ _RUNS = 1024
 _CONFLICTS_BEFORE_SWEEPING = 200
 
 
+class Side(NamedTuple):
+    """One cycle of a machine, from the variables `present`. Equal `starts` are equal at first."""
+
+    present: Word
+    starts: Word
+    following: Word
+    outputs: Word
+
+    @classmethod
+    def from_power_up(cls, machine: Machine, inputs: Mapping[str, Word]) -> Self:
+        present, values = machine.any_state({}), machine.first_values()
+        starts = [own if x is None else x for own, x in zip(present, values, strict=True)]
+        outputs, following = machine.step(present, inputs)
+        return cls(present, starts, following, [bit for word in outputs.values() for bit in word])
+
+
 class Correspondence:
-    """Place 0 is the constant 0, and each further one a flip-flop, inverted if it starts at 1."""
+    """Place 0 is the constant 0, and each further one a flip-flop, inverted if its start is."""
 
     def __init__(
-        self, first: Machine, second: Machine, inputs: Mapping[str, Word], deadline: Deadline
+        self,
+        graph: Graph,
+        first: Side,
+        second: Side,
+        deadline: Deadline,
+        invariant: int = TRUE,
+        watched: Sequence[int] = (),
     ) -> None:
-        self._graph, self._deadline = first.graph, deadline
-        self._present, self._leaders = [FALSE], [0]
-        """For each place its variable, and the first place of its class."""
-        self._sides = [self._cycle(machine, inputs) for machine in (first, second)]
+        """The caller must show that the invariant always holds."""
+        self._graph, self._deadline, self._outputs = graph, deadline, len(first.outputs)
+        self._sides = [x.outputs + _turned(x.following, x.starts) for x in (first, second)]
         """Of each machine: its outputs, and then the next value of each of its places."""
-        self._outputs = sum(map(len, first.outputs.values()))
+        starts, firsts = [FALSE, *first.starts, *second.starts], dict[int, int]()
+        self._present = _turned([FALSE, *first.present, *second.present], starts)
+        self._leaders = [firsts.setdefault(x >> 1, place) for place, x in enumerate(starts)]
+        """For each place, the first place of its class."""
+        self._given = [invariant, *watched]
+        self.invariant, self._watched = invariant, list(watched)
+        """These two in the variables that `outputs` are in."""
+        self.witnesses: list[int] = []
+        """The values of `watched` in the rare cycles that split a class and took the solver."""
 
     def outputs(self) -> tuple[Word, Word]:
         """Of each machine, in any state of a set that no run leaves."""
@@ -41,26 +71,14 @@ class Correspondence:
                 while self._split_by_simulation(rng):
                     self._deadline.check()
                 pairs = zip(self._present[1:], self._leaders[1:], strict=True)
-                assumed = {own >> 1: self._present[leader] for own, leader in pairs}
+                assumed = {own >> 1: self._present[leader] ^ own & 1 for own, leader in pairs}
                 first, second = (graph.substituted(side, assumed) for side in self._sides)
+                self.invariant, *self._watched = graph.substituted(self._given, assumed)
                 if self._split_by_sat(first, second, _CONFLICTS_BEFORE_SWEEPING):
                     continue
                 second = sat_sweep(graph, second, first, self._deadline)
                 if not self._split_by_sat(first, second, None):
                     return first[: self._outputs], second[: self._outputs]
-
-    def _cycle(self, machine: Machine, inputs: Mapping[str, Word]) -> Word:
-        starts = machine.first_values()
-        present = self._graph.variables(len(starts))
-        for variable, start in zip(present, starts, strict=True):
-            self._leaders.append(len(self._present) if start is None else 0)
-            self._present.append(variable)
-
-        def turned(state: Word) -> Word:
-            return [bit ^ (start or 0) for bit, start in zip(state, starts, strict=True)]
-
-        outputs, following = machine.step(turned(present), inputs)
-        return [bit for word in outputs.values() for bit in word] + turned(following)
 
     def _following(self, first: Word, second: Word) -> Word:
         return [FALSE, *first[self._outputs :], *second[self._outputs :]]
@@ -73,17 +91,26 @@ class Correspondence:
         return self._leaders != before
 
     def _split_by_simulation(self, rng: random.Random) -> bool:
-        drawn = [0, *(rng.getrandbits(_RUNS) for _ in self._present[1:])]
+        def draw() -> int:
+            """Half of the runs have mostly ones, as the carry into a counter's high bit needs."""
+            even, dense = rng.getrandbits(_RUNS), rng.getrandbits(_RUNS // 2)
+            return even | dense | rng.getrandbits(_RUNS // 2) | rng.getrandbits(_RUNS // 4)
+
+        drawn, ones = [0, *(draw() for _ in self._present[1:])], bits.full_mask(_RUNS)
         pairs = zip(self._present, self._leaders, strict=True)
-        given = {own >> 1: drawn[leader] for own, leader in pairs}
+        given = {own >> 1: drawn[leader] ^ (ones if own & 1 else 0) for own, leader in pairs}
         simulation = Simulation(self._graph, _RUNS, given, rng)
-        return self._split(simulation.signatures(self._following(*self._sides)))
+        allowed = simulation[self._given[0]]
+        following = simulation.signatures(self._following(*self._sides))
+        return self._split([signature & allowed for signature in following])
 
     def _split_by_sat(self, first: Word, second: Word, conflicts: int | None) -> bool:
         following, before = self._following(first, second), self._leaders
         with GraphSolver() as solver:
-            solver.encode_cone(self._graph, following)
+            solver.encode_cone(self._graph, [*following, *self._watched, self.invariant])
+            solver.add_clause([solver.signed(self.invariant)])
             signed = [*map(solver.signed, following)]
+            watched = [*map(solver.signed, self._watched)]
 
             def can_hold(*literals: int) -> bool | None:
                 self._deadline.check()
@@ -98,4 +125,10 @@ class Correspondence:
                     model = set(solver.model())
                     has_split = self._split([(abs(x) in model) == (x > 0) for x in signed])
                     assert has_split
+                    ones = (at for at, x in enumerate(watched) if (abs(x) in model) == (x > 0))
+                    self.witnesses.append(bits.mask_of(ones))
         return self._leaders != before
+
+
+def _turned(literals: Word, starts: Word) -> Word:
+    return [bit ^ start & 1 for bit, start in zip(literals, starts, strict=True)]

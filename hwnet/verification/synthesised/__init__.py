@@ -15,7 +15,7 @@ from hwnet.verification import reading
 from hwnet.verification.inspection import Inspection
 from hwnet.verification.plan import Settings
 from hwnet.verification.proof.claims import Failure, Transfer, miter_claims
-from hwnet.verification.proof.correspondence import Correspondence
+from hwnet.verification.proof.correspondence import Correspondence, Side
 from hwnet.verification.proof.export import Wanted, export
 from hwnet.verification.proof.graph import FALSE, TRUE, Word, constant
 from hwnet.verification.proof.limits import Inconclusive
@@ -23,7 +23,8 @@ from hwnet.verification.proof.machine import Machine
 from hwnet.verification.proof.prover import Prover
 from hwnet.verification.proof.sweeping import sat_sweep
 from hwnet.verification.prove import prove_core, prove_subject
-from hwnet.verification.replay import replay, replay_bus
+from hwnet.verification.replay import replay, replay_bus, replay_steps
+from hwnet.verification.steps.plan import TracePlan
 from hwnet.verification.subject import Subject
 from hwnet.verification.synthesised.cells import flattened
 from hwnet.verification.verdict import Counterexample, Proof
@@ -125,7 +126,8 @@ class _Comparison:
 
     def is_equal(self) -> bool:
         inputs, deadline = self._inputs(free=True), self.prover.deadline
-        core, netlist = Correspondence(*self.machines, inputs, deadline).outputs()
+        first, second = (Side.from_power_up(machine, inputs) for machine in self.machines)
+        core, netlist = Correspondence(self.prover.graph, first, second, deadline).outputs()
         return not self.prover.check(miter_claims(Transfer([], netlist), core))
 
     def counterexample(self) -> Counterexample | None:
@@ -133,6 +135,8 @@ class _Comparison:
         plan = specification.plan(Settings())
         if self.manifest.bus:
             return replay_bus(self.netlist, specification, plan, None)
+        if isinstance(plan, TracePlan):
+            return replay_steps(self.netlist, plan, ())
         failure = self._other_answer()
         return replay(self.netlist, plan, failure.query) if failure else None
 

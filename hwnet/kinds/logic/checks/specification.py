@@ -5,13 +5,14 @@ from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 
 from hwnet.base import bits
 from hwnet.base.errors import ToolError
 from hwnet.base.signature import Field, pack
+from hwnet.base.stepping import NEXT_STATE, STATE
 from hwnet.base.variable import Values, unpacked
 from hwnet.kinds.logic.checks import stimuli
 from hwnet.kinds.logic.checks.reference import write_program, write_table
@@ -20,8 +21,10 @@ from hwnet.kinds.logic.definition.function import FIRED, LogicFunction, word_ass
 from hwnet.kinds.logic.definition.program import Logic
 from hwnet.kinds.logic.definition.statements import Statement
 from hwnet.kinds.logic.definition.table import DecisionTable
+from hwnet.kinds.logic.reasoning.machine import Found
 from hwnet.kinds.logic.reasoning.meaning import Meaning, meaning_of
 from hwnet.kinds.logic.reasoning.program_check import Examination
+from hwnet.kinds.logic.reasoning.trace_check import TraceExamination
 from hwnet.toolchain.programs import TimeLimitError
 from hwnet.verification.function import FunctionPlan, FunctionSpecification, words_of
 from hwnet.verification.onnx.fields import Slot
@@ -33,11 +36,12 @@ from hwnet.verification.proof.prover import Prover
 from hwnet.verification.proof.sweeping import sat_sweep
 from hwnet.verification.reference import Reference
 from hwnet.verification.runtime import run_onnx
-from hwnet.verification.verdict import Check, Target
+from hwnet.verification.verdict import Check, Counterexample, Target
 
 _Item = TypeVar("_Item")
 
 _CELLS_AT_ONCE = 2**26
+_MOST_CELLS_REPORTED = 200_000
 _QUERIES_FOR_A_TEST = 40
 _SECONDS_FOR_A_TEST = 1e-7
 _SECONDS_FOR_PROPERTIES = 600
@@ -89,25 +93,32 @@ class _LogicSpecification(FunctionSpecification):
         fired = [Slot(FIRED, row_shape=(self.rules,))] if self.has_fired else []
         return inputs, [*map(Slot.of, self.outputs[: len(self.source.outputs)]), *fired]
 
-    def onnx_answers(self, path: Path, queries: Sequence[int]) -> list[int]:
-        """A plain input is bool and a typed one int64, however narrow."""
+    def onnx_answers(self, path: Path, queries: Sequence[int], state: int = 0) -> list[int]:
+        """A plain input is bool and a typed one int64. So many bits of `state` follow both."""
         shapes: dict[str, tuple[int, ...]] = {output.name: () for output in self.source.outputs}
         answers = []
         shapes |= {FIRED: (self.rules,)} if self.has_fired else {}
+        shapes |= {NEXT_STATE: (state,)} if state else {}
+        fields = [*self.outputs, Field(NEXT_STATE, state)] if state else self.outputs
+        width = sum(field.width for field in self.inputs)
         for part in self._in_parts(queries):
             given = self.source.columns([unpacked(self.source.inputs, query) for query in part])
             feeds = {
                 v.name: given[v.name].astype(np.bool_ if v.notation == "bit" else np.int64)
                 for v in self.source.inputs
             }
+            if state:
+                feeds[STATE] = bits.unpack(
+                    bits.from_masks([x >> width for x in part], state), state
+                )
             tensors = run_onnx(path, feeds, shapes)
             columns = [tensors[v.name].astype(v.dtype).tolist() for v in self.source.outputs]
             for variable, column in zip(self.source.outputs, columns, strict=True):
                 if not variable.low <= min(column) <= max(column) <= variable.high:
                     raise ToolError(f"{path.name} gives {variable.name} a value outside its type")
-            if self.has_fired:
-                columns.append(bits.to_masks(bits.pack(tensors[FIRED] != 0)))
-            answers += [pack(self.outputs, row) for row in zip(*columns, strict=True)]
+            words = (name for name, shape in shapes.items() if shape)
+            columns += (bits.to_masks(bits.pack(tensors[name] != 0)) for name in words)
+            answers += [pack(fields, row) for row in zip(*columns, strict=True)]
         return answers
 
     def _in_parts(self, items: Sequence[_Item]) -> Iterator[Sequence[_Item]]:
@@ -129,6 +140,7 @@ class ProgramSpecification(_LogicSpecification):
         tests = sum(1 for rule in program.rules for _ in leaves(rule.condition))
         super().__init__(program, fired, tests)
         self._breaches: dict[Statement, Values | None] = {}
+        self._traces: dict[Statement, Found | None] = {}
 
     def targeted(self, rng: random.Random) -> Iterator[Values]:
         return stimuli.program_queries(self.source, self._deciding_inputs, rng)
@@ -139,7 +151,8 @@ class ProgramSpecification(_LogicSpecification):
 
     def plan(self, settings: Settings) -> Plan:
         plan = super().plan(settings)
-        return _PropertyPlan(self, settings.seed) if self.source.properties else plan
+        is_timeless = self.source.properties and not self.source.has_time
+        return _PropertyPlan(self, settings.seed) if is_timeless else plan
 
     def prove(self, prover: Prover, transfer: Transfer) -> Failure | None:
         """What holds of the source holds of a core that equals it."""
@@ -154,9 +167,32 @@ class ProgramSpecification(_LogicSpecification):
     def write_reference(self, model: Reference) -> None:
         write_program(model, self.source, self.has_fired)
 
-    def _broken_property(self, prover: Prover) -> Failure | None:
+    def shown_trace(self, found: Found) -> Counterexample:
+        """A report and its page hold a long one only as its changes of the inputs."""
+        return cast(Counterexample, found.described(self.source.shown, _MOST_CELLS_REPORTED))
+
+    def breach_in_time(self, prover: Prover) -> Counterexample | None:
         program = self.source
-        if not program.properties:
+        if not (program.has_time and program.properties):
+            return None
+        prover.methods.append("a search of all reachable states")
+        try:
+            if waiting := [claim for claim in program.properties if claim not in self._traces]:
+                examination = TraceExamination(program, prover.deadline)
+            for claim in program.properties:
+                if claim in waiting:
+                    self._traces[claim] = examination.breach(claim)
+                if found := self._traces[claim]:
+                    return {"property": claim.name, **self.shown_trace(found)}
+        finally:
+            prover.properties = list(self._verdicts())
+        self._claim_properties(prover)
+        if program.asynchronous:
+            prover.assumptions.append("in the properties, an async input is its sampled value")
+        return None
+
+    def _broken_property(self, prover: Prover) -> Failure | None:
+        if not self.source.properties or self.source.has_time:
             return None
         prover.methods.append("SAT")
         try:
@@ -164,13 +200,17 @@ class ProgramSpecification(_LogicSpecification):
         finally:
             prover.properties = list(self._verdicts())
         if not failure:
-            prover.statements += map(str, program.properties)
-            prover.assumptions += [f"for the properties, {each}" for each in program.assumptions]
+            self._claim_properties(prover)
         return failure
+
+    def _claim_properties(self, prover: Prover) -> None:
+        prover.statements += map(str, self.source.properties)
+        prover.assumptions += [f"for the properties, {each}" for each in self.source.assumptions]
 
     def _verdicts(self) -> Iterator[dict[str, object]]:
         program = self.source
-        decided = {c: "refuted" if query else "proved" for c, query in self._breaches.items()}
+        breaches = (*self._breaches.items(), *self._traces.items())
+        decided = {claim: "refuted" if found else "proved" for claim, found in breaches}
         rows = [("property", each, decided.get(each, "unknown")) for each in program.properties]
         rows += [("assumption", each, "assumed") for each in program.assumptions]
         for kind, each, verdict in rows:

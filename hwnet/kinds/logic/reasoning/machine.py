@@ -30,12 +30,14 @@ class Found(NamedTuple):
     def steps(self) -> int:
         return sum(steps for _, steps in self.trace)
 
-    def described(self, shown: Callable[[Values], Mapping[str, Shown]]) -> dict[str, object]:
+    def described(
+        self, shown: Callable[[Values], Mapping[str, Shown]], most_values: int = _MOST_VALUES_LISTED
+    ) -> dict[str, object]:
         """For a counterexample. `trace` is left out where it would fill the memory."""
         rows = [(shown(query), steps) for query, steps in self.trace]
         held = [{"input": row, "steps": steps} for row, steps in rows]
         described = {"steps": self.steps, "shortest": self.is_shortest, "held": held}
-        if self.steps * len(rows[0][0]) > _MOST_VALUES_LISTED:
+        if self.steps * len(rows[0][0]) > most_values:
             return described
         trace: dict[str, list[Shown]] = defaultdict(list)
         for row, steps in rows:

@@ -1,0 +1,1 @@
+"""Judging clocked programs, whose cores take steps and remember."""
