@@ -16,6 +16,7 @@ from hwnet.verification.proof.sat import GraphSolver
 from hwnet.verification.reachability.diagrams import Diagram, Diagrams, Effort
 from hwnet.verification.reachability.system import Counter, System, counted_on, in_order
 
+_NODES_IN_A_PART = 2000
 _LARGEST_INVARIANT_FOR_SAT = 5000
 _CONFLICTS_FOR_AN_INVARIANT = 2000
 
@@ -193,8 +194,15 @@ class Abstraction:
         leaving: list[Word] = [[] for _ in parts]
         for node, place in last.items():
             leaving[place].append(2 * node)
-        first, *others = map(diagrams.of, parts)
-        return list(zip([first & sensible, *others], map(diagrams.cube, leaving), strict=True))
+        joined = [(sensible, diagrams.true)]
+        for made, gone in zip(map(diagrams.of, parts), map(diagrams.cube, leaving), strict=True):
+            # Each part costs a pass over the states, so small ones are taken together.
+            before, earlier = joined[-1]
+            if before.node_count() + made.node_count() < _NODES_IN_A_PART:
+                joined[-1] = before & made, earlier & gone
+            else:
+                joined.append((made, gone))
+        return joined
 
     def image(self, states: Diagram) -> Diagram:
         for part, leaving in self._parts:

@@ -22,7 +22,7 @@ from hwnet.verification.reachability.system import Counter, Run, System, control
 from hwnet.verification.reachability.traversal import Loop, Traversal, unrolled
 
 _CONFLICTS_WITHOUT_STATE = 2000
-_BITS_KEPT_AT_ONCE = 24
+_BITS_KEPT_AT_ONCE = 8
 _LONGEST_STEPPED = 127, 15, 16_383
 _FIRST_WORK = 500_000
 _ROUNDS_FOR_A_WARNING, _ROUNDS_FOR_THE_SHORTEST, _ROUNDS_FOR_A_VERDICT = 2, 4, 20

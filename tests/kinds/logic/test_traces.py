@@ -53,7 +53,7 @@ def vary(monkeypatch):
 
     def vary(seed):
         monkeypatch.setattr(search, "_LONGEST_STEPPED", [[1], [1], [15]][seed % 3])
-        monkeypatch.setattr(search, "_BITS_KEPT_AT_ONCE", [0, 24][seed % 2])
+        monkeypatch.setattr(search, "_BITS_KEPT_AT_ONCE", [0, 8][seed % 2])
         monkeypatch.setattr(simulation, "_WALKS", [0, 0, 0, 0, 2][seed % 5])
         monkeypatch.setattr(traversal, "_MOVES_BEFORE_A_LOOP", [2, 3, 4, 24][seed // 2 % 4])
 
