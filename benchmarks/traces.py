@@ -13,7 +13,7 @@ import hwnet
 from hwnet.verification.reachability import search
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
-SECONDS, BASELINE_SECONDS = 300, 5
+SECONDS, BASELINE_SECONDS = 300, 3
 
 
 def program(*lines: str, inputs: str = "a, b") -> str:

@@ -11,7 +11,7 @@ from hwnet.verification.reachability.system import Counter, System, controls, in
 def merged(system: System, goal: int, deadline: Deadline) -> tuple[System, int]:
     """A system and a goal with the same runs, up to the first step that meets the goal."""
     graph, classes = system.graph, _classes(system, goal, deadline)
-    replaced = {}
+    replaced: dict[int, int] = {}
     for members in classes:
         marks = _marks(members)
         replaced |= {mark >> 1: marks[n] for each in members for n, mark in each.marks.items()}
