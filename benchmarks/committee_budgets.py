@@ -1,43 +1,85 @@
-"""How near committees land to their budgets, on tables that did not set the estimate's factors.
+"""Committees on small tables: what no options give, and what budgets give.
 
-Run as `python -m benchmarks.committee_budgets`.
+Run as `python -m benchmarks.committee_budgets [--defaults] TABLE.csv ...`, where the last column
+is the class. 70% of the rows are learned, but at most 1,000, and up to 3,000 others judge.
 """
 
+import argparse
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
-from sklearn.datasets import load_digits, load_wine
+from sklearn.ensemble import RandomForestClassifier
 
 import hwnet
-from benchmarks.committees import luts_of
-from hwnet.kinds.classifier.training.area import estimated_luts
+from benchmarks.committees import cpu_seconds
+from hwnet.kinds.classifier.training.area import Area
+from hwnet.kinds.classifier.training.measuring import luts_of
 from hwnet.toolchain.scratch import scratch_folder
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
+BUDGETS = {6: (30, 90, 270), 4: (40, 120, 360)}
 
 
-def tables():
-    motor = pd.read_csv(EXAMPLES / "motor.csv")
-    yield "motor, `s12`", motor.drop(columns="state"), motor["state"], "s12", (150, 300)
-    yield "wine", *load_wine(return_X_y=True), None, (60, 100)
-    X, y = load_digits(return_X_y=True)
-    yield "digits, `u4`", X.clip(0, 15), y, "u4", (400, 700)
+def judged(estimator, X, y):
+    """The accuracy in percent, and the seconds of `fit`."""
+    order, count = np.random.default_rng(0).permutation(len(y)), min(1_000, len(y) * 7 // 10)
+    learned, held, start = order[:count], order[count : count + 3_000], cpu_seconds()
+    estimator.fit(X.iloc[learned], y.iloc[learned])
+    seconds = cpu_seconds() - start
+    return 100 * estimator.score(X.iloc[held], y.iloc[held]), seconds
+
+
+def size_of(model, lut_size):
+    with scratch_folder() as folder:
+        built = hwnet.build(model, folder / "out", verify=False)
+        return luts_of((built.path / "core.v").read_bytes(), lut_size)
+
+
+def defaults(X, y):
+    estimator = hwnet.SLLPClassifier()
+    accuracy, seconds = judged(estimator, X, y)
+    gradient, its_seconds = judged(hwnet.SLLPClassifier("gradient", holdout=0), X, y)
+    forest, _ = judged(RandomForestClassifier(random_state=0), pd.get_dummies(X), y)
+    yield {
+        "vote %": accuracy,
+        "gradient %": gradient,
+        "forest %": forest,
+        "LUT6": size_of(estimator.model_, 6),
+        "vote s": seconds,
+        "gradient s": its_seconds,
+    }
+
+
+def budgets(X, y):
+    for size, each in BUDGETS.items():
+        for budget in each:
+            estimator = hwnet.SLLPClassifier(max_luts=budget, lut_size=size)
+            accuracy, model = judged(estimator, X, y)[0], estimator.model_
+            yield {
+                "LUT": size,
+                "budget": budget,
+                "Yosys": size_of(model, size),
+                "estimate": Area(size, model.quantiser.spans).committee(model.network),
+                "accuracy %": accuracy,
+            }
 
 
 def main():
-    print("| Data | LUT | Budget | Estimate | Yosys | Of the budget |")
-    print("|---|--:|--:|--:|--:|--:|")
-    for name, X, y, input_type, budgets in tables():
-        for size, budget in zip((6, 4), budgets, strict=True):
-            estimator = hwnet.SLLPClassifier(
-                max_luts=budget, lut_size=size, input_type=input_type, holdout=0
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="+", type=Path)
+    parser.add_argument("--defaults", action="store_true")
+    options = parser.parse_args()
+    for path in options.tables:
+        table = pd.read_csv(path)
+        for row in (defaults if options.defaults else budgets)(
+            table.iloc[:, :-1], table.iloc[:, -1]
+        ):
+            print(
+                path.stem,
+                *(f"{key} {value:.4g}" for key, value in row.items()),
+                sep=", ",
+                flush=True,
             )
-            with scratch_folder() as folder:
-                built = hwnet.build(estimator.fit(X, y), folder / "out", verify=False)
-                luts = luts_of((built.path / "core.v").read_bytes(), size)
-            estimate = estimated_luts(estimator.model_, size)
-            row = f"| {name} | {size} | {budget} | {estimate} | {luts} | {luts / budget:.0%} |"
-            print(row, flush=True)
 
 
 if __name__ == "__main__":

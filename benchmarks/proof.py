@@ -20,7 +20,7 @@ from hwnet.toolchain.yosys import YOSYS
 
 def trained(name: str) -> hwnet.Classifier:
     samples, labels = getattr(datasets, f"load_{name}")(return_X_y=True)
-    return hwnet.SLLPClassifier(random_state=0, holdout=0).fit(samples, labels).model_
+    return hwnet.SLLPClassifier("gradient", random_state=0, holdout=0).fit(samples, labels).model_
 
 
 def cases(scratch: Path):

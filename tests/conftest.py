@@ -65,14 +65,14 @@ def examples():
 @pytest.fixture
 def brief(monkeypatch):
     """Short schedules of training, for tests that are not about accuracy."""
-    from hwnet.kinds.classifier.training import gradient, rows, voting
+    from hwnet.kinds.classifier.training import gradient, voting
 
     monkeypatch.setattr(gradient, "_STEPS", 200)
     monkeypatch.setattr(gradient, "_POOL_ROWS", 1000)
     monkeypatch.setattr(gradient, "_PRUNINGS", 4)
-    monkeypatch.setattr(rows, "_JUDGED_ROWS", 1)
+    monkeypatch.setattr(voting, "_JUDGED_ROWS", 1)
     monkeypatch.setattr(voting, "_ROUNDS", 8)
-    monkeypatch.setattr(voting, "_TRIAL_ROUNDS", 5)
+    monkeypatch.setattr(voting, "_BUDGETS", (50, 200))
     monkeypatch.setattr(voting, "_FEWEST_COPIES", 300)
     monkeypatch.setattr(voting, "_MOST_DISTILLED_CELLS", 0)
 

@@ -8,8 +8,8 @@ from hwnet.rtl.cells import Cell
 from hwnet.rtl.circuit import Circuit
 from hwnet.rtl.numbers import Number
 
-_THREE_WAY_WIDTH = 5
-"""Matches of three pay at this width alone. On wider scores a mapper trades LUTs for depth."""
+_THREE_WAY_WIDTHS = (4, 5)
+"""Matches of three pay at these widths alone. On wider scores a mapper trades LUTs for depth."""
 
 
 class _Candidate(NamedTuple):
@@ -22,7 +22,7 @@ def tournament(circuit: Circuit, numbers: Sequence[Number], lut_size: int) -> tu
     floor = min(offset for _, offset in numbers)
     highest = max(bits.full_mask(word.width) + offset - floor for word, offset in numbers)
     width, label_width = highest.bit_length(), max(1, (len(numbers) - 1).bit_length())
-    ways = 3 if lut_size == 6 and width == _THREE_WAY_WIDTH else 2
+    ways = 3 if lut_size == 6 and width in _THREE_WAY_WIDTHS else 2
 
     def raised(word: Cell, amount: int) -> Cell:
         if not amount:

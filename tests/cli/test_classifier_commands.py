@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from hwnet.kinds.classifier.formats.sllp import read_sllp
+from hwnet.kinds.classifier.training import measuring
 
 
 @pytest.fixture
@@ -39,6 +40,16 @@ def test_train_then_predict(cli, examples, tmp_path):
     labels = cli("predict", model, table).out.splitlines()
     assert (frame["state"] == labels).mean() == result["training_accuracy"]
     assert read_sllp(model).predict(frame) == labels
+
+
+def test_no_options_give_a_committee_and_what_other_sizes_would(cli, examples, tmp_path, brief):
+    command = "train", examples / "pumps.csv", "--target", "state", "-o", tmp_path / "m.sllp"
+    out = cli(*command).out
+    assert len(re.findall(r"^ +\d+ +\d+ +\d+\.\d%", out, re.MULTILINE)) > 1
+    assert out.count("chosen") == 1
+    assert "members" in out
+    assert "--image-shape is like 28x28" in cli(*command, "--image-shape", "28").err
+    assert "the table has categories" in cli(*command, "--image-shape", "5x1").err
 
 
 def test_held_out_rows_are_not_trained_on(train):
@@ -220,7 +231,8 @@ def test_raw_inputs_are_checked_by_line(train, predict):
     assert "p.csv:2: column 'x' holds 5000, but s12 has only" in refused.err
 
 
-def test_a_budget_of_luts_with_a_sweep(cli, examples, tmp_path, brief):
+def test_a_budget_of_luts_with_a_sweep(cli, examples, tmp_path, brief, monkeypatch):
+    monkeypatch.setattr(measuring, "measured_luts", lambda *_: None)
     table, model = examples / "pumps.csv", tmp_path / "m.sllp"
     options = ["--max-luts", 40, "--lut-size", 4, "--class-weight", "balanced", "--sweep"]
     result = json.loads(

@@ -1,3 +1,5 @@
+import re
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,7 +11,8 @@ from hwnet.base.errors import InputError
 from hwnet.cli import display, options
 
 if TYPE_CHECKING:
-    from hwnet.kinds.classifier.training.assessment import Accuracy, Point
+    from hwnet.kinds.classifier.training.assessment import Accuracy
+    from hwnet.kinds.classifier.training.outcome import Point
 
 _MOST_CLASSES_LISTED = 30
 
@@ -32,7 +35,7 @@ def train(
         Path, typer.Option("--out", "-o", metavar="NAME.sllp", help="The file to write.")
     ],
     method: Annotated[
-        Method | None, typer.Option(help="The trainer: gradient, or vote with --max-luts.")
+        Method | None, typer.Option(help="The trainer: vote, or gradient with --max-synapses.")
     ] = None,
     bits: Annotated[int, typer.Option(min=1, max=16, help="The width of each feature's code.")] = 6,
     max_synapses: Annotated[
@@ -74,8 +77,8 @@ def train(
         int | None,
         typer.Option(
             min=1,
-            help="The most LUTs of the comb core. It implies --method vote, which otherwise takes "
-            "70 a class and at least 200.",
+            help="The most LUTs of the comb core, as Yosys counts them. Without it vote takes the "
+            "smallest size that is as accurate as any.",
         ),
     ] = None,
     lut_size: Annotated[int, typer.Option(metavar="6|4", help="The inputs of a LUT.")] = 6,
@@ -95,6 +98,14 @@ def train(
         bool,
         typer.Option("--sweep", help="Also draw accuracy against LUTs, as NAME.sweep.svg."),
     ] = False,
+    image_shape: Annotated[
+        str | None,
+        typer.Option(
+            metavar="HxW[xC]",
+            help="The features are the pixels of such an image, row by row. Training then also "
+            "learns from warped copies.",
+        ),
+    ] = None,
 ) -> None:
     """Train a dendritic classifier on a labelled table.
 
@@ -103,26 +114,29 @@ def train(
 
     \b
     Example:
+      hwnet train examples/pumps.csv --target state -o pumps.sllp
       hwnet train examples/pumps.csv --target state --max-synapses 24 -o pumps.sllp
       hwnet train examples/pumps.csv --target state --max-luts 60 -o pumps.sllp
     """
     if out.suffix.lower() != ".sllp":
         raise InputError("a classifier's name must end in .sllp", out)
+    if image_shape is not None and not re.fullmatch(r"\d{1,5}([xX×,]\d{1,5}){1,2}", image_shape):
+        raise InputError(f"--image-shape is like 28x28 or 32x32x3, not {image_shape!r}")
+    shape = tuple(map(int, re.findall(r"\d+", image_shape))) if image_shape else None
 
     from hwnet.base.names import located
     from hwnet.kinds.classifier import training
     from hwnet.kinds.classifier.formats.samples import read_labelled
     from hwnet.kinds.classifier.formats.sllp import sllp_bytes
     from hwnet.kinds.classifier.training import assessment
-    from hwnet.kinds.classifier.training.area import estimated_luts
     from hwnet.kinds.classifier.training.holdout import held_out_rows
 
     settings = training.Settings(
-        method, bits, max_synapses, seed, max_luts, lut_size, input_types, class_weight
+        method, bits, max_synapses, seed, max_luts, lut_size, input_types, class_weight, shape
     )
     votes = settings.method == Method.vote
     if not votes and (sweep or lut_size != 6):
-        raise InputError("--sweep and --lut-size need --max-luts or --method vote")
+        raise InputError("--sweep and --lut-size apply only to --method vote")
     data = read_labelled(
         table,
         target,
@@ -137,14 +151,10 @@ def train(
     if sweep and not held.any():
         raise InputError("--sweep needs held-out rows; raise --holdout", table)
     with located(table):
-        model = training.train(data, settings)
-        points = assessment.sweep(data, settings, held) if sweep else []
-        budget = settings.budget(len(data.classes))
-        held_out = next((point.accuracy for point in points if point.budget == budget), None)
-        if held.any() and not held_out:
-            _, held_out = assessment.trial(data, settings, held)
+        model, budget, luts, is_measured, curve, _ = training.train(data, settings)
+        points = assessment.sweep(data, settings, held, max_luts or budget or 1) if sweep else []
+        held_out = assessment.trial(data, settings, held)[1] if held.any() else None
     trained = assessment.accuracy(model, data)
-    luts = estimated_luts(model, lut_size) if votes else None
     files.write_file(out, sllp_bytes(model))
     if sweep:
         files.write_file(out.with_suffix(".sweep.svg"), assessment.sweep_svg(points, lut_size))
@@ -164,10 +174,9 @@ def train(
                 "dendrites": model.dendrites,
                 "synapses": model.synapses,
                 "estimated_luts": luts,
-                "sweep": [
-                    {"max_luts": b, "estimated_luts": n, "held_out_accuracy": measured.overall}
-                    for b, n, measured in points
-                ],
+                "luts_measured": is_measured,
+                "curve": _points_json(curve),
+                "sweep": _points_json(points),
             }
         )
         return
@@ -178,9 +187,12 @@ def train(
     print(f"training accuracy: {trained.overall:.1%} on all {len(held):,} rows")
     _print_recall("held-out" if held_out else "training", held_out or trained)
     if sweep:
-        _print_sweep(points, out.with_suffix(".sweep.svg"))
+        _print_points(f"{out.with_suffix('.sweep.svg')}:", points)
+    elif len(curve) > 1:
+        _print_points("short trials of each size, which --max-luts can ask for:", curve, budget)
     if votes:
-        print(f"estimated size: {luts:,} LUT{lut_size} of at most {budget:,}")
+        size = f"{'size by Yosys' if is_measured else 'estimated size'}: {luts:,} LUT{lut_size}"
+        print(f"{size} of at most {max_luts:,}" if max_luts else size)
     print(f"{out}: {model}")
 
 
@@ -200,7 +212,12 @@ def _print_recall(rows: str, accuracy: "Accuracy") -> None:
             print(f"  {share:>7}  {on_one_line(name)}")
 
 
-def _print_sweep(points: "list[Point]", plot: Path) -> None:
-    print(f"{plot}:", "   budget  estimated LUTs  held-out accuracy", sep="\n")
+def _print_points(title: str, points: "Sequence[Point]", chosen: int | None = None) -> None:
+    print(title, "   budget     LUTs  held-out accuracy", sep="\n")
     for budget, luts, accuracy in points:
-        print(f"  {budget:7,}  {luts:14,}  {accuracy.overall:17.1%}")
+        print(f"  {budget:7,}  {luts:7,}  {accuracy:17.1%}{'  chosen' if budget == chosen else ''}")
+
+
+def _points_json(points: "Sequence[Point]") -> list[dict[str, float]]:
+    keys = "max_luts", "estimated_luts", "held_out_accuracy"
+    return [dict(zip(keys, point, strict=True)) for point in points]

@@ -38,8 +38,8 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ----------
     method : {"gradient", "merge", "eliminate", "vote"} or None
         `vote` trains a committee, and is the most accurate for its LUTs. `gradient` is the most
-        accurate for its synapses. The other two reproduce the training labels. None is `vote`
-        with `max_luts`, and otherwise `gradient`.
+        accurate for its synapses. The other two reproduce the training labels. None is
+        `gradient` with `max_synapses`, and otherwise `vote`.
     bits : int
         The width of each feature's code, from 1 to 16.
     max_synapses : int or None
@@ -48,8 +48,8 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     random_state : int, RandomState or None
         The seed of `gradient` and `vote`.
     max_luts : int or None
-        The most LUTs of the `comb` core. Without it `vote` takes 70 for each class and at least
-        200. The other methods refuse it.
+        The most LUTs of the `comb` core, as Yosys counts them. Without it `vote` takes the
+        smallest size within noise of the best held-out accuracy. The other methods refuse it.
     lut_size : {6, 4}
         The inputs of a LUT.
     input_type : str, list, dict or None
@@ -58,16 +58,21 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     class_weight : "balanced", dict or None
         How much each class's rows count. With "balanced", all classes count the same.
     holdout : float
-        The share of rows on which a second model calibrates `predict_proba`. 0 halves the time of
-        `fit`, and does without `predict_proba`. `model_` always learns from all rows.
+        The share of rows on which a second model calibrates `predict_proba`; `vote` uses its own
+        trials instead. With 0 there is no `predict_proba`. `model_` always learns from all rows.
     keep : list of str
         Columns to take as they are written, even if they look like row numbers or hold two
         spellings of a word. An array's columns are `x0`, `x1` and so on.
+    image_shape : tuple of int or None
+        `(height, width)` or `(height, width, channels)`, if each row is a flattened image. `vote`
+        then also learns from warped copies.
 
     Attributes
     ----------
     model_ : Classifier
         The fitted model, to save or to compile. Its class j is `classes_[j]`, as text.
+    curve_ : list of tuple
+        For each size that `vote` tried: the budget, the estimated LUTs and the held-out accuracy.
     temperature_ : float
         What `predict_proba` divides the scores by.
 
@@ -92,6 +97,7 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         class_weight: str | Mapping[Hashable, float] | None = None,
         holdout: float = 0.2,
         keep: Collection[str] = (),
+        image_shape: tuple[int, ...] | None = None,
     ) -> None:
         self.method = method
         self.bits = bits
@@ -103,6 +109,7 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.class_weight = class_weight
         self.holdout = holdout
         self.keep = keep
+        self.image_shape = image_shape
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -145,13 +152,15 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             values=data.values[rows], labels=labels, classes=names, weights=weights
         )
         settings = self._settings(classes)
-        self.model_ = train(data, settings)
+        training = train(data, settings)
+        self.model_ = training.model
+        self.curve_ = [tuple(point) for point in training.curve]
         self.classes_ = classes
         unlearned = np.flatnonzero(~self.model_.takes_gaps)
         numeric = np.setdiff1d(unlearned, [indicator.feature for indicator in data.indicators])
         self._medians = {f: np.median(data.values[:, f].astype(np.float64)) for f in numeric}
         if self.holdout:
-            self.temperature_, self._offsets = calibrated(self.model_, data, settings, self.holdout)
+            self.temperature_, self._offsets = calibrated(training, data, settings, self.holdout)
         return self
 
     def _table(self, X: ArrayLike, y: ArrayLike) -> tuple[Labelled, NDArray[np.generic]]:
@@ -182,7 +191,7 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         else:
             weights = given
         sizes = self.bits, self.max_synapses, int(seed), self.max_luts, self.lut_size
-        return Settings(self.method, *sizes, self.input_type, weights)
+        return Settings(self.method, *sizes, self.input_type, weights, self.image_shape)
 
     def _values(self, X: ArrayLike) -> tuple[NDArray[np.float64], Booleans]:
         """The model's features, and the rows with a gap that it never learned.

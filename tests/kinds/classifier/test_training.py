@@ -58,7 +58,7 @@ def test_noisy_labels_are_not_learned_by_heart():
     X = random.random((2400, 12))
     truth = X[:, 0] > 0.5
     noisy = truth ^ (random.random(len(X)) < 0.2)
-    estimator = SLLPClassifier(holdout=0).fit(X[:400], noisy[:400])
+    estimator = SLLPClassifier("gradient", holdout=0).fit(X[:400], noisy[:400])
     assert estimator.score(X[400:], truth[400:]) > 0.9
 
 
@@ -105,7 +105,7 @@ def test_cutting_down_is_announced(method):
 
 def test_the_seed_decides_the_model(brief):
     X, y = load_iris(return_X_y=True)
-    first, again, other = (SLLPClassifier(random_state=s).fit(X, y) for s in (1, 1, 2))
+    first, again, other = (SLLPClassifier("gradient", random_state=s).fit(X, y) for s in (1, 1, 2))
     assert first.model_ == again.model_ != other.model_
     assert pickle.loads(pickle.dumps(first)).model_ == first.model_
 
@@ -142,6 +142,9 @@ def test_the_extreme_widths(method, bits, brief):
         ({"max_luts": 9, "method": "merge"}, "abc", "only the vote method"),
         ({"max_luts": 9, "max_synapses": 9}, "abc", "not of synapses"),
         ({"max_luts": 9, "method": "gradient"}, "abc", "only the vote method"),
+        ({"image_shape": (2, 2)}, "abc", "needs exactly 4 columns of numbers, and the table has 1"),
+        ({"image_shape": 1}, "abc", "height, width"),
+        ({"image_shape": (1, 1), "method": "merge"}, "abc", "only the vote method"),
         ({"holdout": 1}, "abc", "from 0 to 0.9"),
         ({"keep": ["x1"]}, "abc", "no column 'x1'"),
         ({"lut_size": 5}, "abc", "6 or 4"),
@@ -161,7 +164,7 @@ def test_impossible_requests(options, y, message):
 
 def test_a_border_in_a_long_tail_stays_where_it_is():
     x = np.random.default_rng(0).lognormal(0, 1.3, (2000, 1))
-    estimator = SLLPClassifier(holdout=0).fit(x, x[:, 0] > 6)
+    estimator = SLLPClassifier("gradient", holdout=0).fit(x, x[:, 0] > 6)
     assert estimator.predict(x[x[:, 0] > 6]).sum() >= 150
     assert estimator.score(x, x[:, 0] > 6) > 0.99
     lines = estimator.model_.describe().splitlines()

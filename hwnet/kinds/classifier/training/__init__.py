@@ -1,7 +1,9 @@
 """From labelled samples to a classifier."""
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +13,7 @@ from hwnet.base.errors import InputError
 from hwnet.base.limits import Limit
 from hwnet.base.quantiser import Quantiser, whole_number
 from hwnet.kinds.classifier.classifier import Classifier
+from hwnet.kinds.classifier.definition.committee import Committee
 from hwnet.kinds.classifier.definition.model import through
 from hwnet.kinds.classifier.definition.sllp import SLLP, blocks
 from hwnet.kinds.classifier.features.labelled import Labelled
@@ -21,6 +24,7 @@ from hwnet.kinds.classifier.training.elimination import eliminate
 from hwnet.kinds.classifier.training.gradient import descend
 from hwnet.kinds.classifier.training.leaves import FEWEST_ERRORS, better_leaves
 from hwnet.kinds.classifier.training.merging import merge
+from hwnet.kinds.classifier.training.outcome import Training
 from hwnet.kinds.classifier.training.raw_inputs import fit_windows, types_of
 from hwnet.kinds.classifier.training.rows import Floats, Rows
 from hwnet.kinds.classifier.training.samples import Samples
@@ -36,15 +40,15 @@ VOTE_SCORES = Limit(100_000_000, "scores (rows × classes)")
 
 _DEFAULT_SYNAPSES = 500
 _DEFAULT_SYNAPSES_PER_CLASS = 50
-_DEFAULT_LUTS = 200
-_DEFAULT_LUTS_PER_CLASS = 70
+_WARPS = (0.7, 0.3)
+"""Strengths of augmentation for images."""
 _MOST_CALIBRATING_CELLS = 5_000_000
 
 
 @dataclass(frozen=True)
 class Settings:
     method: str | None = None
-    """Without one, it is vote if there is a budget of LUTs, and otherwise gradient."""
+    """Without one, it is gradient if the only budget is of synapses, and otherwise vote."""
     bits: int = 6
     max_synapses: int | None = None
     seed: int = 0
@@ -52,10 +56,13 @@ class Settings:
     lut_size: int = 6
     input_type: InputTypes | None = None
     class_weight: str | Mapping[str, float] | None = None
+    image_shape: Sequence[int] | None = None
+    """Height, width and perhaps channels, if the features are an image's pixels."""
 
     def __post_init__(self) -> None:
         if self.method is None:
-            object.__setattr__(self, "method", "gradient" if self.max_luts is None else "vote")
+            boxes = self.max_synapses is not None and self.max_luts is None
+            object.__setattr__(self, "method", "gradient" if boxes else "vote")
         if self.method not in METHODS:
             raise InputError(f"the method must be one of {', '.join(METHODS)}, not {self.method!r}")
         if self.max_luts is not None:
@@ -73,14 +80,18 @@ class Settings:
                 raise InputError("the vote method takes a budget of LUTs, not of synapses")
         if whole_number(self.lut_size, "the LUT size") not in LUT_SIZES:
             raise InputError(f"the LUT size must be 6 or 4, not {self.lut_size}")
+        if (shape := self.image_shape) is not None:
+            if self.method != "vote":
+                raise InputError("only the vote method augments images")
+            sides = shape if isinstance(shape, tuple | list) else ()
+            if (
+                len(sides) not in (2, 3)
+                or min(whole_number(n, "an image's side") for n in sides) < 1
+            ):
+                raise InputError(f"an image's shape is (height, width[, channels]), not {shape!r}")
 
-    def budget(self, classes: int) -> int:
-        """The most LUTs of a committee."""
-        default = max(_DEFAULT_LUTS, _DEFAULT_LUTS_PER_CLASS * classes)
-        return int(self.max_luts or min(default, LUTS.most))
 
-
-def train(data: Labelled, settings: Settings) -> Classifier:
+def train(data: Labelled, settings: Settings) -> Training:
     classes = len(data.classes)
     if classes < 2:
         raise InputError(
@@ -92,12 +103,23 @@ def train(data: Labelled, settings: Settings) -> Classifier:
         raise InputError(
             f"{classes} classes need at least {classes} synapses, not {settings.max_synapses}"
         )
+    if settings.image_shape and (
+        data.indicators or math.prod(settings.image_shape) != len(data.features)
+    ):
+        raise InputError(
+            f"an image of {'x'.join(map(str, settings.image_shape))} needs exactly "
+            f"{math.prod(settings.image_shape):,} columns of numbers, and the table has "
+            + ("categories" if data.indicators else f"{len(data.features):,}")
+        )
     types = types_of(settings.input_type, data)
     data = data._replace(weights=row_weights(data, settings.class_weight))
     # The products are too small to gain from threads, and sums must not depend on their number.
     with threadpool_limits(1):
-        model = (_committee if settings.method == "vote" else _perceptron)(data, settings, types)
-    return replace(model, units=tuple(data.units))
+        if settings.method == "vote":
+            training = _committee(data, settings, types)
+        else:
+            training = Training(_perceptron(data, settings, types))
+    return training._replace(model=replace(training.model, units=tuple(data.units)))
 
 
 def row_weights(
@@ -163,14 +185,17 @@ def _mean_of_one(data: Labelled) -> Floats:
     return np.asarray(weights / weights.mean(), np.float32)
 
 
-def _committee(data: Labelled, settings: Settings, types: list[str | None]) -> Classifier:
-    # numba is slow to import.
-    from hwnet.kinds.classifier.training.voting import vote
+def _committee(data: Labelled, settings: Settings, types: list[str | None]) -> Training:
+    # numba and the compiler are slow to import.
+    from hwnet.kinds.classifier.training.measuring import measured_luts, with_margin
+    from hwnet.kinds.classifier.training.voting import Budget, vote
+    from hwnet.kinds.classifier.training.voting.images import Warping
 
     count, classes = len(data.labels), len(data.classes)
     VOTE_SCORES.check(count * classes)
-    for indicator in data.indicators:
-        types[indicator.feature] = "u1"
+    columns, firsts = np.arange(len(data.features)), dict[str, int]()
+    for feature, column, _ in data.indicators:
+        types[feature], columns[feature] = "u1", firsts.setdefault(column, feature)
     few = data
     if data.values.size > _MOST_CALIBRATING_CELLS:
         kept = _MOST_CALIBRATING_CELLS // len(data.features)
@@ -185,7 +210,26 @@ def _committee(data: Labelled, settings: Settings, types: list[str | None]) -> C
         positions[block] = quantiser.positions(data.values[block])
     low, high = calibration.range_without_outliers(quantiser.positions(few.values), few.labels)
     scales = (1 / np.maximum(high - low, 1)).astype(np.float32)
-    rows = Rows(positions, data.labels, _mean_of_one(data), classes, scales)
-    area = Area(settings.lut_size, quantiser.spans)
-    committee = vote(rows, area, settings.budget(classes), settings.seed)
-    return Classifier(committee, quantiser, *data.names)
+    rows = Rows(positions, data.labels, _mean_of_one(data), classes, scales, columns)
+    area, most = Area(settings.lut_size, quantiser.spans), int(settings.max_luts or 0)
+
+    def assembled(committee: Committee) -> Classifier:
+        return Classifier(committee, quantiser, *data.names)
+
+    @cache
+    def measured(committee: Committee) -> int | None:
+        estimate = area.committee(committee)
+        return measured_luts(assembled(committee), estimate, area.lut_size, most) if most else None
+
+    def size(committee: Committee) -> int:
+        luts = measured(committee)
+        return with_margin(area.committee(committee)) if luts is None else luts
+
+    shape = settings.image_shape
+    warps = [Warping(shape[0], shape[1], quantiser, each) for each in _WARPS] if shape else []
+    committee, budget, curve, held_out = vote(
+        rows, area, Budget(most, size) if most else None, settings.seed, warps
+    )
+    is_measured = (luts := measured(committee)) is not None
+    luts = round(area.committee(committee)) if luts is None else luts
+    return Training(assembled(committee), budget, luts, is_measured, curve, held_out)

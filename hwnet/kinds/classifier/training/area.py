@@ -8,14 +8,13 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from hwnet.kinds.classifier.classifier import Classifier
 from hwnet.kinds.classifier.definition.committee import Committee, Comparison
 
 LUT_SIZES = (6, 4)
 
 _COMPARISON = {6: 1.0, 4: 0.85}
 """What is left of the comparisons' LUTs once they share some."""
-_COUNTER = {6: 1.15, 4: 2.15}
+_COUNTER = {6: 1.05, 4: 2.15}
 """LUTs for each bit by which a counter's output is narrower than its input."""
 _ARGMAX = {6: (1.9,), 4: (1.0, 1.3, 1.9, 2.5, 3.1)}
 """LUTs for each bit of each score but one, by the scores' width; the last for all greater."""
@@ -32,10 +31,6 @@ class Area:
     lut_size: int
     spans: Sequence[tuple[int, int]]
     """Each feature's lowest and highest code."""
-
-    def aim(self, budget: int) -> float:
-        """The estimate to train for. Synthesis strays from it by 5%, and more in a small core."""
-        return min(0.945 * budget, 0.988 * budget - 0.7 * math.sqrt(budget))
 
     def comparison(self, comparison: Comparison) -> int:
         """Its own LUTs. Zeros at the constant's low end are free, and its leading bits shared."""
@@ -65,7 +60,7 @@ class Area:
         width = max(1, *sizes).bit_length()
         compared = width * (len(sizes) - 1) * _ARGMAX[self.lut_size][:width][-1]
         if width >= _WIDE_SCORES:
-            compared *= min(max(1, len(sizes) / 10) ** 0.55, 2)
+            compared *= min(max(1, len(sizes) / 10) ** 0.45, 2)
         return sum(sizes) + counted * _COUNTER[self.lut_size] + max(compared, 2)
 
     def tree(self, comparisons: Iterable[Comparison], splits: int, classes: int) -> float:
@@ -93,8 +88,3 @@ class Area:
 
     def _gates(self, inputs: int) -> int:
         return max(0, math.ceil((inputs - 1) / (self.lut_size - 1)))
-
-
-def estimated_luts(classifier: Classifier, lut_size: int) -> int:
-    assert isinstance(classifier.network, Committee)
-    return round(Area(lut_size, classifier.quantiser.spans).committee(classifier.network))

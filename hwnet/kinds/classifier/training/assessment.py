@@ -12,7 +12,7 @@ from hwnet.base.errors import HwnetWarning
 from hwnet.kinds.classifier.classifier import Classifier
 from hwnet.kinds.classifier.features.labelled import Labelled
 from hwnet.kinds.classifier.training import LUTS, Settings, train
-from hwnet.kinds.classifier.training.area import estimated_luts
+from hwnet.kinds.classifier.training.outcome import Point, Training
 
 _SWEEP = (1 / 8, 1 / 4, 1 / 2, 1, 2)
 
@@ -21,12 +21,6 @@ class Accuracy(NamedTuple):
     overall: float
     recall: dict[str, float | None]
     """The share of each class's rows that get its label. None for a class without rows."""
-
-
-class Point(NamedTuple):
-    budget: int
-    luts: int
-    accuracy: Accuracy
 
 
 def accuracy(model: Classifier, data: Labelled) -> Accuracy:
@@ -39,20 +33,20 @@ def accuracy(model: Classifier, data: Labelled) -> Accuracy:
     return Accuracy(float(right.mean()), dict(zip(data.classes, shares, strict=True)))
 
 
-def trial(data: Labelled, settings: Settings, held: Booleans) -> tuple[Classifier, Accuracy]:
+def trial(data: Labelled, settings: Settings, held: Booleans) -> tuple[Training, Accuracy]:
     """A model of the other rows, and its accuracy on the held ones."""
     # Its warnings would repeat those of the saved model.
     with warnings.catch_warnings(action="ignore", category=HwnetWarning):
-        model = train(data.only(~held), settings)
-    return model, accuracy(model, data.only(held))
+        training = train(data.only(~held), settings)
+    return training, accuracy(training.model, data.only(held))
 
 
-def sweep(data: Labelled, settings: Settings, held: Booleans) -> list[Point]:
+def sweep(data: Labelled, settings: Settings, held: Booleans, budget: int) -> list[Point]:
     """Trials from an eighth of the budget to twice it."""
-    budget, points = settings.budget(len(data.classes)), []
+    points = []
     for each in sorted({min(max(1, round(share * budget)), LUTS.most) for share in _SWEEP}):
-        model, measured = trial(data, replace(settings, max_luts=each), held)
-        points.append(Point(each, estimated_luts(model, settings.lut_size), measured))
+        training, measured = trial(data, replace(settings, max_luts=each), held)
+        points.append(Point(each, training.luts or 0, measured.overall))
     return points
 
 
@@ -62,9 +56,9 @@ def sweep_svg(points: list[Point], lut_size: int) -> bytes:
 
     figure = Figure(figsize=(6.4, 4.2), layout="constrained")
     axes = figure.subplots()
-    luts, accuracies = zip(*sorted((p.luts, 100 * p.accuracy.overall) for p in points), strict=True)
+    luts, accuracies = zip(*sorted((p.luts, 100 * p.accuracy) for p in points), strict=True)
     axes.plot(luts, accuracies, "o-")
-    axes.set(xlabel=f"LUT{lut_size}, estimated", ylabel="Held-out accuracy, %", xlim=(0, None))
+    axes.set(xlabel=f"LUT{lut_size}", ylabel="Held-out accuracy, %", xlim=(0, None))
     axes.grid(alpha=0.3)
     image = io.BytesIO()
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "hwnet"}):

@@ -12,6 +12,7 @@ from hwnet.kinds.classifier.features.labelled import Labelled
 from hwnet.kinds.classifier.training import Settings, row_weights
 from hwnet.kinds.classifier.training.assessment import trial
 from hwnet.kinds.classifier.training.holdout import held_out_rows, rows_recur
+from hwnet.kinds.classifier.training.outcome import HeldOut, Training, spread
 
 _FEWEST_ROWS = 4
 _MOST_ROWS = 20_000
@@ -27,28 +28,35 @@ class Calibration(NamedTuple):
     offsets: NDArray[np.float64]
 
 
-def calibrated(model: Classifier, data: Labelled, settings: Settings, share: float) -> Calibration:
-    """For a model of all the rows, by how a model of most of them does on the rest."""
-    held = held_out_rows(data.values, data.labels, share, settings.seed)
+def calibrated(training: Training, data: Labelled, settings: Settings, share: float) -> Calibration:
+    """By the rows that the training's own trials held out, or else by that share of the rows."""
     weighted = data._replace(weights=row_weights(data, settings.class_weight))
-    judged, proxy, learned = weighted, model, data
+    scale = _spread(training.model, data)
+    held_out = training.held_out or _by_a_second_model(training.model, data, settings, share)
+    log_counts = np.log(np.bincount(weighted.labels, weighted.weights))
+    temperature, offsets = _fitted(held_out, log_counts - log_counts.mean())
+    return Calibration(temperature * scale, offsets)
+
+
+def _by_a_second_model(
+    model: Classifier, data: Labelled, settings: Settings, share: float
+) -> HeldOut:
+    held = held_out_rows(data.values, data.labels, share, settings.seed)
+    judged, learned = data._replace(weights=row_weights(data, settings.class_weight)), data
     if held.sum() >= _FEWEST_ROWS and not rows_recur(data.values):
-        judged, proxy, learned = (
-            weighted.only(held),
-            trial(data, settings, held)[0],
+        judged, model, learned = (
+            judged.only(held),
+            trial(data, settings, held)[0].model,
             data.only(~held),
         )
     judged = _thinned(judged)
-    # The scores of two trainings can differ in scale.
-    scores = proxy.decide_despite_gaps(judged.values).scores / _spread(proxy, learned)
-    log_counts = np.log(np.bincount(weighted.labels, weighted.weights))
-    temperature, offsets = _fitted(scores, judged, log_counts - log_counts.mean())
-    return Calibration(temperature * _spread(model, data), offsets)
+    scores = model.decide_despite_gaps(judged.values).scores / _spread(model, learned)
+    weights = np.ones(len(scores)) if judged.weights is None else judged.weights
+    return HeldOut(scores.astype(np.float32), judged.labels, weights.astype(np.float32))
 
 
-def _fitted(
-    scores: NDArray[np.float64], judged: Labelled, log_prior: NDArray[np.float64]
-) -> Calibration:
+def _fitted(judged: HeldOut, log_prior: NDArray[np.float64]) -> Calibration:
+    scores = judged.scores.astype(np.float64)
     rows, classes = scores.shape
     # As in Platt's scaling, rows that are all right do not prove that no row can be wrong.
     doubt = classes / (rows + classes)
@@ -68,8 +76,7 @@ def _fitted(
 
 
 def _spread(model: Classifier, data: Labelled) -> float:
-    scores = model.decide(_thinned(data).values).scores
-    return float(np.abs(scores - scores.mean(axis=1, keepdims=True)).mean()) or 1.0
+    return spread(model.decide(_thinned(data).values).scores)
 
 
 def _thinned(data: Labelled) -> Labelled:

@@ -26,20 +26,27 @@ class Rows:
     classes: int
     scales: Floats
     """What brings each feature's usual range to 1, for distances."""
+    columns: Integers | None = None
+    """For each feature, the first of its table's column. Without it each has its own."""
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def only(self, rows: Booleans | Integers) -> Self:
         parts = self.positions[rows], self.labels[rows], self.weights[rows]
-        return type(self)(*parts, self.classes, self.scales)
+        return type(self)(*parts, self.classes, self.scales, self.columns)
 
     @cached_property
     def codes(self) -> NDArray[np.int32]:
         return np.rint(self.positions).astype(np.int32)
 
-    def folds(self, random: np.random.Generator, once: bool = False) -> list[tuple[Self, Self]]:
-        """Rows to learn from and rows to judge by. Equal rows share a fold, and classes spread."""
+    def folds(
+        self, random: np.random.Generator, judged: int = _JUDGED_ROWS
+    ) -> list[tuple[Self, Self]]:
+        """Rows to learn from and rows to judge by. Equal rows share a fold, and classes spread.
+
+        There are as many folds as it takes to judge so many rows.
+        """
         groups, firsts = equal_rows(self.positions.T)
         if len(self) >= 4 * _FOLDS and rows_recur(self.positions):
             return [(self, self)]
@@ -50,7 +57,7 @@ class Rows:
         fold = np.empty(len(firsts), np.int64)
         fold[by_class] = np.arange(len(firsts)) % _FOLDS
         fold = fold[groups]
-        count = 1 if once else min(_FOLDS, -(-_JUDGED_ROWS * _FOLDS // len(self)))
+        count = min(_FOLDS, -(-judged * _FOLDS // len(self)))
         return [(self.only(fold != k), self.only(fold == k)) for k in range(count)]
 
 

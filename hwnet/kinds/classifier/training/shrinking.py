@@ -12,8 +12,9 @@ from hwnet.kinds.classifier.classifier import Classifier
 from hwnet.kinds.classifier.definition.committee import Committee, Member
 from hwnet.kinds.classifier.definition.model import Model
 from hwnet.kinds.classifier.features.labelled import Labelled
-from hwnet.kinds.classifier.training.area import Area, estimated_luts
+from hwnet.kinds.classifier.training.area import Area
 from hwnet.kinds.classifier.training.holdout import held_out_rows
+from hwnet.kinds.classifier.training.measuring import measured_luts
 from hwnet.kinds.classifier.trees.ensemble import Rows
 from hwnet.kinds.classifier.trees.importing import Imported, Importer
 from hwnet.kinds.classifier.trees.members import committee_of
@@ -53,9 +54,18 @@ def within_budget(
     """
     settings = training.Settings(max_luts=max_luts, lut_size=lut_size)
     assert importer.rows is not None
+
+    def fits(imported: Imported) -> bool:
+        """By Yosys, if it is at hand. The estimate has left a margin already."""
+        luts = measured_luts(
+            Classifier(**vars(imported.model)), imported.luts or 0, lut_size, max_luts
+        )
+        return (luts or 0) <= max_luts
+
     whole = importer.imported(leaf_bits)
-    if (luts := imported_luts(whole.model, whole.leaf_bits is None, lut_size)) <= _AIM * max_luts:
-        return whole._replace(luts=luts)
+    luts = imported_luts(whole.model, whole.leaf_bits is None, lut_size)
+    if luts <= _AIM * max_luts and fits(whole := whole._replace(luts=luts)):
+        return whole
     values = importer.coding.values(importer.rows)
     held = held_out_rows(values, importer.answers, _HELD_OUT, 0)
     if not held.any() or len(np.unique(importer.answers)) < 2:
@@ -67,12 +77,19 @@ def within_budget(
         return imported._replace(rows=int(held.sum()), agreement=agreement)
 
     trained = _trained_anew(importer, values, ~held, settings)
-    candidates = [Imported(trained, 0, None, luts=estimated_luts(trained, lut_size))]
+    # Classes that the original never gives were left out of the training, but take a few LUTs.
+    while len(np.unique(importer.answers)) < len(trained.model.classes) and not fits(trained):
+        if settings.max_luts == 1 or not trained.luts:
+            raise InputError(f"no model of these trees fits {max_luts:,} LUTs; raise --max-luts")
+        settings = replace(settings, max_luts=max(1, trained.luts * 4 // 5))
+        trained = _trained_anew(importer, values, ~held, settings)
+    candidates = [trained]
     if whole.leaf_bits:
         widths = [leaf_bits] if leaf_bits else range(1, min(whole.leaf_bits, _MOST_BITS_PRUNED) + 1)
         for bits in widths:
             candidates += _first_trees(importer, bits, max_luts, lut_size)
-    return max(map(judged, candidates), key=lambda found: (found.agreement, -(found.luts or 0)))
+    ranked = sorted(map(judged, candidates), key=lambda one: (-(one.agreement or 0), one.luts))
+    return next(one for one in ranked if one.model is trained.model or fits(one))
 
 
 def _first_trees(importer: Importer, bits: int, max_luts: int, lut_size: int) -> Iterator[Imported]:
@@ -95,13 +112,13 @@ def _first_trees(importer: Importer, bits: int, max_luts: int, lut_size: int) ->
 
 def _trained_anew(
     importer: Importer, values: Rows, rows: Booleans, settings: training.Settings
-) -> Classifier:
+) -> Imported:
     """A committee learns the original's labels. A class that it never gives gets no votes."""
     coding, classes = importer.coding, importer.ensemble.classes
     given, labels = np.unique(importer.answers[rows], return_inverse=True)
     names = [classes[label] for label in given]
     data = Labelled(values[rows], labels, coding.features, names, coding.indicators)
-    trained = training.train(data, replace(settings, input_type=importer.input_type))
+    trained, _, luts, *_ = training.train(data, replace(settings, input_type=importer.input_type))
     assert isinstance(trained.network, Committee)
     members = (
         Member(member.boxes, tuple((int(given[label]), vote) for label, vote in member.votes))
@@ -110,4 +127,4 @@ def _trained_anew(
     biases = np.full(len(classes), min(trained.network.biases) - 1)
     biases[given] = trained.network.biases
     committee = Committee(tuple(members), tuple(biases.tolist()))
-    return replace(trained, network=committee, classes=tuple(classes))
+    return Imported(replace(trained, network=committee, classes=tuple(classes)), 0, None, luts=luts)

@@ -1,11 +1,14 @@
-"""The `vote` method: the most accurate committee that fits a budget of LUTs.
+"""The `vote` method: a committee that is as small and as accurate as the rows allow.
 
-Short trials on held-out rows decide how to augment the rows, and whether a smaller committee or a
-few boxes are as accurate. The winner is then trained on all rows.
+Short trials on held-out rows decide how to augment the rows, how large the committee should be, and
+whether a tree's few boxes are as accurate. The winner is trained on all rows, and fitted to the
+budget by measuring it.
 """
 
+import itertools
+import logging
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,131 +16,229 @@ import numpy as np
 from hwnet.base import progress
 from hwnet.kinds.classifier.definition.committee import Committee
 from hwnet.kinds.classifier.training.area import Area
+from hwnet.kinds.classifier.training.outcome import HeldOut, Point
 from hwnet.kinds.classifier.training.rows import Rows
 from hwnet.kinds.classifier.training.tree import Tree
-from hwnet.kinds.classifier.training.voting import pool
-from hwnet.kinds.classifier.training.voting.backfitting import Effort, backfit
+from hwnet.kinds.classifier.training.voting.backfitting import Backfitting, Effort
 from hwnet.kinds.classifier.training.voting.candidates import candidates
-from hwnet.kinds.classifier.training.voting.pool import Copies
+from hwnet.kinds.classifier.training.voting.copies import Copying, distilled, jittered, no_copies
+from hwnet.kinds.classifier.training.voting.loss import CrossEntropy
+from hwnet.kinds.classifier.training.voting.pool import pooled
+from hwnet.kinds.classifier.training.voting.trials import (
+    NOISE,
+    Fold,
+    Trial,
+    best_of,
+    grown,
+    near_the_best,
+    trial,
+)
 
-Copying = Callable[[Rows, int, np.random.Generator], Copies]
-
-_ROUNDS = 200
+_ROUNDS = 400
+_FEWEST_ROUNDS = 12
 _ROWS_FOR_A_ROUND = 40
-_TRIAL_ROUNDS = 12
-_MOST_WORK = 7e9
+_MOST_WORK = 2e10
 """Of all rounds together, in words of rows that members look at."""
 _COPIES = 16
-_FEWEST_COPIES = 6_000
-_MOST_COPIES = 360_000
+_FEWEST_COPIES = 10_000
+_MOST_COPIES = 480_000
 _MOST_SCORES = 2e7
-_MOST_TRIAL_CELLS = 6_000_000
-_FEWEST_TRIAL_ROWS = 2_000
+_JUDGED_ROWS = 750
+_MOST_JUDGED_ROWS = 5_000
+_MOST_SAMPLED_CELLS = 6_000_000
+_FEWEST_SAMPLED_ROWS = 2_000
 _MOST_DISTILLED_CELLS = 2_000_000
+_MOST_DISTILLED_CLASSES = 50
+_SMALL_TABLE = 2_000
 _MOST_SPLITS = 255
-_SHRINKING = 3
+_BUDGETS = (12, 25, 50, 100, 200, 400, 800, 1_600, 3_200, 6_400, 12_800)
+_MOST_LUTS_OF_A_CLASS = 200
+_FULL = 0.96
+"""A core that takes this share of its budget is not trained further to fill it."""
+_REFILLS = 3
+_USUAL_ERROR_RATE = 0.1
+
+_log = logging.getLogger(__name__)
 
 
-class Plan(NamedTuple):
-    copying: Copying
-    budget: float
+class Budget(NamedTuple):
+    luts: int
+    size: Callable[[Committee], int]
+    """The LUTs of a committee's core, or a bound on them."""
 
 
-def vote(rows: Rows, area: Area, max_luts: int, seed: int) -> Committee:
-    return _Trainer(rows, area, max_luts, seed).best()
+class Choice(NamedTuple):
+    committee: Committee
+    budget: int
+    curve: Sequence[Point] = ()
+    held_out: HeldOut | None = None
+
+
+def vote(
+    rows: Rows, area: Area, budget: Budget | None, seed: int, copyings: Sequence[Copying] = ()
+) -> Choice:
+    """Without a budget, the smallest committee within noise of the best. `copyings` go first."""
+    return _Trainer(rows, area, budget, seed).best(copyings)
 
 
 class _Trainer:
-    def __init__(self, rows: Rows, area: Area, max_luts: int, seed: int) -> None:
-        self.max_luts, budget = max_luts, area.aim(max_luts)
+    def __init__(self, rows: Rows, area: Area, budget: Budget | None, seed: int) -> None:
         self.rows, self.area, self.budget, self.seed = rows, area, budget, seed
         self.random = np.random.default_rng(seed)
-        most = max(_FEWEST_TRIAL_ROWS, _MOST_TRIAL_CELLS // len(rows.scales))
+        if budget:
+            self.budgets = [*(luts for luts in _BUDGETS if 1.4 * luts < budget.luts), budget.luts]
+        else:
+            most = min(_MOST_LUTS_OF_A_CLASS * rows.classes, max(len(rows), 40 * rows.classes, 200))
+            self.budgets = [luts for luts in _BUDGETS if luts <= most]
+        most = max(_FEWEST_SAMPLED_ROWS, _MOST_SAMPLED_CELLS // len(rows.scales))
         self.sample = (
             rows if len(rows) <= most else rows.only(self.random.permutation(len(rows))[:most])
         )
-        self.tree = Tree(self.sample, area, min(_MOST_SPLITS, 1 + int(budget)), seed)
-        self.comparisons = candidates(self.sample, list(area.spans), self.tree.comparisons)
-        large = self.sample.positions.size > _MOST_DISTILLED_CELLS
-        self.folds = self.sample.folds(self.random, once=large)
+        self.tree = Tree(self.sample, area, min(_MOST_SPLITS, self.budgets[-1]), seed)
+        self.comparisons = candidates(self.sample, area, self.tree.comparisons)
 
-    def best(self) -> Committee:
-        splits, tree_errors = self.tree.best_size(
-            self.folds, lambda splits: self.tree.luts(splits) <= self.budget
+    def best(self, copyings: Sequence[Copying]) -> Choice:
+        judged = (
+            _JUDGED_ROWS
+            if len(self.rows) <= _SMALL_TABLE
+            else min(len(self.rows) * 2 // 5, _MOST_JUDGED_ROWS)
         )
-        if self.folds and tree_errors and self.comparisons and self._holds_a_committee(self.budget):
-            plan, errors = self._best_plan()
-            if errors < tree_errors and (committee := self._within_budget(plan)):
-                return committee
-        tree = self.tree
-        if self.sample is not self.rows:
-            tree = Tree(self.rows, self.area, max(1, splits), self.seed)
-        while tree.luts(splits) > self.budget:
-            splits -= 1
-        return tree.committee(splits)
+        folds = self.rows.folds(self.random, judged)
+        tree_folds = folds if self.sample is self.rows else self.sample.folds(self.random, 1)
+        splits, errors = self.tree.best_size(
+            tree_folds, lambda splits: self.tree.luts(splits) <= self.budgets[-1]
+        )
+        tree_accuracy = _accuracy(errors, tree_folds)
+        budgets = [luts for luts in self.budgets if self._holds_a_committee(luts)]
+        curve: list[Point] = []
+        if folds and errors and self.comparisons and budgets:
+            copying, trials = self._tried(
+                [*(copyings or self._copyings()), no_copies], folds, budgets
+            )
+            curve = [Point(t.budget, round(t.luts), _accuracy(t.errors, folds)) for t in trials]
+            chosen = near_the_best(trials)[-1 if self.budget else 0]
+            # The tree's size was chosen on those same rows, which flatters it.
+            flattery = NOISE * math.sqrt(errors)
+            as_boxes = _accuracy(errors + flattery, tree_folds) >= _accuracy(
+                best_of(trials).errors, folds
+            )
+            error_rate = 1 - _accuracy(chosen.errors, folds)
+            if not as_boxes and (committee := self._committee(copying, chosen.budget, error_rate)):
+                held_out = HeldOut.of(chosen.scores, [judged for _, judged in folds])
+                return Choice(committee, chosen.budget, curve, held_out)
+        return self._boxes(splits, tree_folds, tree_accuracy, curve)
 
-    def _within_budget(self, plan: Plan) -> Committee | None:
-        while self._holds_a_committee(plan.budget):
-            with progress.task("training the committee", 100) as update:
-                committee = self._fitted(self.rows, plan, lambda done: update(int(100 * done)))
-            if (luts := self.area.committee(committee)) <= self.max_luts:
-                return committee
-            plan = plan._replace(budget=0.95 * plan.budget * self.max_luts / luts)
-        return None
+    def _copyings(self) -> list[Copying]:
+        rows = self.rows
+        if rows.positions.size > _MOST_DISTILLED_CELLS or rows.classes > _MOST_DISTILLED_CLASSES:
+            return [jittered]
+        return [distilled] if len(rows) <= _SMALL_TABLE else [jittered, distilled]
 
     def _holds_a_committee(self, budget: float) -> bool:
         return 1.5 * self.area.votes([2] * self.rows.classes) <= budget
 
-    def _best_plan(self) -> tuple[Plan, float]:
-        ways: list[Copying] = [pool.jittered]
-        if self.rows.positions.size <= _MOST_DISTILLED_CELLS:
-            ways += pool.distilled, pool.no_copies
-        with progress.task("trying committees on held-out rows") as update:
-            tried: dict[Plan, float] = {}
+    def _tried(
+        self,
+        copyings: Sequence[Copying],
+        pairs: Sequence[tuple[Rows, Rows]],
+        budgets: Sequence[int],
+    ) -> tuple[Copying, list[Trial]]:
+        """The best way to copy rows, and its trials. The first way finds a size to compare at."""
+        folds = [Fold(*pair, pooled(pair[1], self.comparisons).bits) for pair in pairs]
+        copies = self._copies(folds[0].learned) // 3
 
-            def errors(plan: Plan) -> float:
-                if plan not in tried:
-                    tried[plan] = sum(self._errors(plan, *fold) for fold in self.folds)
-                    update(len(tried))
-                return tried[plan]
+        def started(copying: Copying) -> list[Backfitting]:
+            return [self._backfitting(fold.learned, copying, copies) for fold in folds]
 
-            def doubted(plan: Plan) -> float:
-                """Copies gain more from a long training than a short trial shows."""
-                return errors(plan) + (plan.copying is pool.no_copies) * math.sqrt(errors(plan))
+        with progress.task("trying committees on held-out rows", len(copyings) + 1) as update:
+            fits, (first, *others) = started(copyings[0]), copyings
+            trials = grown(fits, folds, budgets)
+            luts, errors = trials[-1].budget, {first: best_of(trials).errors}
+            rounds, drawn, _ = self._effort(luts)
+            longer = Effort(max(_FEWEST_ROUNDS, rounds // 8), drawn * 2 // 3)
+            if len(self.rows) > _SMALL_TABLE:
+                errors[first] = trial(fits, folds, luts, longer).errors
+            for copying in others:
+                update(len(errors))
+                errors[copying] = trial(started(copying), folds, luts, longer).errors
+            update(len(errors))
+            _log.info("held-out errors of each way to copy rows: %s", list(errors.values()))
+            # Copies gain more from a long training than a trial shows, and the first ones most.
+            doubts = dict.fromkeys(others, NOISE) | {first: 0, no_copies: 1.5}
+            best = min(
+                errors, key=lambda way: errors[way] + doubts[way] * math.sqrt(errors[way] + 1)
+            )
+            return best, trials if best is first else grown(started(best), folds, budgets)
 
-            best = min((Plan(way, self.budget) for way in ways), key=doubted)
-            while self._holds_a_committee(best.budget / _SHRINKING):
-                smaller = Plan(best.copying, best.budget / _SHRINKING)
-                # So does a larger committee, where the trial had only some of the rows.
-                allowance = 0 if self.sample is self.rows else math.sqrt(errors(best))
-                if errors(smaller) + allowance > errors(best):
-                    break
-                best = smaller
-        return best, errors(best)
-
-    def _errors(self, plan: Plan, learned: Rows, judged: Rows) -> float:
-        labels = self._fitted(learned, plan).decide(judged.codes.astype(np.int64)).label
-        return round(float(judged.weights[labels != judged.labels].sum()), 3)
-
-    def _fitted(
-        self, rows: Rows, plan: Plan, advance: Callable[[float], None] | None = None
-    ) -> Committee:
-        """Without `advance` it is a short trial."""
+    def _copies(self, rows: Rows) -> int:
         count = min(max(_COPIES * len(rows), _FEWEST_COPIES), _MOST_COPIES)
-        count = max(
-            0, min(count if advance else count // 3, int(_MOST_SCORES / rows.classes) - len(rows))
+        return max(0, min(count, int(_MOST_SCORES / rows.classes) - len(rows)))
+
+    def _backfitting(
+        self, rows: Rows, copying: Copying, copies: int, error_rate: float = _USUAL_ERROR_RATE
+    ) -> Backfitting:
+        bits, labels, weights = pooled(rows, self.comparisons, copying(rows, copies, self.random))
+        loss = CrossEntropy(labels, weights, rows.classes, error_rate)
+        return Backfitting(bits, loss, self.comparisons, self.area, self.random)
+
+    def _effort(self, budget: float) -> Effort:
+        drawn = int(np.clip((len(self.rows) + self._copies(self.rows)) / 30, 3_000, 8_000))
+        work = budget / 2 * drawn * (len(self.comparisons) / 64 + 4)
+        rounds = min(
+            _MOST_WORK / work, _ROUNDS, 3 * _FEWEST_ROUNDS + len(self.rows) / _ROWS_FOR_A_ROUND
         )
-        learned = pool.pooled(rows, self.comparisons, plan.copying(rows, count, self.random))
-        drawn = int(np.clip(len(learned.labels) / 90, 2_000, 5_000))
-        work = plan.budget / 2 * drawn * (learned.bits.shape[1] + 4)
-        rounds = min(_MOST_WORK / work, _ROUNDS, 3 * _TRIAL_ROUNDS + len(rows) / _ROWS_FOR_A_ROUND)
-        rounds = max(int(rounds) if advance else 0, _TRIAL_ROUNDS)
-        return backfit(
-            learned,
-            self.comparisons,
-            self.area,
-            plan.budget,
-            Effort(rounds, drawn),
-            self.random,
-            advance or (lambda done: None),
+        return Effort(max(int(rounds), _FEWEST_ROUNDS), drawn)
+
+    def _committee(self, copying: Copying, luts: int, error_rate: float) -> Committee | None:
+        """Trained on all rows. While its core is too large, or leaves room, it is trained on."""
+        aim, effort, fitting = float(luts), self._effort(luts), None
+        with progress.task("training the committee", effort.rounds) as update:
+            fit = self._backfitting(self.rows, copying, self._copies(self.rows), error_rate)
+            for done in fit.rounds(aim, effort):
+                update(done)
+        if not self.budget:
+            return fit.committee()
+        effort = Effort(max(6, effort.rounds // 8), effort.drawn, start=0.7)
+        with progress.task("fitting the budget") as update:
+            for attempt in itertools.count(1):
+                size = self.budget.size(committee := fit.committee())
+                if size <= self.budget.luts:
+                    fitting = committee
+                    if luts < self.budget.luts or size >= _FULL * luts - 2:
+                        break
+                if fitting and attempt > _REFILLS:
+                    break
+                ratio = (1 - 0.015 * attempt) * self.budget.luts / max(1, size)
+                aim = min(aim, fit.estimate) * ratio if ratio < 1 else aim * min(ratio, 1.3)
+                if not self._holds_a_committee(aim):
+                    break
+                for _ in fit.rounds(aim, effort):
+                    update(attempt)
+        return fitting
+
+    def _boxes(
+        self, splits: int, folds: Sequence[tuple[Rows, Rows]], accuracy: float, curve: list[Point]
+    ) -> Choice:
+        tree = self.tree
+        if self.sample is not self.rows:
+            tree = Tree(self.rows, self.area, max(1, splits), self.seed)
+        while self.budget and (size := self.budget.size(tree.committee(splits))) > self.budget.luts:
+            splits = min(splits - 1, splits * self.budget.luts // size)
+        committee, luts = tree.committee(splits), math.ceil(tree.luts(splits))
+        if not folds:
+            return Choice(committee, luts)
+        trials = (
+            Tree(learned, self.area, max(1, splits), self.seed).committee(splits)
+            for learned, _ in folds
         )
+        judged = [rows for _, rows in folds]
+        scores = [
+            t.decide(r.codes.astype(np.int64)).scores.astype(np.float32)
+            for t, r in zip(trials, judged, strict=True)
+        ]
+        curve = sorted([Point(luts, luts, accuracy), *(p for p in curve if p.budget != luts)])
+        return Choice(committee, luts, curve, HeldOut.of(scores, judged))
+
+
+def _accuracy(errors: float, folds: Sequence[tuple[Rows, Rows]]) -> float:
+    return 1 - errors / (sum(float(judged.weights.sum()) for _, judged in folds) or 1)

@@ -1,188 +1,146 @@
-"""Training a committee of one-LUT members, by backfitting on the cross-entropy of their votes.
+"""Training a committee of one-LUT members, by backfitting on a loss of their votes.
 
 Each member in turn is taken out, swaps an input, takes the truth table that helps the others most
 and is put back. Swaps are forced at first, and ever less often, as in annealing. All along,
 members are added or dropped so that they fill what the comparisons leave of the budget.
 """
 
-from collections.abc import Callable, Sequence
+from bisect import bisect
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hwnet.base.bits import Integers
 from hwnet.kinds.classifier.definition.committee import Committee, Comparison, Member
 from hwnet.kinds.classifier.training.area import Area
-from hwnet.kinds.classifier.training.voting.kernels import count_votes, refit
-from hwnet.kinds.classifier.training.voting.pool import Pool, transposed
+from hwnet.kinds.classifier.training.rows import Floats
+from hwnet.kinds.classifier.training.voting.kernels import Counts, count_votes, refit, transposed
+from hwnet.kinds.classifier.training.voting.loss import Loss
 from hwnet.kinds.classifier.training.voting.tables import boxes_of
 
 _GROWING_ROUNDS = 4
 _SETTLING = 0.85
 """From this share of the rounds on, no swap is forced and no comparison is added."""
-_TEMPERATURE = 0.25
-"""Times the square root of a class's members."""
-_COLDEST = 0.6
-_PRICE = 0.6
+_FORCED = 0.5
+"""The share of the members whose swap is forced at first."""
+_PRICE = 1.2
 """What a LUT of comparisons must earn, as a share of the loss for each LUT of the budget."""
-_LEAST_LOSS = 0.02
 _UNAFFORDABLE = 1e30
 
 
 class Effort(NamedTuple):
     rounds: int
     drawn: int
-    """The rows that a class's members see in a round, drawn where the loss is."""
+    """The rows that a sum's members see in a round, drawn where the loss is."""
+    start: float = 0
+    """How much of the annealing is skipped, for members that are trained already."""
 
 
-def backfit(
-    pool: Pool,
-    comparisons: Sequence[Comparison],
-    area: Area,
-    budget: float,
-    effort: Effort,
-    random: np.random.Generator,
-    advance: Callable[[float], None],
-) -> Committee:
-    """The pool's bit i + 1 is comparison i. Its bit 0 is never set, and stands for no input."""
-    fit = _Fit(pool, comparisons, area, budget, random)
-    for number in range(effort.rounds):
-        done = number / effort.rounds
-        settling = done >= _SETTLING
-        sizes = fit.affordable(reserve=0.25 * max(0, 1 - number / _GROWING_ROUNDS))
-        grown = min(1, (number + 1) / _GROWING_ROUNDS)
-        fit.begin_round(sizes, price=_PRICE * min(1, 0.2 + 2 * done), closed=settling)
-        for label in random.permutation(pool.classes):
-            size = int(np.ceil(sizes[label] * grown))
-            forced = max(0, 1 - done / _SETTLING)
-            fit.visit(label, size, forced, effort.drawn * (3 if settling else 1))
-        advance(done)
-    return fit.committee()
+class Backfitting:
+    """Members that add to some sums. A row's bit i + 1 is comparison i; its bit 0 is never set."""
 
-
-class _Fit:
     def __init__(
         self,
-        pool: Pool,
+        bits: Integers,
+        loss: Loss,
         comparisons: Sequence[Comparison],
         area: Area,
-        budget: float,
         random: np.random.Generator,
     ) -> None:
-        self.pool, self.comparisons, self.area = pool, comparisons, area
-        self.budget, self.random = budget, random
-        self.planes = transposed(pool.bits, len(comparisons) + 1)
-        self.costs = np.array([0, *map(area.comparison, comparisons)], np.float32)
-        self.uses = np.zeros(len(self.costs), np.int64)
-        self.uses[0] = 2**40
-        self.inputs = [np.zeros((0, area.lut_size), np.int64) for _ in range(pool.classes)]
-        self.tables = [np.zeros(0, np.int64) for _ in range(pool.classes)]
-        self.votes = np.zeros((pool.classes, self.planes.shape[1] * 64), np.float32)
-        # A lower class wins a tie, so it counts as half a vote ahead, and a higher one behind.
-        self.leads = np.sign(pool.labels - np.arange(pool.classes)[:, None]).astype(np.float32) / 2
-        # The classes with the most rows get the members that do not go round.
-        shares = np.bincount(pool.labels, pool.weights, pool.classes)
-        self.ranked = sorted(range(pool.classes), key=lambda label: -shares[label])
+        self._bits, self._planes, self._loss = bits, transposed(bits), loss
+        self._comparisons, self._area, self._random = comparisons, area, random
+        self._costs = np.array([0, *map(area.comparison, comparisons)], np.float32)
+        self._uses = np.zeros(len(self._costs), np.int64)
+        self._uses[0] = 2**40
+        self._inputs = [np.zeros((0, area.lut_size), np.int64) for _ in loss.shares]
+        self._tables = [np.zeros(0, np.int64) for _ in loss.shares]
+        self._votes = self.votes(self._planes)
 
-    def affordable(self, reserve: float) -> Integers:
-        """Members for each class, with that share of the budget left for comparisons to come."""
-        used = (self.comparisons[index] for index in np.flatnonzero(self.uses[1:]).tolist())
-        reserved = reserve * self.budget * min(1, self.costs.mean())
-        left = self.budget - self.area.comparisons(used) - reserved
-        count = len(self.ranked)
+    def rounds(self, budget: float, effort: Effort) -> Iterator[int]:
+        """Train for a budget of estimated LUTs. It yields after each round, and may run again."""
+        for number in range(effort.rounds):
+            done = effort.start + (1 - effort.start) * number / effort.rounds
+            settling = done >= _SETTLING
+            grown = 1 if effort.start else min(1, (number + 1) / _GROWING_ROUNDS)
+            # Members leave room for the comparisons that they will come to need.
+            reserved = 0.25 * (1 - grown) * budget * min(1, self._costs.mean())
+            sizes = self._shared(budget - reserved)
+            loss = self._loss.reset(self._votes, max(*sizes, *map(len, self._tables)))
+            prices = self._costs * np.float32(_PRICE * min(1, 0.2 + 2 * done) * loss / budget)
+            if settling:
+                prices[(self._uses == 0) & (self._costs > 0)] = _UNAFFORDABLE
+            forced = _FORCED * max(0, 1 - done / _SETTLING)
+            drawn = effort.drawn * (3 if settling else 1)
+            for index in self._random.permutation(len(sizes)).tolist():
+                size = max(int(np.ceil(sizes[index] * grown)), len(self._tables[index]))
+                self._visit(index, min(size, sizes[index]), forced, drawn, prices)
+            yield number + 1
+
+    def votes(self, planes: Integers) -> Counts:
+        """Sums × the rows of these planes."""
+        votes = np.empty((len(self._tables), 64 * planes.shape[1]), np.int16)
+        for inputs, tables, own in zip(self._inputs, self._tables, votes, strict=True):
+            count_votes(planes, inputs, tables, own)
+        return votes
+
+    @property
+    def estimate(self) -> float:
+        return self._comparing() + self._area.votes(list(map(len, self._tables)))
+
+    def _comparing(self) -> float:
+        used = np.flatnonzero(self._uses[1:]).tolist()
+        return self._area.comparisons(self._comparisons[index] for index in used)
+
+    def _shared(self, budget: float) -> list[int]:
+        """Members for each sum. Those that do not go round go to the sums that matter most."""
+        places = np.argsort(np.argsort(-self._loss.shares, kind="stable")).tolist()
+        count, left = len(places), budget - self._comparing()
 
         def shared(members: int) -> list[int]:
-            return [(members + count - 1 - place) // count for place in range(count)]
+            return [(members + count - 1 - place) // count for place in places]
 
-        members = max(count, int(left / 2) + 4 * count)
-        while members > count and self.area.votes(shared(members)) > left:
-            members -= 1
-        sizes = np.zeros(self.pool.classes, np.int64)
-        sizes[self.ranked] = shared(members)
-        return sizes
+        totals = range(count + 1, int(budget) + 1)
+        return shared(count + bisect(totals, left, key=lambda n: self._area.votes(shared(n))))
 
-    def begin_round(self, sizes: Integers, price: float, closed: bool) -> None:
-        rows, labels = len(self.pool.labels), self.pool.labels
-        self.step = 1 / max(_COLDEST, _TEMPERATURE * float(np.sqrt(sizes.max())))
-        scores = self.votes[:, :rows] + self.leads
-        self.powers = np.exp(np.float32(self.step) * (scores - scores.max(axis=0)).clip(-40))
-        self.total = self.powers.sum(axis=0)
-        losses = np.log(self.total / self.powers[labels, np.arange(rows)])
-        loss = np.clip(np.average(losses, weights=self.pool.weights), _LEAST_LOSS, 0.5)
-        each = price * loss * self.pool.weights.sum() / self.step / self.budget
-        self.prices = (self.costs * each).astype(np.float32)
-        if closed:
-            self.prices[(self.uses == 0) & (self.costs > 0)] = _UNAFFORDABLE
+    def _visit(self, index: int, size: int, forced: float, drawn: int, prices: Floats) -> None:
+        """Bring the sum to that many members, and give each of them a turn."""
+        random, width, before = self._random, self._area.lut_size, len(self._tables[index])
+        kept = min(size, before)
+        if size != before:
+            np.subtract.at(self._uses, self._inputs[index][kept:], 1)
+            self._inputs[index] = np.pad(self._inputs[index][:kept], ((0, size - kept), (0, 0)))
+            self._tables[index] = np.pad(self._tables[index][:kept], (0, size - kept))
+        if size < before:
+            self._recount(index)
+        # A new member has a turn for each of its inputs.
+        members = np.concatenate([np.arange(kept, size).repeat(width), random.permutation(kept)])
+        given_up = random.integers(width, size=len(members))
+        given_up[(random.random(len(members)) >= forced) | (members >= kept)] = -1
+        turns = np.column_stack([members, given_up])
+        rows, odds, wanted, weights, step = self._loss.batch(index, drawn, random)
+        inputs, tables = self._inputs[index], self._tables[index]
+        bits = self._bits.take(rows, axis=0)
+        refit(bits, odds, wanted, weights, step, inputs, tables, turns, self._uses, prices)
+        self._recount(index)
 
-    def visit(self, label: int, size: int, forced: float, drawn: int) -> None:
-        """Bring the class to that size, and give each of its members a turn."""
-        pool, random, width = self.pool, self.random, self.area.lut_size
-        kept = min(size, len(self.tables[label]))
-        np.subtract.at(self.uses, self.inputs[label][kept:], 1)
-        dropped = kept < len(self.tables[label])
-        self.inputs[label] = np.pad(self.inputs[label][:kept], ((0, size - kept), (0, 0)))
-        self.tables[label] = np.pad(self.tables[label][:kept], (0, size - kept))
-        own = self.powers[label]
-        others = np.maximum(self.total - own, np.float32(1e-6) * self.total)
-        if dropped:
-            self._recount(label, others)
-
-        members = np.r_[np.arange(kept, size).repeat(width), random.permutation(kept)]
-        given_up = np.where(
-            random.random(len(members)) < forced, random.integers(width, size=len(members)), -1
-        )
-        given_up[: (size - kept) * width] = -1
-        wanted = (pool.labels == label).astype(np.float32)
-        chances = _chances(own / self.total, wanted, pool.weights, drawn)
-        rows = np.flatnonzero(random.random(len(chances), np.float32) < chances)
-        refit(
-            pool.bits[rows],
-            (own[rows] / others[rows]).clip(1e-12, 1e12),
-            wanted[rows],
-            pool.weights[rows] / chances[rows],
-            self.inputs[label],
-            self.tables[label],
-            np.c_[members, given_up],
-            self.step,
-            self.uses,
-            self.prices,
-        )
-        self._recount(label, others)
-
-    def _recount(self, label: int, others: NDArray[np.float32]) -> None:
-        rows = len(others)
-        before = self.votes[label, :rows].copy()
-        count_votes(self.planes, self.inputs[label], self.tables[label], self.votes[label])
-        change = np.float32(self.step) * (self.votes[label, :rows] - before)
-        self.powers[label] *= np.exp(change.clip(-30, 30))
-        self.total = others + self.powers[label]
+    def _recount(self, index: int) -> None:
+        before = self._votes[index].copy()
+        count_votes(self._planes, self._inputs[index], self._tables[index], self._votes[index])
+        self._loss.update(index, before, self._votes[index])
 
     def committee(self) -> Committee:
-        members, biases = [], [0] * self.pool.classes
-        for owner, (inputs, tables) in enumerate(zip(self.inputs, self.tables, strict=True)):
+        """With a class for each sum."""
+        members, biases = [], [0] * len(self._tables)
+        for owner, (inputs, tables) in enumerate(zip(self._inputs, self._tables, strict=True)):
             label = owner
-            if (owner, self.pool.classes) == (0, 2):
+            if (owner, len(biases)) == (0, 2):
                 # One counter serves both: not to vote for the first is to vote for the second.
                 label, tables, biases[0] = 1, ~tables, len(tables)
             for indices, table in zip(inputs.tolist(), tables.tolist(), strict=True):
-                boxes = boxes_of([self.comparisons[i - 1] if i else None for i in indices], table)
+                boxes = boxes_of([self._comparisons[i - 1] if i else None for i in indices], table)
                 if boxes == [{}]:
                     biases[label] += 1
                 elif boxes:
                     members.append(Member.of(boxes, {label: 1}))
         return Committee(tuple(members), tuple(bias - min(biases) for bias in biases))
-
-
-def _chances(
-    probabilities: NDArray[np.float32],
-    wanted: NDArray[np.float32],
-    weights: NDArray[np.float32],
-    drawn: int,
-) -> NDArray[np.float32]:
-    """Of drawing each row: high where it is wrong, or where a few votes could make it so."""
-    doubt = np.abs(probabilities - wanted) + probabilities * (1 - probabilities)
-    need: NDArray[np.float32] = weights * (doubt + np.float32(1e-6))
-    for _ in range(2):
-        need = np.minimum(need * np.float32(drawn / need.sum()), 1)
-    return need
