@@ -51,6 +51,9 @@ class Model(NamedTuple):
                 failure = self.first_failure(inspection, prover)
             if failure:
                 doubt, queries = _doubt(failure), [failure.query]
+                settings = Settings(
+                    suspects=[failure.query & full_mask(folder.manifest.input_width)]
+                )
         except (TimeLimitError, TooLarge) as error:
             if not is_edited:
                 why = error if isinstance(error, TooLarge) else "raise --time-limit to prove it"
@@ -59,7 +62,7 @@ class Model(NamedTuple):
                 ) from None
             doubt = str(error)
         except Suspicious as error:
-            doubt, settings = str(error), Settings(suspect=error.row)
+            doubt, settings = str(error), Settings(suspect_row=error.row)
         except Inconclusive as error:
             doubt = str(error)
         except RecursionError:
@@ -75,7 +78,7 @@ class Model(NamedTuple):
                 plan.queries = queries
                 found = self.run(folder, plan).counterexample
             if doubt and not found:
-                found = self.run(folder, inspection.plan).counterexample
+                found = self.run(folder, replace(inspection, settings=settings).plan).counterexample
         except ToolError as error:
             return Proof("unknown", method, reason=f"{doubt}; {error}" if doubt else str(error))
         if found:

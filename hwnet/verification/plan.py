@@ -17,8 +17,10 @@ class Settings(NamedTuple):
     table: Path | None = None
     encoding: str = "utf-8"
     sheet: str | int | None = None
-    suspect: Sequence[float] = ()
-    """A row of raw features to try on the ONNX file."""
+    suspect_row: Sequence[float] = ()
+    """Raw features to try on the ONNX file."""
+    suspects: Sequence[int] = ()
+    """Queries that a clocked program's traces are to favour."""
 
 
 class Findings(NamedTuple):

@@ -18,9 +18,11 @@ class TracePlan:
 
     complete = required = 0
 
-    def __init__(self, specification: StepSpecification, seed: int) -> None:
+    def __init__(
+        self, specification: StepSpecification, seed: int, suspects: Sequence[int] = ()
+    ) -> None:
         self.specification, self._rng = specification, random.Random(seed)
-        self.suspects: Sequence[int] = ()
+        self.suspects = suspects
         self.runs: list[Run] = []
         self.queries: list[int] = []
         self.timers: dict[Target, dict[str, str]] = {}

@@ -55,6 +55,7 @@ def edit(path, old, new):
         ("examples/shapes.cxt", {"network": "positive"}),
         ("examples/firewall.csv", {"first_match": True, "fired": True}),
         ("examples/interlock.logic", {"fired": True}),
+        ("examples/starter.logic", {"fired": True}),
         ("tests/fixtures/version-2-windows.sllp", {"scores": True}),
         ("tests/fixtures/version-3-double.sllp", {}),
     ],
@@ -186,3 +187,25 @@ def test_the_header_counts_even_where_the_manifest_has_no_record_of_it(folder):
         folder / "core.h", "#define CORE_IN_BITS", "#define uint64_t uint32_t\n#define CORE_IN_BITS"
     )
     assert not proof_of("c", folder)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "verdict"),
+    [
+        ("bits[0] = 0;", "bits[0] = 1;", "refuted"),
+        ("bits[0] = (", "bits[0] = 128 | (", "refuted"),
+        ("    out[0] = ", f"    out[0] = (state->bits[0] && {IS_RARE}) ^ ", "refuted"),
+        ("bits[0] = 0;", "bits[0] &= 0;", "unknown"),
+    ],
+)
+def test_edits_of_a_clocked_programs_c(tmp_path, old, new, verdict):
+    (tmp_path / "m.logic").write_text("input key: u40\noutput y\n(key > 1000) for 2 -> y\n")
+    folder = built(tmp_path / "m.logic", tmp_path / "out")
+    edit(folder / "core.c", old, new)
+    assert proof_of("c", folder).verdict == verdict
+
+
+def test_a_clocked_program_without_registers_is_proved(tmp_path):
+    (tmp_path / "m.logic").write_text("input a: async\noutput y\nnot a -> y\n")
+    folder = built(tmp_path / "m.logic", tmp_path / "out")
+    assert proof_of("onnx", folder) and proof_of("c", folder)

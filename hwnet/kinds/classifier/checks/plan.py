@@ -37,7 +37,7 @@ class ClassifierPlan:
 
     def __init__(self, source: Classifier, outputs: Sequence[Field], settings: Settings) -> None:
         self.source, self._outputs, self._seed = source, outputs, settings.seed
-        self._packing, self._suspect = Packing(source.quantiser), settings.suspect
+        self._packing, self._suspect = Packing(source.quantiser), settings.suspect_row
         self._width = self._packing.width
         self._table: NDArray[np.floating] = np.empty((0, len(source.features)), np.float32)
         self.details: dict[str, object] = {}

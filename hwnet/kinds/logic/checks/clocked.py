@@ -64,7 +64,7 @@ class ClockedSpecification(StepSpecification):
     def plan(self, settings: Settings) -> TracePlan:
         if settings.table:
             raise InputError("--table is for classifiers; `hwnet run --table` replays a trace")
-        return TracePlan(self, settings.seed)
+        return TracePlan(self, settings.seed, settings.suspects)
 
     def runs(self, count: int, rng: random.Random, suspects: Sequence[int] = ()) -> list[Run]:
         queries = list(dict.fromkeys([*suspects, *self._queries]))
