@@ -3,52 +3,60 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from typing import NamedTuple
 
 from hwnet.base.identifiers import Namespace, comment_text, port_names
 from hwnet.base.limits import Limit
-from hwnet.base.ports import wire_ports
+from hwnet.base.ports import Port, names_beside_steps, wire_ports
 from hwnet.base.signature import Field, Signature, Type, placed
 
 _WORK = Limit(20_000_000, "characters in the unrolled reference model of --emit sby")
 _WIDEST_PLAIN_NUMBER = 32
 
 
+class Hint(NamedTuple):
+    """A model's register is `value`, in which {0} is the core's at `place`. The job checks that."""
+
+    register: str
+    width: int
+    place: int
+    value: str
+
+
 class Reference:
     """A module with the ports of a `comb` core. Each output is 0 until a statement sets it."""
+
+    _legal_ports = staticmethod(port_names)
 
     def __init__(self, inputs: Sequence[Field], outputs: Sequence[Field]) -> None:
         wanted = [field.port or field.name for field in (*inputs, *outputs)]
         distinct = list(dict.fromkeys(wanted))
-        legal = dict(zip(distinct, port_names(distinct), strict=True))
+        legal = dict(zip(distinct, self._legal_ports(distinct), strict=True))
         ports = [legal[name] for name in wanted]
         self.signature = Signature(placed(inputs, ports), placed(outputs, ports[len(inputs) :]))
-        self._ports = {port.name: port for port in wire_ports(self.signature)}
+        self.ports = {port.name: port for port in wire_ports(self.signature)}
         self._names, self._passes = Namespace(ports), [1]
         self._declarations: list[str] = []
         self._statements: list[str] = []
+        self._registers: dict[str, str] = {}
+        """Each with its value after a step."""
         self.work = 0
         """The characters that a simulator goes through for one query."""
-        for port in self._ports.values():
+        self.inputs = [field.port for field in self.signature.inputs]
+        self.outputs = [*map(self._place, self.signature.outputs)]
+        """For each field, a wire of its type once `name_inputs` is called, and its bits."""
+        self._start()
+
+    def _start(self) -> None:
+        for port in self.ports.values():
             if port.direction == "output":
                 self.say(f"{port.name} = 0;")
 
-    @cached_property
-    def inputs(self) -> list[str]:
-        """For each field, a wire of its type."""
-        names = []
-        for field in self.signature.inputs:
-            name = place = self._place(field)
-            if field.signed or place != field.port:
-                name = self._names.claim(field.name)
+    def name_inputs(self) -> None:
+        for index, field in enumerate(self.signature.inputs):
+            if (place := self._place(field)) != field.port or field.signed:
+                self.inputs[index] = name = self.name(field.name)
                 self._declarations.append(f"wire {_range(field.type)}{name} = {place};")
-            names.append(name)
-        return names
-
-    @cached_property
-    def outputs(self) -> list[str]:
-        """For each field, its bits."""
-        return [*map(self._place, self.signature.outputs)]
 
     def name(self, wanted: str) -> str:
         return self._names.claim(wanted)
@@ -106,11 +114,8 @@ class Reference:
     def text(self, module: str) -> str:
         kinds = {"input": "input  wire", "output": "output reg "}
         ports = (
-            f"    {kinds[x.direction]} {_range(Type(x.width))}{x.name}"
-            for x in self._ports.values()
+            f"    {kinds[x.direction]} {_range(Type(x.width))}{x.name}" for x in self.ports.values()
         )
-        # A block that reads no input would never run under `@*`.
-        read = vars(self).get("inputs") or [field.port for field in self.signature.inputs]
         lines = [
             "// The source of the core, statement by statement, for a reviewer to read beside it.",
             "// hwnet wrote this without its compiler. It is not meant for synthesis.",
@@ -121,19 +126,67 @@ class Reference:
             "",
             *self._declarations,
             "",
-            f"always @({', '.join(dict.fromkeys(read))}) begin",
+            # A block that reads no input would never run under `@*`.
+            f"always @({', '.join(dict.fromkeys([*self.inputs, *self._registers]))}) begin",
             *self._statements,
             "end",
             "",
+            *self._clocked(),
             "endmodule\n",
         ]
         return "\n".join(lines).replace("\n\n\n", "\n\n")
 
+    def _clocked(self) -> list[str]:
+        return []
+
     def _place(self, field: Field) -> str:
-        if field.width == self._ports[field.port].width:
+        if field.width == self.ports[field.port].width:
             return field.port
         high = f"{field.lsb + field.width - 1}:" if field.width > 1 else ""
         return f"{field.port}[{high}{field.lsb}]"
+
+
+class SteppedReference(Reference):
+    """A clocked program's, with the ports `clk`, `rst` and `step` whatever those of the core."""
+
+    _legal_ports = staticmethod(names_beside_steps)
+
+    def _start(self) -> None:
+        self._names.reserve("step")
+        self.ports = {name: Port(name, "input", 1) for name in ("clk", "rst", "step")} | self.ports
+        self.synchronisers: dict[str, tuple[str, str]] = {}
+        """The two flip-flops of each `async` input, by its name."""
+        self.hints: list[Hint] = []
+        self.limits: list[int] = []
+        """A further hint: the highest value of each of the core's registers."""
+        for index, field in enumerate(self.signature.outputs):
+            self.outputs[index] = now = self.variable(f"{field.name}_now", field.type)
+            self._declarations.append(f"initial {field.port} = 0;")
+            self.advance(field.port, now)
+            self.say(f"{now} = 0;")
+
+    def register(self, wanted: str, kind: Type) -> str:
+        name = self.name(wanted)
+        self._declarations.append(f"reg {_range(kind)}{name} = 0;")
+        return name
+
+    def advance(self, register: str, following: str) -> None:
+        self._registers[register] = following
+
+    def synchronise(self, index: int) -> None:
+        field = self.signature.inputs[index]
+        first, second = (self.register(f"{field.name}_{n}", Type()) for n in ("early", "seen"))
+        self.synchronisers[field.name], self.inputs[index] = (first, second), second
+
+    def _clocked(self) -> list[str]:
+        lines = ["always @(posedge clk) begin"]
+        for field in self.signature.inputs:
+            if stages := self.synchronisers.get(field.name):
+                lines.append(f"    {stages[0]} <= {field.port}; {stages[1]} <= {stages[0]};")
+        lines += "    if (rst) begin", *(f"        {name} <= 0;" for name in self._registers)
+        lines.append("    end else if (step) begin")
+        lines += (f"        {name} <= {value};" for name, value in self._registers.items())
+        return [*lines, "    end", "end", ""]
 
 
 def _range(kind: Type) -> str:

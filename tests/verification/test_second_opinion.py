@@ -78,7 +78,7 @@ def job(folder, *tasks):
     settings = {"cwd": folder, "env": os.environ | {"PYTHONPATH": str(folder)}, "text": True}
     ran = subprocess.run([*command, *tasks], capture_output=True, **settings)
     failed = set(re.findall(r"failed assertion \S*?(\w+) at", ran.stdout))
-    assert ran.returncode == (2 if failed else 0), ran.stdout
+    assert ran.returncode in ((2, 4) if failed else (0,)), ran.stdout  # 4: only induction failed
     return failed
 
 
@@ -98,6 +98,27 @@ def test_the_job_passes_a_pipeline_and_finds_a_fault_that_needs_a_stall(build):
     assert job(build(rules, **options)) == set()
     folder = build(rules, ("skid_y <= y_bits", "skid_y <= ~y_bits"), force=True, **options)
     assert job(folder, "stalls") == {"is_right"}
+
+
+TIMERS = """
+tick 1ms
+input go: async, stop, mode: u2
+output on, late, many
+(rise go or was on) and not stop -> on
+(on for 7s) or ((on for 2) and mode[1]) -> late
+((stop within 3) since (stop within 60s)) and count(fall go, stop) == 2 -> many
+never on and stop
+"""
+
+
+def test_the_job_takes_a_clocked_program_to_the_end_of_its_timers(build):
+    options = {"emit": "sby", "reset": "async-low", "force": True}
+    folder = build(hwnet.parse_logic(TIMERS), **options)
+    assert job(folder) == set()
+    assert hwnet.verify(folder, vectors=1).files["core_reference.v"] == "pass"
+    reference = folder / "core_reference.v"
+    reference.write_text(reference.read_text().replace(">= 7000", ">= 6999"))
+    assert job(folder, "answers") == {"is_right"}
 
 
 def test_both_files_are_judged(build):

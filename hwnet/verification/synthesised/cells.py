@@ -51,9 +51,10 @@ IdentifierSelectName ElementSelect BitSelect SimpleRangeSelect SimplePropertyExp
 _OTHER_KINDS = [kind for name, kind in Kind.__members__.items() if name not in _STRUCTURE.split()]
 _STRING = r'"(?:\\.|[^"\\\n])*"'
 _LEXEMES = re.compile(
-    rf"(?P<kept>{_STRING}|\\\S+)|(?P<comment>//.*|/\*(?s:.*?)\*/)"
-    rf'|\(\*(?:{_STRING}|[^"])*?\*\)|`timescale[\w /]*|`default_nettype \w+'
-    r"|(?P<refused>[`\0\r]\w*|\b(?:w(?:and|or)|tri(?:[01]|and|or|reg)?|supply[01]|inout)\b)"
+    rf"(?P<kept>{_STRING}|\\\S+)|(?P<comment>//[^\r\n]*|/\*(?s:.*?)\*/)"
+    rf'|\(\*(?:{_STRING}|[^"])*?\*\)|`timescale +\d+ *\w+ */ *\d+ *\w+|`default_nettype \w+'
+    r"|(?P<refused>[`\0\r]\w*|\b(?:w(?:and|or)|tri(?:[01]|and|or|reg)?|supply[01]|inout)\b)",
+    re.ASCII,
 )
 # Buffers give each assignment its direction, so that `check` finds every second driver. A bit
 # that nothing drives becomes X. The inverter of an asynchronous reset may be a LUT.

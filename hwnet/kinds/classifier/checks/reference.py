@@ -8,6 +8,7 @@ from hwnet.verification.reference import Reference, all_of, any_of, between, num
 
 
 def write_classifier(model: Reference, source: Classifier) -> None:
+    model.name_inputs()
     label, accepted, *shown = model.outputs
     if isinstance(source.network, Committee):
         scores, kind = _committee_scores(model, source, source.network)

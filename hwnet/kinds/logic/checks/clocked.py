@@ -14,6 +14,7 @@ from hwnet.base.stepping import NEXT_STATE, STATE
 from hwnet.base.variable import Values, unpacked
 from hwnet.kinds.logic.checks import stimuli
 from hwnet.kinds.logic.checks.exploration import Exploration, timer_names
+from hwnet.kinds.logic.checks.reference import write_program
 from hwnet.kinds.logic.checks.specification import ProgramSpecification
 from hwnet.kinds.logic.definition.program import Logic
 from hwnet.kinds.logic.definition.stretches import stretches
@@ -28,6 +29,7 @@ from hwnet.verification.plan import Settings
 from hwnet.verification.proof.graph import TRUE, Graph, Word
 from hwnet.verification.proof.limits import Deadline
 from hwnet.verification.proof.prover import Prover
+from hwnet.verification.reference import SteppedReference
 from hwnet.verification.steps.plan import TracePlan
 from hwnet.verification.steps.specification import Run, StepSpecification
 from hwnet.verification.stimuli import first_distinct
@@ -83,6 +85,11 @@ class ClockedSpecification(StepSpecification):
 
     def onnx_answers(self, path: Path, queries: Sequence[int]) -> list[int]:
         return self._whole.onnx_answers(path, queries, self._state_width)
+
+    def reference(self) -> SteppedReference:
+        model = SteppedReference(self.inputs, self.outputs)
+        write_program(model, self._whole.source, self._fired)
+        return model
 
     def shown_trace(self, trace: Sequence[tuple[int, int]]) -> Counterexample:
         held = [(unpacked(self._core.inputs, query), steps) for query, steps in trace]
