@@ -62,19 +62,20 @@ class Question(NamedTuple):
     latest: int | None
     kept: set[Counter]
     impossible: Collection[Impossible]
+    full_at_rest: Collection[Counter]
 
 
 class Abstraction:
     def __init__(self, question: Question, longest_stepped: int, effort: Effort) -> None:
         """A counter with a limit up to `longest_stepped` takes a move for each step."""
-        system, goal, latest, kept, impossible = question
+        system, goal, latest, kept, impossible, full_at_rest = question
         self.system, self.graph, self._goal = system, system.graph, goal
         self.longest_stepped = longest_stepped
         graph = self.graph
         self.kept: dict[Counter, Number] = {}
         self._free: dict[int, None] = {}
         (self._is_one_step,) = order = graph.variables(1)
-        order += self._control_variables(kept)
+        order += self._control_variables(kept, full_at_rest)
         long = [number for number in self.kept.values() if number.limit > self.longest_stepped]
         self.has_long_counters = bool(long)
         self.time = None if latest is None else self._number(latest, {})
@@ -110,8 +111,10 @@ class Abstraction:
         width = max(1, limit.bit_length())
         return Number(fresh(width), marks, fresh(width), later, limit)
 
-    def _control_variables(self, kept: Collection[Counter]) -> Iterator[int]:
-        """Depth first, so that what is read together stands together. A guess prefers rest."""
+    def _control_variables(
+        self, kept: Collection[Counter], full_at_rest: Collection[Counter]
+    ) -> Iterator[int]:
+        """Depth first, so that what is read together stands together. A choice prefers rest."""
         system, seen = self.system, {0}
         waiting = [system.assumed >> 1, self._goal >> 1]
         while waiting:
@@ -124,13 +127,14 @@ class Abstraction:
                 seen.update(mark >> 1 for mark in counter.marks.values())
                 pairs = list(number.pairs.items())
                 is_long = counter.limit > self.longest_stepped
-                yield from chain(*(pairs[: len(counter.marks)] if is_long else pairs))
+                for before, after in pairs[: len(counter.marks)] if is_long else pairs:
+                    yield from (before + (counter in full_at_rest), after)
                 waiting += [counter.advance >> 1, counter.clear >> 1]
             elif gate and node not in system.comparisons:
                 waiting += [gate[1] >> 1, gate[0] >> 1]
             else:
                 self._free[node] = None
-                yield 2 * node + bool(counter and counter.starts_full)
+                yield 2 * node + (counter in full_at_rest)
 
     def _are_free(self, literals: Iterable[int]) -> bool:
         return all(literal >> 1 in self._free for literal in literals)
@@ -228,6 +232,7 @@ class Abstraction:
     def picked(self, choices: Diagram, steps: int = 1) -> tuple[Counts, Move]:
         literals = self.diagrams.picked(choices)
         true, owners = set(literals), self.system.owners
+        true |= {each ^ 1 for each in self.diagrams.variables if each & 1 and each not in true}
         counts = tuple(
             sum(1 << place for place, bit in enumerate(number.word) if bit in true)
             for number in self.numbers

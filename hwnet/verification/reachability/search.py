@@ -26,13 +26,19 @@ _BITS_KEPT_AT_ONCE = 8
 _LONGEST_STEPPED = 127, 15, 16_383
 _FIRST_WORK = 500_000
 _ROUNDS_FOR_A_WARNING, _ROUNDS_FOR_THE_SHORTEST, _ROUNDS_FOR_A_VERDICT = 2, 4, 20
-_MOVES_FOR_A_WARNING = 100_000
+_MOVES_FOR_A_WARNING = 30_000
 
 
 class _Budget(NamedTuple):
     deadline: Deadline
     rounds: int
     moves: int = 10_000_000
+
+
+class _TooLong(Inconclusive):
+    def __init__(self, path: list[Move | Loop]) -> None:
+        super().__init__("a trace that may decide it is too long to replay")
+        self.path = path
 
 
 class Witness(NamedTuple):
@@ -65,21 +71,33 @@ class Reachability:
         """None is a proof that no run meets the goal. Without `shortest`, little goes into that."""
         if (run := self._any_run(goal, _Budget(self._deadline, _ROUNDS_FOR_A_VERDICT))) is None:
             return None
-        if (steps := sum(held for _, held in run)) == 1:
-            return Witness(run, True)
+        last = sum(held for _, held in run) - 1
+        is_shortest = last == 0
         with suppress(TimeLimitError, Inconclusive):
             # Verdicts on other goals matter more, so it leaves them half of the time.
             deadline = Deadline.after(self._deadline.remaining() / 2)
             budget = _Budget(deadline, _ROUNDS_FOR_THE_SHORTEST if shortest else 1)
-            return Witness(self._refined(goal, steps - 2, budget) or run, True)
-        return Witness(run, False)
+            if last and (shorter := self._refined(goal, last - 1, budget)):
+                return Witness(shorter, True)
+            is_shortest = True
+            if shortest and goal in self._walked:
+                # A random walk sets inputs that do not matter.
+                run = self._refined(goal, last, _Budget(deadline, 1)) or run
+        return Witness(run, is_shortest)
 
     def is_met(self, goal: int) -> bool | None:
         """None if a modest effort does not tell."""
         budget = _Budget(self._deadline, _ROUNDS_FOR_A_WARNING, _MOVES_FOR_A_WARNING)
-        with suppress(Inconclusive):
+        try:
             return self._any_run(goal, budget) is not None
-        return None
+        except _TooLong as error:
+            moves = set(unrolled(error.path, once=True))
+            is_real = all(
+                not m.guesses and self._inputs.meeting(m.inputs) is not None for m in moves
+            )
+            return is_real or None
+        except Inconclusive:
+            return None
 
     def _any_run(self, goal: int, budget: _Budget) -> Run | None:
         if goal in self._walked:
@@ -96,9 +114,12 @@ class Reachability:
         """With `latest`, the run that meets the goal first, if that is at that step or before."""
         system, lemmas, kept = self.system, self._inputs.impossible, set[Counter]()
         simulator = Simulator(system, [goal])
+        at_rest = zip(simulator.counters, simulator.hold(0, simulator.start, 1)[2], strict=True)
+        full = {counter for counter, count in at_rest if count == counter.limit}
+        question = Question(system, goal, latest, kept, lemmas, full)
         while True:
             kept |= self._nearest_bits([goal, system.assumed, *controls(kept)], kept)
-            if (path := self._path(Question(system, goal, latest, kept, lemmas), budget)) is None:
+            if (path := self._path(question, budget)) is None:
                 return None
             known = len(kept) + len(lemmas)
             if run := self._played(path, simulator, kept, budget):
@@ -150,7 +171,7 @@ class Reachability:
             while left:
                 budget.deadline.check()
                 if (moves := moves + 1) > budget.moves:
-                    raise Inconclusive("a trace that may decide it is too long to replay")
+                    raise _TooLong(path)
                 truth, steps, counts = simulator.hold(inputs, counts, left)
                 held = run.pop()[1] if run and run[-1][0] == inputs else 0
                 run.append((inputs, held + (1 if truth[goal] else steps)))

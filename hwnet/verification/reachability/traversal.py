@@ -14,6 +14,7 @@ from hwnet.verification.reachability.diagrams import Diagram
 
 _MOVES_BEFORE_A_LOOP = 24
 _LONGEST_LOOP = 1024
+_LOOPS_TRIED = 3
 
 
 class Loop(NamedTuple):
@@ -25,11 +26,11 @@ class Loop(NamedTuple):
     times: int = 1
 
 
-def unrolled(path: Iterable[Move | Loop]) -> Iterator[Move]:
+def unrolled(path: Iterable[Move | Loop], once: bool = False) -> Iterator[Move]:
     for part in path:
         if isinstance(part, Loop):
-            for _ in range(part.times):
-                yield from unrolled(part.body)
+            for _ in range(1 if once else part.times):
+                yield from unrolled(part.body, once)
         else:
             yield part
 
@@ -96,13 +97,16 @@ class Traversal:
                 yield counts, part
 
     def _round_a_loop(self, frontier: Diagram, moves: int) -> Diagram:
-        """The new states from going round it once, twice, four times and so on."""
-        abstraction, diagrams, further = self._abstraction, self._diagrams, self._diagrams.false
-        end, _ = abstraction.picked(frontier)
+        """The new states from the first loop in so many last moves that gives any."""
+        end, _ = self._abstraction.picked(frontier)
         history = list(islice(self._backwards(end), moves))[::-1]
-        if not (found := self._loop_in([c for c, _ in history] + [end], [p for _, p in history])):
-            return further
-        counts, loop = found
+        loops = self._loops_in([counts for counts, _ in history] + [end], [p for _, p in history])
+        tried = (self._repeated(*found) for found in islice(loops, _LOOPS_TRIED))
+        return next(filter(Diagram.satisfiable, tried), self._diagrams.false)
+
+    def _repeated(self, counts: Counts, loop: Loop) -> Diagram:
+        """The new states from going round once, twice, four times and so on."""
+        abstraction, diagrams, further = self._abstraction, self._diagrams, self._diagrams.false
         required: set[int] = set()
         for place, number in enumerate(abstraction.numbers):
             literals = number.literals(counts[place], after=False)
@@ -117,10 +121,10 @@ class Traversal:
             sources |= shifted & self._in_time
             loop = loop._replace(times=2 * loop.times)
 
-    def _loop_in(
+    def _loops_in(
         self, states: list[Counts], parts: list[Move | Loop]
-    ) -> tuple[Counts, Loop] | None:
-        """The latest stretch after which the marks are as before, and some counter is further."""
+    ) -> Iterator[tuple[Counts, Loop]]:
+        """Latest first: moves after which the marks are as before, and some counter is further."""
         numbers, counters = self._abstraction.numbers, len(self._abstraction.kept)
         levels = [list(number.marks) for number in numbers]
         marks = [tuple(map(bisect_right, levels, counts)) for counts in states]
@@ -132,12 +136,17 @@ class Traversal:
             else {place for place in range(counters) if not 0 < before[place] <= after[place]}
             for part, before, after in zip(parts, states, states[1:], strict=False)
         ]
+        seen: set[Counts] = set()
         for end in reversed(range(len(states))):
-            fixed = set(stepped)
+            fixed, is_a_wait = set(stepped), True
             for start in reversed(range(end)):
                 fixed |= restarts[start]
-                if marks[start] == marks[end]:
-                    gains = tuple(b - a for a, b in zip(states[start], states[end], strict=True))
-                    if any(gains[:counters]) and not any(gains[place] for place in fixed):
-                        return states[start], Loop(parts[start:end], gains, frozenset(fixed))
-        return None
+                is_a_wait &= marks[start] == marks[end] and isinstance(parts[start], Move)
+                if marks[start] != marks[end] or is_a_wait:
+                    continue
+                gains = tuple(b - a for a, b in zip(states[start], states[end], strict=True))
+                if any(gains[:counters]) and not any(gains[place] for place in fixed):
+                    if gains not in seen:
+                        seen.add(gains)
+                        yield states[start], Loop(parts[start:end], gains, frozenset(fixed))
+                    break

@@ -175,6 +175,7 @@ def test_long_timers_are_decided(lines, expected, without_long_lists):
     findings = hwnet.check(program(*lines))
     assert verdicts(findings) == [expected]
     assert findings or findings.counterexample["shortest"]
+    assert not [each for each in findings.warnings if each["kind"] != "unread"]
 
 
 def test_wide_numbers_have_plain_values_in_a_trace():
