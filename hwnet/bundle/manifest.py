@@ -89,6 +89,8 @@ class Manifest(Struct, frozen=True, kw_only=True, dict=True):
     synapses: Count | None = None
     offsets: list[float] | None = None
     scales: list[float] | None = None
+    value_scale: float | None = None
+    value_offset: float | None = None
     rules: list[str] | None = None
     words: dict[str, list[str]] | None = None
     scaled: dict[str, dict[str, str]] | None = None

@@ -47,6 +47,10 @@ def onnx_model(netlist: Netlist, name: str) -> onnx.ModelProto:
         }
     outputs = list(_outputs(graph, netlist, tensors))
     if netlist.quantiser:
+        if not argmaxes and netlist.outputs == ("value",):  # nothing else would tell of a NaN
+            complete = graph.slice(_complete(graph, missing), 0, 1)
+            graph.cast(graph.op("Gather", complete, graph.integers(0), axis=1), np.bool_, "accepted")
+            outputs.append(tensor("accepted", np.bool_, ["N"]))
         graph.cast(graph.slice(x.name, 0, 1), np.int32, output="codes")
         outputs.append(tensor("codes", np.int32, ["N", len(netlist.inputs)]))
 
@@ -92,11 +96,15 @@ def _padded_input(graph: Graph, netlist: Netlist) -> Bits | Integers:
     return Bits(padded, vector.width) if vector.is_bits else Integers(padded, dtype)
 
 
-def _reject_missing(graph: Graph, accepted: Bits | Integers, missing: str) -> Bits:
+def _complete(graph: Graph, missing: str) -> str:
     any_missing = graph.reshape(
         graph.reduce("ReduceMax", graph.cast(missing, np.int32), 1), [-1, 1]
     )
-    complete = graph.op("Not", graph.cast(any_missing, np.bool_))
+    return graph.op("Not", graph.cast(any_missing, np.bool_))
+
+
+def _reject_missing(graph: Graph, accepted: Bits | Integers, missing: str) -> Bits:
+    complete = _complete(graph, missing)
     both = graph.op("And", graph.cast(accepted.name, np.bool_), complete)
     return Bits(graph.cast(both, np.uint8), 1)
 

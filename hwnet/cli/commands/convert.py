@@ -105,7 +105,7 @@ def convert(
     if as_json:
         display.print_json({"file": str(out), **counts, **(_facts(imported) if imported else {})})
     else:
-        print(f"{out}:", ", ".join(f"{count:,} {unit}" for unit, count in counts.items()))
+        print(f"{out}:", ", ".join(f"{count:,} {unit.replace('_', ' ')}" for unit, count in counts.items()))
         if imported:
             _print_cost(imported, max_luts, lut_size)
 

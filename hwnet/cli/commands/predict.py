@@ -26,7 +26,7 @@ def predict(
         bool, typer.Option("--explain", help="Give the conditions and votes behind each label.")
     ] = False,
 ) -> None:
-    """Print the class of each row of a table, exactly as the hardware would give it.
+    """Print the class or value of each row of a table, exactly as the hardware would give it.
 
     Columns are matched by name, and extra ones are ignored.
 
@@ -49,20 +49,26 @@ def predict(
     explanations = classifier.explain(classifier.without_gaps(values)[0]) if explain else None
     if out:
         files.write_file(out, predictions_csv(classifier, decision, explanations))
+    readout, accepted = classifier.readout, decision.accepted.tolist()
+    predictions = readout.predictions(decision.scores).tolist() if readout else []
     if as_json:
-        display.print_json(
-            {
+        found = {"values": predictions, "accepted": accepted}
+        if not readout:
+            found = {
                 "classes": classifier.classes,
                 "labels": [classifier.classes[label] for label in decision.label],
-                "accepted": decision.accepted.tolist(),
+                "accepted": accepted,
                 "scores": decision.scores.tolist(),
             }
-            | ({"explanations": explanations} if explain else {})
-        )
+        display.print_json(found | ({"explanations": explanations} if explain else {}))
     elif out:
         print(f"{out}: {len(decision.label):,} rows")
     elif explanations:
+        if readout:
+            explanations = list(map("{!r}, as {}".format, predictions, explanations))
         print("\n".join(f"row {row}: {text}" for row, text in enumerate(explanations, 1)))
+    elif readout:
+        print("\n".join(map(repr, predictions)))
     else:
         names = list(map(on_one_line, classifier.classes))
         print("\n".join(names[label] for label in decision.label))

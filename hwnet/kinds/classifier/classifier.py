@@ -19,7 +19,7 @@ NamedBox = Mapping[str, tuple[int | None, int | None]]
 
 
 class Classifier(Model):
-    """A dendritic classifier, as a `.sllp` file holds it and as hardware computes it.
+    """A dendritic classifier or a regressor, as a `.sllp` file holds it and as hardware computes it.
 
     `hwnet.read`, `SLLPClassifier.model_`, `from_trees` and `from_boxes` give one. `hwnet.write`,
     `compile` and `build` take it.
@@ -29,7 +29,9 @@ class Classifier(Model):
     features : tuple of str
         The names of the inputs, in order. A category is an input named `COLUMN=VALUE`.
     classes : tuple of str
-        The names of the classes, in the order of `label`.
+        The names of the classes, in the order of `label`. A regressor has that of its quantity.
+    readout : Readout or None
+        Of a regressor: the `bits`, `scale` and `offset` of the core's field `value`.
     bits : int
         The width of a feature's code, unless the feature has a type of its own.
     dendrites, synapses : int
@@ -232,8 +234,8 @@ class Classifier(Model):
             )
         return values
 
-    def predict(self, samples: ArrayLike) -> list[str]:
-        """The name of each row's class.
+    def predict(self, samples: ArrayLike) -> list[str] | list[float]:
+        """The name of each row's class or, of a regressor, each row's prediction.
 
         Parameters
         ----------
@@ -242,7 +244,7 @@ class Classifier(Model):
 
         Returns
         -------
-        list of str
+        list of str, or of float
 
         Examples
         --------
@@ -250,7 +252,10 @@ class Classifier(Model):
         >>> model.predict([[2], [8]])
         ['a', 'b']
         """
-        return [self.classes[label] for label in self.decide(samples).label]
+        decision = self.decide(samples)
+        if self.readout:
+            return list(map(float, self.readout.predictions(decision.scores)))
+        return [self.classes[label] for label in decision.label]
 
     def explain(self, samples: ArrayLike) -> list[str]:
         """Why each row gets its label: every class's score, and the conditions that make it.
@@ -300,7 +305,9 @@ class Classifier(Model):
         least, most = min(self.quantiser.widths), max(self.quantiser.widths)
         width = (f"{least} to " if least < most else "") + _count(most, "bit")
         parts = [
-            _count(len(self.classes), "class", "classes"),
+            f"a value of {_count(self.readout.bits, 'bit')}"
+            if self.readout
+            else _count(len(self.classes), "class", "classes"),
             f"{_count(len(self.features), 'feature')} of {width}",
         ]
         if isinstance(self.network, Committee):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hwnet.base.description import Description
+from hwnet.base.description import Description, Scale
 from hwnet.base.ports import FLAG_PORT, QUERY_PORT, RESULT_PORT
 from hwnet.base.quantiser import Quantiser
 from hwnet.kinds.classifier.classifier import Classifier
@@ -19,6 +19,24 @@ def description(source: Classifier, scores: bool) -> Description:
     else:
         noun, accepted = "A dendritic classifier", "1 if its neuron fires"
         size = f"{source.dendrites:,} dendrites, {source.synapses:,} synapses"
+    notes = list(_notes(quantiser))
+    remarks = [_remark(quantiser, feature) for feature in range(len(source.features))]
+    if readout := source.readout:
+        value = f"the prediction is {readout.formula}"
+        return Description(
+            summary=f"A committee that estimates a quantity from {len(source.features):,} "
+            f"features, with {size.replace(', ', ' and ')}.",
+            size=size,
+            meanings={
+                "x": _X,
+                "value": value,
+                QUERY_PORT: f"x, {_X}",
+                RESULT_PORT: f"value; {value}",
+            },
+            notes=[*notes, f"`value` saturates at 0 and {readout.top}, and never wraps."],
+            remarks=remarks,
+            scales={"value": Scale(repr(readout.scale), repr(readout.offset))},
+        )
     return Description(
         summary=f"{noun} of {len(source.features):,} features into "
         f"{len(source.classes):,} classes, with {size.replace(', ', ' and ')}.",
@@ -32,8 +50,8 @@ def description(source: Classifier, scores: bool) -> Description:
             RESULT_PORT: f"label, {_LABEL}, and {_SCORES}" if scores else f"label, {_LABEL}",
             FLAG_PORT: f"accepted, {accepted}",
         },
-        notes=list(_notes(quantiser)),
-        remarks=[_remark(quantiser, feature) for feature in range(len(source.features))],
+        notes=notes,
+        remarks=remarks,
         legends={"label": source.classes},
     )
 

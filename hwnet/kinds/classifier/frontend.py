@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from hwnet.base.bits import Integers
+from hwnet.base.errors import InputError
 from hwnet.kinds.classifier.classifier import Classifier
 from hwnet.kinds.classifier.definition.committee import Committee, Comparison, Member
 from hwnet.kinds.classifier.definition.sllp import SLLP, Dendrite, Neuron, Synapse
@@ -19,6 +20,13 @@ def classifier_network(classifier: Classifier, scores: bool = False) -> Netlist:
         layers, name, hidden = _voting(classifier, network), "committee", len(network.members)
     else:
         layers, name, hidden = _dendritic(classifier, network), "dendritic", classifier.dendrites
+    if readout := classifier.readout:
+        if scores:
+            raise InputError("a regressor has no scores beside its value; leave out --scores")
+        layers.append(Clip("scores", "value", (readout.shift,), (0,), readout.top))
+        return Netlist(
+            classifier.features, tuple(layers), ("value",), name, hidden, classifier.quantiser
+        )
     return Netlist(
         classifier.features,
         (*layers, Argmax("scores", "label", "accepted")),

@@ -30,6 +30,8 @@ class ClassifierKind(Kind[Classifier]):
         return read_sllp(path)
 
     def counts(self, source: Classifier) -> Mapping[str, int]:
+        if source.readout:
+            return {"features": len(source.features), "output_bits": source.readout.bits}
         return {"features": len(source.features), "classes": len(source.classes)}
 
     def compile(self, source: Classifier, options: Options) -> Compilation:
@@ -38,8 +40,11 @@ class ClassifierKind(Kind[Classifier]):
         return Compilation(classifier_network(source, "scores" in options.extras))
 
     def facts(self, source: Classifier) -> Mapping[str, object]:
+        readout = source.readout
         return {
-            "classes": list(source.classes),
+            "classes": None if readout else list(source.classes),
+            "value_scale": readout and readout.scale,
+            "value_offset": readout and readout.offset,
             "bits": source.bits,
             "dendrites": source.dendrites,
             "synapses": source.synapses,

@@ -19,8 +19,8 @@ from hwnet.kinds.classifier.definition.sllp import Dendrite, Neuron, Synapse
 from hwnet.reasoning.results import Answer
 from hwnet.reasoning.search import Search
 from hwnet.reasoning.subject import Query, Subject
-from hwnet.verification.proof.graph import FALSE, Graph, Word, constant
-from hwnet.verification.proof.limits import Deadline
+from hwnet.verification.proof.graph import FALSE, TRUE, Graph, Word, constant
+from hwnet.verification.proof.limits import Deadline, Inconclusive
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -33,10 +33,10 @@ _MISSING = "NA"
 
 class ClassifierSubject(Subject):
     noun = "a classifier"
-    outputs = ("label", "accepted")
 
     def __init__(self, source: Classifier) -> None:
         self.source, self.inputs = source, source.features
+        self.outputs = "value" if source.readout else "label", "accepted"
         categories: dict[str, dict[str, str]] = {}
         for feature, column, value in source.indicators:
             categories.setdefault(column, {})[value] = source.features[feature]
@@ -84,14 +84,21 @@ class ClassifierSubject(Subject):
         source = self.source
         rows = ([query.get(name, 0) for name in self.inputs] for query in queries)
         values = np.array([[np.nan if x == _MISSING else x for x in row] for row in rows], float)
-        labels, accepted, _ = source.decide_despite_gaps(values)
+        labels, accepted, scores = source.decide_despite_gaps(values)
         reasons = source.explain(source.without_gaps(values)[0]) if explain else None
         for row, label in enumerate(labels.tolist()):
-            outputs = {"label": label, "accepted": int(accepted[row])}
             explanation = reasons[row].splitlines() if reasons else None
-            yield Answer(outputs, [], {"label": source.classes[label]}, explanation)
+            if source.readout:
+                value = float(source.readout.predictions(scores[[row]])[0])
+                yield Answer({"value": value, "accepted": int(accepted[row])}, [], {}, explanation)
+            else:
+                outputs = {"label": label, "accepted": int(accepted[row])}
+                yield Answer(outputs, [], {"label": source.classes[label]}, explanation)
 
     def layout(self, ignored: Collection[str]) -> dict[str, str]:
+        if readout := self.source.readout:
+            field = {} if "value" in ignored else {"the output": f"u{readout.bits} {readout.formula}"}
+            return super().layout(ignored) | field
         classes = () if "label" in ignored else self.source.classes
         labels = {f"the class {name!r}": f"label {code}" for code, name in enumerate(classes)}
         return super().layout(ignored) | labels
@@ -101,7 +108,10 @@ class ClassifierSubject(Subject):
     ) -> Query | None:
         """Classes are matched by name. The two may quantise a feature differently."""
         models = self.source, new.source
-        if models[0].classes != models[1].classes:
+        readouts = [model.readout for model in models if model.readout]
+        if len(readouts) == 1:
+            raise InputError("a classifier cannot be compared with a regressor")
+        if not readouts and models[0].classes != models[1].classes:
             notes.append("the classes or their numbers differ; labels are compared by name")
         samples = {name: _one_of_each_step(name, models) for name in {*self.inputs, *new.inputs}}
         names = list(dict.fromkeys([*self.inputs, *new.inputs]))
@@ -116,8 +126,10 @@ class ClassifierSubject(Subject):
             raw = {name: samples[name].take(choices[name], mode="clip") for name in names}
             results = []
             for model in models:
-                label, accepted, _ = model.decide(np.column_stack([raw[f] for f in model.features]))
+                label, accepted, scores = model.decide(np.column_stack([raw[f] for f in model.features]))
                 results.append({"label": np.array(model.classes)[label], "accepted": accepted})
+                if model.readout:
+                    results[-1]["value"] = model.readout.predictions(scores)
             rows = np.flatnonzero(np.any([results[0][o] != results[1][o] for o in outputs], axis=0))
             return {name: _written(raw[name][rows[0]]) for name in names} if len(rows) else None
 
@@ -127,6 +139,10 @@ class ClassifierSubject(Subject):
             {n: random.integers(len(samples[n]), size=tries) for n in names}
         ):
             return query
+        if readouts and "value" not in outputs:
+            return None
+        if len({(readout.scale, readout.offset) for readout in readouts}) > 1:
+            raise Inconclusive("the values have different scales, so only some inputs were tried")
 
         widths = {name: (len(samples[name]) - 1).bit_length() for name in names}
         search = Search((Variable(name, widths[name]) for name in names), deadline)
@@ -146,7 +162,9 @@ class ClassifierSubject(Subject):
             decided.append(_decision(graph, model, codes))
         (before, was_accepted), (after, is_accepted) = decided
         cases = [graph.xor(was_accepted, is_accepted)] if "accepted" in outputs else []
-        if "label" in outputs:
+        if readouts:
+            cases = [graph.xor(before.get(k, FALSE), after.get(k, FALSE)) for k in before | after]
+        elif "label" in outputs:
             cases += [graph.and_(won, after.get(name, FALSE) ^ 1) for name, won in before.items()]
         if (found := search.example(cases=cases)) is None:
             return None
@@ -265,9 +283,11 @@ class _Scores(NamedTuple):
 
 
 def _decision(graph: Graph, model: Classifier, codes: list[Word]) -> tuple[dict[str, int], int]:
-    """Whether each class wins, and whether the winner fires."""
+    """Whether each class wins, and whether the winner fires. A regressor has its value's bits."""
     if isinstance(model.network, Committee):
         counted = Scores.by_definition(graph, model.network, codes, model.quantiser.spans)
+        if model.readout:
+            return {str(k): bit for k, bit in enumerate(counted.value(model.readout))}, TRUE
         return dict(zip(model.classes, counted.wins(), strict=True)), counted.accepted
     size = model.quantiser.top + max(abs(synapse.weight) for synapse in model.network.synapses)
     arithmetic = _Scores(graph, codes, size.bit_length() + 1)

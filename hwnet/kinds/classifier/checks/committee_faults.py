@@ -11,6 +11,7 @@ from hwnet.base.bits import Integers
 from hwnet.kinds.classifier.checks.votes import Scores
 from hwnet.kinds.classifier.classifier import Classifier
 from hwnet.kinds.classifier.definition.committee import Committee, Comparison, Interval, Member
+from hwnet.kinds.classifier.definition.readout import Readout
 from hwnet.kinds.classifier.definition.sllp import Decision
 from hwnet.verification.plan import Tally
 from hwnet.verification.proof.graph import Graph, Word
@@ -32,7 +33,7 @@ def committee_faults(
     missed = []
     with progress.task("rating the vectors", len(chosen)) as update:
         for done, make in enumerate(chosen):
-            if not _shows(committee, fault := make(), codes, right):
+            if not _shows(committee, fault := make(), codes, right, source.readout):
                 missed.append(fault)
             update(done)
     caught = len(chosen) - len(missed)
@@ -78,7 +79,7 @@ def _moved(committee: Committee, comparison: Comparison, step: int) -> Fault:
     return fault
 
 
-def _shows(committee: Committee, fault: Fault, codes: Integers, right: Decision) -> bool:
+def _shows(committee: Committee, fault: Fault, codes: Integers, right: Decision, readout: Readout | None) -> bool:
     def votes(members: Iterator[Member | None]) -> Integers:
         return (
             Committee(tuple(filter(None, members)), (0,) * len(committee.biases))
@@ -87,6 +88,8 @@ def _shows(committee: Committee, fault: Fault, codes: Integers, right: Decision)
         )
 
     scores = right.scores + votes(iter(fault.values())) - votes(committee.members[i] for i in fault)
+    if readout:
+        return not np.array_equal(readout.values(scores), readout.values(right.scores))
     same_label = np.array_equal(scores.argmax(axis=1), right.label)
     return not (same_label and np.array_equal(scores.max(axis=1) >= 0, right.accepted))
 
@@ -101,7 +104,7 @@ def _may_differ(source: Classifier, committee: Committee, faults: list[Fault]) -
         members = (fault.get(index, member) for index, member in enumerate(committee.members))
         changed = Committee(tuple(filter(None, members)), committee.biases)
         scores = Scores.by_definition(graph, changed, codes, source.quantiser.spans)
-        return [*scores.wins(), scores.accepted]
+        return scores.value(source.readout) if source.readout else [*scores.wins(), scores.accepted]
 
     right = decision({})
     differences = [graph.unequal(right, decision(fault)) for fault in faults]

@@ -34,6 +34,8 @@ def prove_classifier(prover: Prover, content: bytes, source: Classifier) -> None
     inputs = _Inputs(arithmetic, source)
     codes = inputs.codes
     shapes = {"codes": (len(codes),), "scores": (len(source.classes),), "label": (), "accepted": ()}
+    if source.readout:
+        shapes = {"codes": (len(codes),), "value": (), "accepted": ()}
     try:
         got = outputs_of(content, arithmetic, {"x": inputs.tensor()}, shapes)
     except Inconclusive as error:
@@ -44,13 +46,15 @@ def prove_classifier(prover: Prover, content: bytes, source: Classifier) -> None
     else:
         scores = _taus(arithmetic, source, source.network, codes)
     gaps = graph.any(x for at, x in enumerate(inputs.nans) if quantiser.missing_code(at) is None)
-    fires = arithmetic.reaches(arithmetic.greatest(scores), 0)
-    right = {
-        "codes": codes,
-        "scores": scores,
-        "label": [arithmetic.first_greatest(scores)],
-        "accepted": [arithmetic.bit(graph.and_(fires, gaps ^ 1))],
-    }
+    right = {"codes": codes}
+    if readout := source.readout:
+        shifted = arithmetic.quotient(scores[0], 1 << readout.shift)
+        right["value"] = [arithmetic.clipped(shifted, 0, readout.top)]
+        right["accepted"] = [arithmetic.bit(gaps ^ 1)]
+    else:
+        fires = arithmetic.reaches(arithmetic.greatest(scores), 0)
+        right |= {"scores": scores, "label": [arithmetic.first_greatest(scores)]}
+        right["accepted"] = [arithmetic.bit(graph.and_(fires, gaps ^ 1))]
     prover.assumptions.append(_IEEE)
     for name, numbers in right.items():  # causes first, since they are the easier to refute
         wrong = [arithmetic.nonzero(a.minus(b)) for a, b in zip(got[name], numbers, strict=True)]

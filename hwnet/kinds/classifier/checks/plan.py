@@ -76,16 +76,19 @@ class ClassifierPlan:
             return Findings([], None)
         codes = self._packing.codes(queries[: len(answers)])
         decision = self.source.decide_codes(codes)
-        winners = decision.scores == decision.scores.max(axis=1, keepdims=True)
-        self.details["ties"] = int((winners.sum(axis=1) > 1).sum())
         # An unknown bit is not a number, so these may be arrays of objects.
         unknown = [None] * len(self._outputs)
         fields = np.array([unknown if a is None else unpack(self._outputs, a) for a in answers])
-        got = {"scores": fields[:, 2:]} if len(self._outputs) > 2 else {}
-        got |= {"label": fields[:, 0], "accepted": fields[:, 1]}
+        if self.source.readout:
+            got = {"value": fields[:, 0]}
+        else:
+            winners = decision.scores == decision.scores.max(axis=1, keepdims=True)
+            self.details["ties"] = int((winners.sum(axis=1) > 1).sum())
+            got = {"scores": fields[:, 2:]} if len(self._outputs) > 2 else {}
+            got |= {"label": fields[:, 0], "accepted": fields[:, 1]}
         name = "equals the classifier by definition"
         exhaustive = len(answers) == 1 << self._width
-        return self._compare(target, name, codes, decision._asdict(), got, exhaustive)
+        return self._compare(target, name, codes, self.source.outputs(decision), got, exhaustive)
 
     def check_onnx(self, path: Path) -> Findings:
         source = self.source
@@ -96,9 +99,9 @@ class ClassifierPlan:
         raw = np.vstack([middles, table, suspects[~has_nan], awkward_values(source, self._seed)])
         codes = source.quantiser.codes(raw)
         # A counterexample names the first wrong output, so causes come before their effects.
-        label, accepted, scores = source.decide_codes(codes)
-        expected: Outputs = {"codes": codes, "scores": scores, "label": label, "accepted": accepted}
-        gaps = np.vstack([suspects[has_nan], self._with_nans(raw, accepted)])
+        decision = source.decide_codes(codes)
+        expected: Outputs = {"codes": codes, **source.outputs(decision)}
+        gaps = np.vstack([suspects[has_nan], self._with_nans(raw, decision.accepted)])
         shapes = {name: values.shape[1:] for name, values in expected.items()}
         outputs = run_onnx(path, {"x": np.vstack([raw, gaps])}, shapes)
 
@@ -113,7 +116,7 @@ class ClassifierPlan:
         if len(self._table):
             others = f"the table, {others}"
         lacking = {name: values[len(raw) :] for name, values in outputs.items()}
-        right = source.decide_despite_gaps(gaps)._asdict()
+        right = source.outputs(source.decide_despite_gaps(gaps))
         right |= {"codes": source.quantiser.codes(source.without_gaps(gaps)[0])}
         of_gaps = "gives NaN its stored code" if source.quantiser.missing else "accepts no NaN"
         found = [

@@ -1,4 +1,4 @@
-"""A classifier's label, `accepted` and scores, by its definition."""
+"""A classifier's label, `accepted` and scores, or a regressor's value, by its definition."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -29,8 +29,6 @@ from hwnet.verification.specification import Specification
 
 
 class ClassifierSpecification(Specification):
-    flag = 1
-
     def __init__(self, source: Classifier, scores: bool = False) -> None:
         self.source, network = source, source.network
         self.inputs = list(map(partial(_field, "x"), source.features, source.quantiser.spans))
@@ -41,10 +39,16 @@ class ClassifierSpecification(Specification):
             spans = [bounds_of(neuron, source.quantiser.top) for neuron in network.neurons]
             self.wants_words = True
         self.outputs += map(partial(_field, "scores"), source.classes, spans if scores else ())
+        if source.readout:
+            self.outputs = [Field("value", source.readout.bits)]
+        else:
+            self.flag = 1
         self.seconds_each = 1e-8 * source.synapses
 
     def answers(self, queries: Sequence[int]) -> list[int]:
         decision = self.source.decide_codes(Packing(self.source.quantiser).codes(queries))
+        if readout := self.source.readout:
+            return list(map(int, readout.values(decision.scores)))
         rows = np.column_stack(decision)[:, : len(self.outputs)]
         return [pack(self.outputs, row) for row in rows.tolist()]
 

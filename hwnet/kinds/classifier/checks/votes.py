@@ -19,6 +19,7 @@ from hwnet.kinds.classifier.checks.packing import Packing
 from hwnet.kinds.classifier.checks.stimuli import stimuli
 from hwnet.kinds.classifier.classifier import Classifier
 from hwnet.kinds.classifier.definition.committee import Committee, Comparison
+from hwnet.kinds.classifier.definition.readout import Readout
 from hwnet.verification.function import words_of
 from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Claim, Failure, Impossible, Transfer
 from hwnet.verification.proof.graph import FALSE, Graph, Word, constant
@@ -115,7 +116,18 @@ class Scores:
         labels = range(len(self.scores))
         return [self.graph.all(self.beats(k, j) for j in labels if j != k) for k in labels]
 
-    def violations(self, answer: Sequence[Word]) -> Iterator[Impossible]:
+    def value(self, readout: Readout) -> Word:
+        """A regressor's field, from its one score."""
+        graph, (score,), width = self.graph, self.scores, readout.shift + readout.bits
+        inside = graph.add(score, constant(self.floor, width))[readout.shift : width]
+        reached, passed = (graph.at_least(score, end - self.floor) for end in (0, 1 << width))
+        return [graph.or_(passed, graph.and_(reached, bit)) for bit in inside]
+
+    def violations(self, answer: Sequence[Word], readout: Readout | None) -> Iterator[Impossible]:
+        if readout:
+            pairs = zip(answer[0], self.value(readout), strict=True)
+            yield from ((self.graph.xor(*pair),) for pair in pairs)
+            return
         graph, (label, (accepted,), *shown) = self.graph, answer
         yield (graph.xor(accepted, self.accepted),)
         yield (graph.at_least(label, len(self.scores)),)
@@ -141,7 +153,7 @@ def prove_committee(
     lows = _lows(committee, sums)
 
     def violations(words: Sequence[Word], answer: Word) -> Iterator[Impossible]:
-        return Scores(graph, words, lows).violations(words_of(outputs, answer))
+        return Scores(graph, words, lows).violations(words_of(outputs, answer), source.readout)
 
     def any_of(found: Iterable[Impossible]) -> int:
         return graph.any(map(graph.all, found))
@@ -170,6 +182,7 @@ def prove_committee(
         )
         claimed = ((reachable, *each) for each in violations(any_sums, for_any_sums))
         if prover.check([Claim(ANSWER_IS_RIGHT, each, []) for each in claimed]) is None:
-            prover.methods.append("SAT on members, counters and argmax in turn")
+            last = "saturation" if source.readout else "argmax"
+            prover.methods.append(f"SAT on members, counters and {last} in turn")
             return None
     return prover.decide([Claim(ANSWER_IS_RIGHT, (any_of(violations(words, answer)),), x)])

@@ -26,7 +26,7 @@ def account(classifier: Model) -> str:
     """All that is needed to work out any row's label by hand."""
     network, wording = classifier.network, Wording(classifier)
     if isinstance(network, Committee):
-        parts = [interval_rules(classifier), _WINNER]
+        parts = [interval_rules(classifier), str(classifier.readout or _WINNER)]
     elif listed := _first_match(wording, network):
         parts = ["\n".join(["The first line that holds gives the label:", *listed])]
     else:
@@ -147,6 +147,8 @@ def explanations(classifier: Model, codes: Integers) -> list[str]:
         tied = ", ".join(names[label] for label in others if row[label] == row[winner])
         tie = f", and comes before {tied}" if tied else ""
         lines = [f"{names[winner]} has the highest score{tie}"]
+        if readout := classifier.readout:
+            lines = [f"value is {readout.values(np.array([row]))[0]}"]
         for label in order:
             lines.append(f"  {names[label]} scores {row[label]}")
             lines += (f"    {reason}" for reason in by_class[label])

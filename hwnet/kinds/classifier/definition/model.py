@@ -11,6 +11,7 @@ from hwnet.base.bits import Booleans, Integers
 from hwnet.base.errors import InputError
 from hwnet.base.quantiser import Quantiser, whole_number
 from hwnet.kinds.classifier.definition.committee import Committee
+from hwnet.kinds.classifier.definition.readout import Readout
 from hwnet.kinds.classifier.definition.sllp import SLLP, Decision
 
 
@@ -43,6 +44,8 @@ class Model:
     """One for each feature with a type, if the network is an SLLP."""
     units: tuple[str, ...] = ()
     """The unit of each feature in the training table, "" for none. Empty where that is unknown."""
+    readout: Readout | None = None
+    """A regressor has one. It is a committee of one class, which is named as the quantity."""
 
     def __post_init__(self) -> None:
         network, count = self.network, len(self.quantiser.offsets)
@@ -56,6 +59,8 @@ class Model:
         object.__setattr__(self, "indicators", tuple(self.indicators))
         object.__setattr__(self, "windows", tuple(self.windows))
         object.__setattr__(self, "units", tuple(self.units))
+        if self.readout and (isinstance(network, SLLP) or classes != 1):
+            raise InputError("a regressor is a committee with one score")
         if len(self.units) not in (0, count):
             raise InputError("either every feature has a unit, or none")
         for feature in read | {indicator.feature for indicator in self.indicators}:
@@ -86,7 +91,15 @@ class Model:
 
     def decide_codes(self, codes: Integers) -> Decision:
         """The definition of the core: its answers to rows of codes."""
-        return self.network.decide(self.levels(codes))
+        decision = self.network.decide(self.levels(codes))
+        return decision._replace(accepted=np.ones(len(codes), bool)) if self.readout else decision
+
+    def outputs(self, decision: Decision) -> dict[str, Integers | Booleans]:
+        """Those of the ONNX file, each before what follows from it. A core has some of them."""
+        label, accepted, scores = decision
+        if self.readout:
+            return {"value": self.readout.values(scores), "accepted": accepted}
+        return {"scores": scores, "label": label, "accepted": accepted}
 
     def levels(self, codes: Integers) -> Integers:
         """What the network reads: the codes, through their windows."""

@@ -126,11 +126,16 @@ def read_samples(
 def predictions_csv(
     classifier: Classifier, decision: Decision, explanations: list[str] | None
 ) -> str:
-    """A row for each sample: its label, whether it is accepted, and each class's score."""
-    names = np.array([guarded(name) for name in classifier.classes], object)
-    columns = {"label": names[decision.label], "accepted": decision.accepted.astype(int)}
-    for name, scores in zip(classifier.classes, decision.scores.T, strict=True):
-        columns[f"score of {name}"] = scores
+    """A row for each sample: its prediction, or its label and scores, and if it is accepted."""
+    accepted = decision.accepted.astype(int)
+    columns: dict[str, NDArray[np.generic]]
+    if readout := classifier.readout:
+        columns = {"value": readout.predictions(decision.scores), "accepted": accepted}
+    else:
+        names = np.array([guarded(name) for name in classifier.classes], object)
+        columns = {"label": names[decision.label], "accepted": accepted}
+        for name, scores in zip(classifier.classes, decision.scores.T, strict=True):
+            columns[f"score of {name}"] = scores
     if explanations is not None:
         columns["explanation"] = np.array(list(map(guarded, explanations)), object)
     return str(pd.DataFrame(columns).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC))

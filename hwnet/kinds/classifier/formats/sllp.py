@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from hwnet.base.quantiser import Quantiser
 from hwnet.kinds.classifier.classifier import Classifier
 from hwnet.kinds.classifier.definition.committee import Committee, Interval, Member
 from hwnet.kinds.classifier.definition.model import Indicator, Window
+from hwnet.kinds.classifier.definition.readout import Readout
 from hwnet.kinds.classifier.definition.sllp import SLLP, Dendrite, Neuron, Synapse
 from hwnet.kinds.closure.formats import contexts
 from hwnet.tables.records import TABLES
@@ -60,6 +62,8 @@ def sllp_bytes(classifier: Classifier) -> bytes:
         head["version"] = 3
     if quantiser.double:
         head |= {"version": 3, "double": True, "double_input": quantiser.double_input}
+    if classifier.readout:
+        head |= {"version": 3, "value": asdict(classifier.readout)}
     body = ",\n".join(f'"{key}": {_lines(entries, "  ")}' for key, entries in lists.items())
     content = f"{json.dumps(head).removesuffix('}')},\n{body}}}\n".encode()
     _SIZE.check(len(content))
@@ -161,6 +165,14 @@ def _classifier(document: dict[str, object]) -> Classifier:
             if shift is not None
         ),
         tuple(unit for unit in added("unit", str) if unit is not None),
+        _readout(document["value"]) if "value" in document else None,
+    )
+
+
+def _readout(entry: object) -> Readout:
+    return Readout(
+        *(_field(entry, key, int) for key in ("bits", "shift")),
+        *(_field(entry, key, float, int) for key in ("scale", "offset")),
     )
 
 

@@ -20,6 +20,7 @@ def classifier_part(source: Classifier, netlist: Netlist) -> Part:
         "classifier.html.j2",
         columns=columns_of(source) if model else None,
         has_dendrites=isinstance(netlist.layers[0], Dendritic),
+        readout=source.readout,
         drawing=drawing,
         lines=lines[:MOST_LINES],
         more_lines=max(0, len(lines) - MOST_LINES),

@@ -1,5 +1,6 @@
 """A classifier as the data from which the page's script decides a sample, and says why."""
 
+from dataclasses import asdict
 from typing import NamedTuple
 
 from hwnet.kinds.classifier.classifier import Classifier
@@ -72,6 +73,7 @@ def form_data(classifier: Classifier) -> dict[str, object] | None:
         "double": classifier.quantiser.double,
         "features": _features(wording),
         "classes": [*map(on_one_line, classifier.classes)],
+        "readout": classifier.readout and asdict(classifier.readout),
         "top": classifier.quantiser.top,
         **(_sllp(wording, network) if isinstance(network, SLLP) else _committee(wording, network)),
     }

@@ -98,12 +98,15 @@ function showAnswer() {
   const [winner, ...others] = order;
   const tied = others.filter((label) => tallies[label].score === tallies[winner].score).map((label) => model.classes[label]);
   const lines = [`${model.classes[winner]} has the highest score${tied.length ? `, and comes before ${tied.join(", ")}` : ""}`];
+  const { readout } = model;
+  const value = readout && clip(tallies[0].score >> readout.shift, 0, 2 ** readout.bits - 1);
+  if (readout) lines[0] = `value is ${value}`;
   for (const label of order) {
     lines.push(`  ${model.classes[label]} scores ${tallies[label].score}`);
     tallies[label].reasons.forEach((reason) => lines.push(`    ${reason}`));
   }
-  const refusal = doubt ?? (tallies[winner].score < 0 && "every score is below 0");
-  byId("label").textContent = model.classes[winner];
+  const refusal = doubt ?? (!readout && tallies[winner].score < 0 && "every score is below 0");
+  byId("label").textContent = readout ? value * readout.scale + readout.offset : model.classes[winner];
   byId("accepted").textContent = refusal ? `no: ${refusal}` : "yes";
   byId("reasons").textContent = lines.join("\n");
   light({ dendrite: firing, [model.output]: { [winner]: true } });
