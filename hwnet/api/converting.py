@@ -168,7 +168,12 @@ def import_trees(
         raise InputError("--lut-size needs --max-luts")
     if table is None and options.max_luts is not None:
         raise InputError("--max-luts needs --table: rows on which to follow the original")
-    ensemble = read_ensemble(source)
+    ensemble = read_ensemble(source, table)
+    if ensemble.regresses and options.max_luts is not None:
+        raise InputError(
+            "--max-luts does not shrink a regressor; give fewer --leaf-bits, or use "
+            "`hwnet train --task regression --max-luts N`"
+        )
     if isinstance(table, str | os.PathLike):
         # pandas is slow to import.
         from hwnet.kinds.classifier.formats.tree_rows import read_tree_rows

@@ -243,6 +243,26 @@ def rounded_up(values: ArrayLike, dtype: type[_Float]) -> NDArray[_Float]:
         return np.where(nearest < np.asarray(values), np.nextafter(nearest, np.inf), nearest)
 
 
+def least_reaching(
+    reaches: Callable[[NDArray[_Float]], NDArray[np.bool_]], count: int, dtype: type[_Float]
+) -> NDArray[_Float]:
+    """For so many tests that only turn true as a number rises, the least finite one that passes."""
+
+    def at(ranks: Integers) -> NDArray[_Float]:
+        """The order of floats is that of their sign and bits."""
+        sizes: NDArray[_Float] = np.abs(ranks).astype(f"i{dtype().itemsize}").view(dtype)
+        return np.where(ranks < 0, -sizes, sizes)
+
+    largest = int(np.finfo(dtype).max.view(f"i{dtype().itemsize}"))
+    low, high = np.full(count, -largest), np.full(count, largest)
+    for _ in range(np.finfo(dtype).bits):
+        middle = (low & high) + ((low ^ high) >> 1)  # the sum could overflow
+        reached = reaches(at(middle))
+        low = np.where(reached, low, np.minimum(middle + 1, high))
+        high = np.where(reached, middle, high)
+    return at(high)
+
+
 def whole_number(value: object, what: str) -> int:
     """A Python integer, because arithmetic on numpy's small types wraps."""
     if isinstance(value, bool) or not isinstance(value, int | np.integer):

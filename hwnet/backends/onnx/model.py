@@ -49,7 +49,9 @@ def onnx_model(netlist: Netlist, name: str) -> onnx.ModelProto:
     if netlist.quantiser:
         if not argmaxes and netlist.outputs == ("value",):  # nothing else would tell of a NaN
             complete = graph.slice(_complete(graph, missing), 0, 1)
-            graph.cast(graph.op("Gather", complete, graph.integers(0), axis=1), np.bool_, "accepted")
+            graph.cast(
+                graph.op("Gather", complete, graph.integers(0), axis=1), np.bool_, "accepted"
+            )
             outputs.append(tensor("accepted", np.bool_, ["N"]))
         graph.cast(graph.slice(x.name, 0, 1), np.int32, output="codes")
         outputs.append(tensor("codes", np.int32, ["N", len(netlist.inputs)]))

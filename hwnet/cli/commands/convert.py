@@ -89,7 +89,7 @@ def convert(
     """Write a source in another format.
 
     Rules become their smallest context, and a context becomes its canonical basis, where the
-    format asks for it. A tree ensemble becomes a classifier.
+    format asks for it. A tree ensemble becomes a classifier or a regressor.
 
     \b
     Example:
@@ -105,13 +105,16 @@ def convert(
     if as_json:
         display.print_json({"file": str(out), **counts, **(_facts(imported) if imported else {})})
     else:
-        print(f"{out}:", ", ".join(f"{count:,} {unit.replace('_', ' ')}" for unit, count in counts.items()))
+        print(
+            f"{out}:",
+            ", ".join(f"{count:,} {unit.replace('_', ' ')}" for unit, count in counts.items()),
+        )
         if imported:
             _print_cost(imported, max_luts, lut_size)
 
 
 def _facts(imported: "Imported") -> dict[str, object]:
-    _, trees, leaf_bits, rows, agreement, luts, judge = imported
+    _, trees, leaf_bits, rows, agreement, luts, judge, *_ = imported
     return {
         "trees": trees,
         "leaf_bits": leaf_bits,
@@ -120,20 +123,24 @@ def _facts(imported: "Imported") -> dict[str, object]:
         "agreement": agreement if judge else None,
         "agreement_with_own_reading": None if judge else agreement,
         "estimated_luts": luts,
+        "max_error": imported.max_error,
+        "measured_error": imported.measured_error,
     }
 
 
 def _print_cost(imported: "Imported", max_luts: int | None, lut_size: int) -> None:
-    _, trees, bits, rows, agreement, luts, judge = imported
+    _, trees, bits, rows, agreement, luts, judge, *_ = imported
     if bits:
         print(f"{counted(trees, 'tree')} with leaves of {counted(bits, 'bit')}")
     else:
         print("one tree, exactly" if trees else "a committee, trained on the original's answers")
+    if imported.max_error is not None:
+        print(imported.error_text)
     if agreement is not None:
         print(f"agreement with {imported.compared_with}: {agreement:.2%} on {rows:,} rows")
     if not judge:
         print("the original was not asked: that needs its library, in a release as new as the file")
-    elif bits and agreement is None:
+    elif bits and agreement is None and imported.max_error is None:
         print("agreement with the original: not measured; give rows with --table")
     if luts is not None:
         print(f"estimated size: {luts:,} LUT{lut_size} of at most {max_luts:,}")

@@ -127,15 +127,16 @@ class Classifier(Model):
         Parameters
         ----------
         model : estimator, Booster, ModelProto or path
-            A fitted classifier of scikit-learn, XGBoost or LightGBM, or an ONNX-ML tree ensemble;
-            or a file of any of the last three. To fit a budget of LUTs, give it to `hwnet.convert`.
+            A fitted classifier or regressor of scikit-learn, XGBoost or LightGBM, or an ONNX-ML
+            tree ensemble; a file of any of the last three; or a scikit-learn pipeline that ends in
+            trees. To fit a budget of LUTs, give it to `hwnet.convert`.
         input_type : str, list of str or dict, optional
             Columns that the core takes as raw integers: a type such as `"u4"` for all,
             `"COLUMN=TYPE"` for one, a list of these, or a dictionary from columns to types.
         leaf_bits : int, optional
             The width to which an ensemble's leaves are rounded. By default 8: fewer if they lose
-            nothing, and more if that keeps 99.5% of the original's labels on `X`. A single tree is
-            always exact.
+            nothing, and more if that keeps 99.5% of the original's labels on `X`. A single tree's
+            labels are always exact. A regressor takes enough for an error of 1% of its range.
         X : array-like or DataFrame, optional
             Rows like those that the core will see. A lower agreement on them is a warning.
         missing : float or "none", optional
@@ -157,7 +158,7 @@ class Classifier(Model):
         from hwnet.kinds.classifier.trees.importing import Importer, announced
         from hwnet.kinds.classifier.trees.reading import read_ensemble
 
-        importer = Importer(read_ensemble(model), input_type, X, missing)
+        importer = Importer(read_ensemble(model, X), input_type, X, missing)
         return cls(**vars(announced(importer.imported(leaf_bits))))
 
     @property

@@ -1,15 +1,15 @@
 """Running and comparing classifiers, on raw features."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hwnet.base.bits import Integers
+from hwnet.base.bits import Booleans, Integers
 from hwnet.base.errors import InputError, did_you_mean, warn
-from hwnet.base.quantiser import to_floats
+from hwnet.base.quantiser import least_reaching, to_floats
 from hwnet.base.variable import Variable
 from hwnet.kinds.classifier.checks.votes import Scores
 from hwnet.kinds.classifier.classifier import Classifier
@@ -97,7 +97,9 @@ class ClassifierSubject(Subject):
 
     def layout(self, ignored: Collection[str]) -> dict[str, str]:
         if readout := self.source.readout:
-            field = {} if "value" in ignored else {"the output": f"u{readout.bits} {readout.formula}"}
+            field = (
+                {} if "value" in ignored else {"the output": f"u{readout.bits} {readout.formula}"}
+            )
             return super().layout(ignored) | field
         classes = () if "label" in ignored else self.source.classes
         labels = {f"the class {name!r}": f"label {code}" for code, name in enumerate(classes)}
@@ -126,7 +128,9 @@ class ClassifierSubject(Subject):
             raw = {name: samples[name].take(choices[name], mode="clip") for name in names}
             results = []
             for model in models:
-                label, accepted, scores = model.decide(np.column_stack([raw[f] for f in model.features]))
+                label, accepted, scores = model.decide(
+                    np.column_stack([raw[f] for f in model.features])
+                )
                 results.append({"label": np.array(model.classes)[label], "accepted": accepted})
                 if model.readout:
                     results[-1]["value"] = model.readout.predictions(scores)
@@ -217,17 +221,7 @@ def _one_of_each_step(name: str, models: Sequence[Classifier]) -> Floats:
         middles.append(
             to_floats([model.quantiser.value(feature, code) for code in codes.tolist()], dtype)
         )
-        # Bisection over all finite values, whose order is that of their sign and bits.
-        largest = int(np.finfo(dtype).max.view(f"i{dtype().itemsize}"))
-        low, high = np.full(len(codes), -largest), np.full(len(codes), largest)
-        for _ in range(np.finfo(dtype).bits):
-            middle = (low & high) + ((low ^ high) >> 1)  # the sum could overflow
-            reached = _codes(model, feature, _float_at(middle, dtype)) >= codes
-            low, high = (
-                np.where(reached, low, np.minimum(middle + 1, high)),
-                np.where(reached, middle, high),
-            )
-        edges.append(_float_at(high, dtype))
+        edges.append(least_reaching(partial(_reaches, model, feature, codes), len(codes), dtype))
     raw = np.concatenate([*middles, *edges])
     raw = raw[np.isfinite(raw)]
     # Both rise with the raw value, so their sum tells the pairs apart.
@@ -236,10 +230,8 @@ def _one_of_each_step(name: str, models: Sequence[Classifier]) -> Floats:
     return samples
 
 
-def _float_at(ranks: Integers, dtype: type[np.floating]) -> Floats:
-    sizes: Floats = np.abs(ranks).astype(f"i{dtype().itemsize}").view(dtype)
-    sizes[ranks < 0] *= -1
-    return sizes
+def _reaches(model: Classifier, feature: int, codes: Integers, raw: Floats) -> Booleans:
+    return _codes(model, feature, raw) >= codes
 
 
 def _lookup_table(graph: Graph, index: Word, table: Integers, known: dict[bytes, int]) -> int:

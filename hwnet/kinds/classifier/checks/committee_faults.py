@@ -79,7 +79,9 @@ def _moved(committee: Committee, comparison: Comparison, step: int) -> Fault:
     return fault
 
 
-def _shows(committee: Committee, fault: Fault, codes: Integers, right: Decision, readout: Readout | None) -> bool:
+def _shows(
+    committee: Committee, fault: Fault, codes: Integers, right: Decision, readout: Readout | None
+) -> bool:
     def votes(members: Iterator[Member | None]) -> Integers:
         return (
             Committee(tuple(filter(None, members)), (0,) * len(committee.biases))

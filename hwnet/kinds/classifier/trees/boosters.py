@@ -10,6 +10,7 @@ import numpy as np
 
 from hwnet.base.errors import HwnetError, InputError, ToolError
 from hwnet.kinds.classifier.trees.ensemble import (
+    QUANTITY,
     Ensemble,
     Precision,
     Split,
@@ -51,16 +52,17 @@ def treelite() -> Iterator[Any]:
         raise InputError(f"cannot read the model: {cause}") from None
 
 
-def check_objective(objective: str, known: Sequence[str]) -> None:
-    if objective not in known:
+def is_regression(objective: str, classifying: Sequence[str], regressing: Sequence[str]) -> bool:
+    if objective not in (*classifying, *regressing):
         raise InputError(
-            f"the objective {objective} is not supported, as regression and ranking are not; "
-            f"a classifier has one of {', '.join(known)}"
+            f"the objective {objective} is not supported, as ranking and links such as Poisson's "
+            f"are not; hwnet takes {', '.join([*classifying, *regressing])}"
         )
+    return objective in regressing
 
 
-def ensemble_of(model: Any, dtype: Precision = np.float32) -> Ensemble:
-    """From treelite's model. A single score is that of the second class against 0."""
+def ensemble_of(model: Any, regresses: bool, dtype: Precision = np.float32) -> Ensemble:
+    """From treelite's model. A classifier's single score is that of the second class against 0."""
     header = model.get_header_accessor().get_field
     base = header("base_scores").astype(np.float64)[: header("num_class")[0]]
     coded: set[int] = set()
@@ -68,11 +70,21 @@ def ensemble_of(model: Any, dtype: Precision = np.float32) -> Ensemble:
     for index, label in enumerate(header("class_id").tolist()):
         classes = (1,) if len(base) == 1 else (label,) if label >= 0 else tuple(range(len(base)))
         field = model.get_tree_accessor(index).get_field
-        trees.append(_tree(field, classes, dtype))
+        trees.append(_tree(field, (0,) if regresses else classes, dtype))
         coded.update(field("split_index")[field("node_type") == _CATEGORICAL].tolist())
-    base = np.append(0.0, base) if len(base) == 1 else base
-    labels = list(map(str, range(len(base))))
-    return Ensemble(trees, base, labels, model.num_feature, dtype=dtype, coded=frozenset(coded))
+    if regresses and header("average_tree_output")[0]:
+        trees = [tree._replace(values=tree.values / len(trees)) for tree in trees]
+    base = np.append(0.0, base) if len(base) == 1 and not regresses else base
+    labels = QUANTITY if regresses else list(map(str, range(len(base))))
+    return Ensemble(
+        trees,
+        base,
+        labels,
+        model.num_feature,
+        dtype=dtype,
+        coded=frozenset(coded),
+        regresses=regresses,
+    )
 
 
 def _tree(field: Any, classes: tuple[int, ...], dtype: Precision) -> Tree:

@@ -21,12 +21,16 @@ NODES = limits.Limit(500_000, "nodes of trees")
 Floats = NDArray[np.float64]
 Rows = NDArray[np.floating]
 """A column for each of the ensemble's. A named category is its index, and NaN is missing."""
+Answers = NDArray[np.int64 | np.float64]
+"""The index of each row's class or, of a regressor, its prediction."""
 Precision = type[np.floating]
 Categories = Mapping[int, Sequence[Any]]
 """For a column whose categories the library has numbered, the value behind each number."""
 Columns = Sequence["pd.Series"]
 """A table's pandas Series, in the order of the ensemble's columns."""
 
+QUANTITY = ("value",)
+"""The classes of a regressor."""
 LARGEST_CATEGORY = 2**24 - 1
 _LARGEST: dict[Precision, float] = {np.float32: float(np.finfo(np.float32).max), np.float64: 1e300}
 """LightGBM writes 1e300 for infinity."""
@@ -116,8 +120,8 @@ class Original(NamedTuple):
     """The model in its own library."""
 
     library: str
-    labels: Callable[["pd.DataFrame"], Integers]
-    """The index of each row's class, for a DataFrame with the ensemble's columns in order."""
+    labels: Callable[["pd.DataFrame"], Answers]
+    """Its answers to a DataFrame with the ensemble's columns in order."""
     takes_gaps: bool = True
     takes_codes: bool = False
     """Whether it takes a category as its place in the list."""
@@ -131,7 +135,10 @@ def winners(margins: Floats) -> Integers:
 
 @dataclass(frozen=True)
 class Ensemble:
-    """A class's score is its base plus a leaf of each tree. The first highest score wins."""
+    """A class's score is its base plus a leaf of each tree. The first highest score wins.
+
+    A regressor has one score, which is its prediction.
+    """
 
     trees: Sequence[Tree]
     base: Floats
@@ -157,11 +164,15 @@ class Ensemble:
     """The columns whose splits show that training had no missing value there."""
     original: Original | None = None
     """None where the library is not at hand."""
+    regresses: bool = False
+    adds_in: Precision = np.float64
 
     def __post_init__(self) -> None:
         limits.FEATURES.check(self.width)
         NODES.check(sum(len(tree.values) for tree in self.trees))
-        if len(self.classes) < 2 or not self.trees:
+        if self.regresses and len(self.classes) != 1:
+            raise InputError("the model has several outputs, and a core has one value")
+        if not self.trees or (len(self.classes) < 2 and not self.regresses):
             raise InputError("the model needs at least one tree and two classes")
         if not all(
             np.isfinite(part).all() for part in [self.base, *(t.values for t in self.trees)]
@@ -196,6 +207,12 @@ class Ensemble:
             scores[list(tree.classes)] += tree.values[leaves].T
         return scores.T
 
-    def labels(self, reached: Sequence[Integers]) -> Integers:
-        labels: Integers = self.scores(reached).argmax(axis=1)
-        return labels
+    def labels(self, reached: Sequence[Integers]) -> Answers:
+        scores = self.scores(reached)
+        return scores[:, 0] if self.regresses else np.asarray(scores.argmax(axis=1))
+
+    @property
+    def noise(self) -> float:
+        """The most that the library's own rounding adds to a regressor's prediction."""
+        size = np.abs(self.base).max() + sum(np.abs(t.values[t.leaves()]).max() for t in self.trees)
+        return float((len(self.trees) + 4) * size * np.finfo(self.adds_in).eps)

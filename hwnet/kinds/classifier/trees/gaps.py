@@ -35,7 +35,8 @@ def with_marker(ensemble: Ensemble, marker: float) -> Ensemble:
     cell = {float(value[0]), *beyond(float(value[0]), ensemble.dtype)}
 
     def marked(split: Split) -> Split:
-        if split.column in ensemble.listed or split.sends_inside(value)[0] == split.missing_inside:
+        is_category = split.column in ensemble.listed or split.column in ensemble.categories
+        if is_category or split.sends_inside(value)[0] == split.missing_inside:
             return split
         return split._replace(edges=tuple(sorted(cell ^ set(split.edges))))
 
@@ -85,6 +86,6 @@ def refuse_doubtful_markers(ensemble: Ensemble, rows: Rows) -> None:
             cause = "a sparse matrix" if marker == 0 else f"missing={marker:.9g}"
             raise InputError(
                 f"column {ensemble.columns[suspects[marker]]!r} holds {marker:.9g}, and XGBoost "
-                f"does not record whether that meant a gap, as with {cause}; {changed:,} labels "
+                f"does not record whether that meant a gap, as with {cause}; {changed:,} answers "
                 f"depend on it, so add --missing {marker:.9g} if it did, or else --missing nan"
             )

@@ -2,6 +2,8 @@
 
 import logging
 import math
+from dataclasses import replace
+from decimal import ROUND_UP, Context
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
@@ -15,7 +17,7 @@ from hwnet.kinds.classifier.features.types import InputTypes
 from hwnet.kinds.classifier.trees import judging
 from hwnet.kinds.classifier.trees.categories import settled
 from hwnet.kinds.classifier.trees.coding import Coding
-from hwnet.kinds.classifier.trees.ensemble import Ensemble, Rows
+from hwnet.kinds.classifier.trees.ensemble import Answers, Ensemble, Rows
 from hwnet.kinds.classifier.trees.gaps import (
     Missing,
     refuse_doubtful_markers,
@@ -24,7 +26,7 @@ from hwnet.kinds.classifier.trees.gaps import (
 )
 from hwnet.kinds.classifier.trees.members import committee_of
 from hwnet.kinds.classifier.trees.reading import in_order, with_rows
-from hwnet.kinds.classifier.trees.rounding import labelled, rounded
+from hwnet.kinds.classifier.trees.rounding import fixed_point, labelled, rounded
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,6 +36,10 @@ MOST_LEAF_BITS = 16
 _USUAL_BITS = 8
 _AGREEMENT_AT_THRESHOLDS = 0.97
 """Made-up rows have more close calls than real ones. They show where huge leaves swamp the rest."""
+_USUAL_ERROR = 0.01
+"""Of a regressor, as a share of the range of its predictions."""
+_MOST_VALUE_BITS = 22
+"""Below the widest field, since the votes of a tree's bits add up to more than its leaves."""
 
 _log = logging.getLogger(__name__)
 
@@ -51,6 +57,19 @@ class Imported(NamedTuple):
     """The estimated size, if there was a budget."""
     judge: str | None = None
     """The model's library. None if that is not at hand, and hwnet's own reading stands in."""
+    max_error: float | None = None
+    """A bound on the distance of a regressor's prediction from the original's, on any input."""
+    measured_error: float | None = None
+    """The largest on the rows or, without any, on rows at the thresholds."""
+
+    @property
+    def error_text(self) -> str:
+        assert self.max_error is not None
+        rows = f"{self.rows:,} rows" if self.rows else "rows at the thresholds"
+        return (
+            f"largest error against {self.compared_with}: at most {self.max_error:.3g} on any "
+            f"input; {self.measured_error:.3g} on {rows}"
+        )
 
     @property
     def compared_with(self) -> str:
@@ -105,7 +124,7 @@ class Importer:
         return self.ensemble.reached(self.rows)
 
     @cached_property
-    def answers(self) -> Integers:
+    def answers(self) -> Answers:
         """Each row's label by the library, or without one by the trees as hwnet reads them."""
         assert self.rows is not None
         if not (original := self.ensemble.original):
@@ -120,8 +139,6 @@ class Importer:
 
     def whole(self, leaf_bits: int | None) -> tuple[Ensemble, int | None]:
         """The ensemble with whole numbers for leaves, and their width."""
-        if leaf_bits is not None and not 0 < whole_number(leaf_bits, "leaf_bits") <= MOST_LEAF_BITS:
-            raise InputError(f"a leaf has from 1 to {MOST_LEAF_BITS} bits, not {leaf_bits}")
         if len(self.ensemble.trees) == 1:
             return labelled(self.ensemble), None
         if leaf_bits is not None:
@@ -143,11 +160,48 @@ class Importer:
         return best
 
     def imported(self, leaf_bits: int | None) -> Imported:
+        if leaf_bits is not None and not 0 < whole_number(leaf_bits, "leaf_bits") <= MOST_LEAF_BITS:
+            raise InputError(f"a leaf has from 1 to {MOST_LEAF_BITS} bits, not {leaf_bits}")
+        if self.ensemble.regresses:
+            return self._regressor(leaf_bits)
         whole, bits = self.whole(leaf_bits)
         model = self.coding.model(committee_of(whole, self.coding))
         rows = 0 if self.rows is None else len(self.rows)
         return Imported(
             model, len(whole.trees), bits, rows, self._agreement(whole), judge=self.judge
+        )
+
+    def _regressor(self, leaf_bits: int | None) -> Imported:
+        ensemble, original = self.ensemble, self.ensemble.original
+        if self.rows is None:
+            rows = judging.probes(ensemble, bool(original and original.takes_gaps))
+            reached = ensemble.reached(rows)
+            right = (
+                judging.answers(ensemble, original, rows) if original else ensemble.labels(reached)
+            )
+        else:
+            reached, right = self._reached, self.answers
+        bits = int(leaf_bits or _USUAL_BITS)
+        whole, readout, error = fixed_point(ensemble, bits)
+        enough = _USUAL_ERROR * np.ptp(right) + ensemble.noise
+        while (
+            not leaf_bits
+            and error > enough
+            and bits < MOST_LEAF_BITS
+            and readout.bits < _MOST_VALUE_BITS
+        ):
+            whole, readout, error = fixed_point(ensemble, bits := bits + 1)
+        ours = readout.predictions(whole.scores(reached).astype(np.int64))
+        # Rounded up, so that the three digits which are printed are still a bound.
+        error = float(Context(prec=3, rounding=ROUND_UP).create_decimal(error))
+        return Imported(
+            replace(self.coding.model(committee_of(whole, self.coding)), readout=readout),
+            len(whole.trees),
+            bits,
+            0 if self.rows is None else len(self.rows),
+            judge=self.judge,
+            max_error=error,
+            measured_error=float(np.abs(ours - right).max()),
         )
 
     def _agreement(self, whole: Ensemble) -> float | None:
@@ -163,11 +217,13 @@ def _is_number(marker: float | None) -> TypeGuard[float]:
 def _has_the_categories(frame: "pd.DataFrame", ensemble: Ensemble) -> bool:
     """Otherwise a library would take the values of a category for their codes."""
     typed = {column for column, dtype in enumerate(frame.dtypes) if dtype.name == "category"}
-    return typed == set(ensemble.listed)
+    return typed == set(ensemble.listed) >= set(ensemble.categories)
 
 
 def announced(imported: Imported) -> Model:
     """For callers who get only the model: the agreement is logged, and a low one is a warning."""
+    if imported.max_error is not None:
+        _log.info(imported.error_text)
     if imported.agreement is not None:
         message = (
             f"the classifier agrees with {imported.compared_with} on {imported.agreement:.2%} of "

@@ -7,7 +7,7 @@ import numpy as np
 
 from hwnet.base.bits import Integers
 from hwnet.base.errors import InputError
-from hwnet.kinds.classifier.trees.ensemble import Ensemble, Original, Rows
+from hwnet.kinds.classifier.trees.ensemble import Answers, Ensemble, Original, Rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,20 +26,25 @@ def check_reading(ensemble: Ensemble, original: Original) -> None:
 
 
 def refuse_misreading(
-    ensemble: Ensemble, original: Original, reached: list[Integers], theirs: Integers, what: str
+    ensemble: Ensemble, original: Original, reached: list[Integers], theirs: Answers, what: str
 ) -> None:
     scores = ensemble.scores(reached)
     best = scores.max(axis=1)
-    behind = best - scores[np.arange(len(theirs)), theirs] > _NEAR_TIE * (1 + np.abs(best))
+    if ensemble.regresses:
+        behind = ~(np.abs(best - theirs) <= ensemble.noise)
+    else:
+        chosen = scores[np.arange(len(theirs)), theirs.astype(np.int64)]
+        behind = best - chosen > _NEAR_TIE * (1 + np.abs(best))
     if behind.any():
         raise InputError(
-            f"{original.library} and hwnet give different labels to {behind.sum():,} of "
+            f"{original.library} and hwnet give different "
+            f"{'values' if ensemble.regresses else 'labels'} to {behind.sum():,} of "
             f"{len(theirs):,} {what}, so the model's meaning is in doubt; import the fitted model "
             "itself, with its library's usual `predict`, or train on its answers with `hwnet train`"
         )
 
 
-def answers(ensemble: Ensemble, original: Original, rows: Rows) -> Integers:
+def answers(ensemble: Ensemble, original: Original, rows: Rows) -> Answers:
     """The library's labels for rows in hwnet's form."""
     import pandas as pd  # which is slow to import
 
@@ -60,7 +65,7 @@ def answers(ensemble: Ensemble, original: Original, rows: Rows) -> Integers:
         raise InputError(f"{original.library} cannot run the trees: {cause}") from None
 
 
-def answers_as_given(original: Original, samples: "pd.DataFrame") -> Integers | None:
+def answers_as_given(original: Original, samples: "pd.DataFrame") -> Answers | None:
     """Its labels for the user's own DataFrame, if it takes that."""
     try:
         return original.labels(samples)

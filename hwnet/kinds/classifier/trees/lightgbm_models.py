@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hwnet.base.bits import Integers
 from hwnet.base.errors import InputError
 from hwnet.kinds.classifier.trees import boosters
 from hwnet.kinds.classifier.trees.categories import placed
 from hwnet.kinds.classifier.trees.ensemble import (
+    Answers,
     Ensemble,
     Original,
     Split,
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _OBJECTIVES = "binary", "cross_entropy", "multiclass", "multiclassova"
+_REGRESSING = "regression", "regression_l1", "huber", "fair", "quantile", "mape"
 _ZERO = float(np.float32(1e-35))
 """LightGBM reads every number of at most this size as 0."""
 
@@ -51,14 +52,17 @@ def from_lightgbm_text(text: str, booster: Any = None) -> Ensemble:
     if not text.startswith("tree\n") or "\nend of trees" not in text:
         raise InputError("this is not what LightGBM's save_model writes, or it is cut short")
     with boosters.treelite() as library, tempfile.TemporaryDirectory() as scratch:
-        boosters.check_objective(entries("objective")[0] or "custom", _OBJECTIVES)
+        objective, *options = entries("objective")
+        regresses = boosters.is_regression(objective or "custom", _OBJECTIVES, _REGRESSING)
+        if "sqrt" in options:
+            raise InputError("reg_sqrt is not supported: the prediction must be the leaves' sum")
         if "1" in entries("is_linear"):
             raise InputError("linear_tree is not supported: a leaf must be a constant")
         if any(int(kind or 0) >> 2 & 3 == 1 for kind in entries("decision_type")):
             raise InputError("zero_as_missing is not supported; train with NaN for the gaps")
         Path(scratch, "model.txt").write_text(text, "utf-8")
         model = library.frontend.load_lightgbm_model(Path(scratch, "model.txt"))
-        read = boosters.ensemble_of(model, np.float64).with_splits(_around_zero)
+        read = boosters.ensemble_of(model, regresses, np.float64).with_splits(_around_zero)
         found = re.search("^pandas_categorical:(.*)", text, re.MULTILINE)
         lists = found and json.loads(found[1])
     names = entries("feature_names")
@@ -68,7 +72,9 @@ def from_lightgbm_text(text: str, booster: Any = None) -> Ensemble:
         read,
         names=None if unnamed else names,
         find_categories=partial(placed, lists, entries("feature_infos")) if lists else None,
-        original=None if booster is None else Original("LightGBM", partial(_labels, booster)),
+        original=None
+        if booster is None
+        else Original("LightGBM", partial(_labels, booster, regresses)),
     )
 
 
@@ -97,6 +103,7 @@ def _loaded(text: str) -> Any:
         return None
 
 
-def _labels(booster: Any, table: "pd.DataFrame") -> Integers:
+def _labels(booster: Any, regresses: bool, table: "pd.DataFrame") -> Answers:
     with redirect_stdout(io.StringIO()):
-        return winners(booster.predict(table, raw_score=True))
+        given = booster.predict(table, raw_score=not regresses)
+    return np.asarray(given, np.float64) if regresses else winners(given)

@@ -1,4 +1,4 @@
-"""ONNX-ML's TreeEnsembleClassifier, as onnxruntime runs it."""
+"""ONNX-ML's TreeEnsembleClassifier and TreeEnsembleRegressor, as onnxruntime runs them."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -8,10 +8,11 @@ import numpy as np
 import onnx
 import onnxruntime
 
-from hwnet.base.bits import Integers
 from hwnet.base.errors import InputError
 from hwnet.kinds.classifier.trees.ensemble import (
     NODES,
+    QUANTITY,
+    Answers,
     Ensemble,
     Floats,
     Original,
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _FLOATS = onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE
+_OPERATORS = "TreeEnsembleClassifier", "TreeEnsembleRegressor"
 _TIE = 1e-6
 """Sums of float32 weights that are this near count as equal."""
 
@@ -49,38 +51,39 @@ def from_onnx(model: onnx.ModelProto) -> Ensemble:
             value = onnx.numpy_helper.to_array(value).tolist()
         fields[attribute.name.removesuffix("_as_tensor")] = value
     try:
-        ensemble = _ensemble(fields, source, dtype)
+        ensemble = _ensemble(fields, source, dtype, node.op_type == _OPERATORS[1])
     except InputError:
         raise
     except (LookupError, ValueError, TypeError):
-        raise InputError("the lists of the TreeEnsembleClassifier do not fit together") from None
+        raise InputError(f"the lists of the {node.op_type} do not fit together") from None
     return replace(ensemble, original=_in_runtime(ensemble, model, node))
 
 
 def _ensemble_node(graph: onnx.GraphProto) -> tuple[onnx.NodeProto, onnx.ValueInfoProto, Precision]:
     """The node, its input and its precision, if nothing else in the graph bears on the label."""
-    found = [node for node in graph.node if node.op_type == "TreeEnsembleClassifier"]
+    found = [node for node in graph.node if node.op_type in _OPERATORS]
     if len(found) != 1 or not found[0].input or not found[0].output:
         kinds = dict.fromkeys(node.op_type for node in graph.node)
-        if "TreeEnsembleRegressor" in kinds:
-            raise InputError("TreeEnsembleRegressor does regression; only classifiers are imported")
         raise InputError(
-            f"the graph must have one TreeEnsembleClassifier, and has {len(found)}; its operators "
-            f"are {', '.join(list(kinds)[:8]) or 'none'}"
+            f"the graph must have one {' or '.join(_OPERATORS)}, and has {len(found)}; "
+            f"its operators are {', '.join(list(kinds)[:8]) or 'none'}"
         )
     name, labels = found[0].input[0], {found[0].output[0]}
     elements: set[int] = set()
     for node in reversed(graph.node):
         if name in node.output:
-            casts = node.op_type == "Cast" and any(a.i in _FLOATS for a in node.attribute[-1:])
-            if node.op_type != "Identity" and not casts:
+            if not _keeps_floats(node):
                 raise InputError(f"{node.op_type} before the trees is not supported")
             elements.update(attribute.i for attribute in node.attribute[-1:])
             name = node.input[0]
     for node in graph.node:
         if labels.intersection(node.input):
-            if node.op_type not in ("Identity", "Cast"):
-                raise InputError(f"{node.op_type} on the trees' label is not supported")
+            if found[0].op_type == _OPERATORS[0]:
+                output, keeps = "label", node.op_type in ("Identity", "Cast")
+            else:
+                output, keeps = "value", _keeps_floats(node) or node.op_type == "Reshape"
+            if not keeps:
+                raise InputError(f"{node.op_type} on the trees' {output} is not supported")
             labels.update(node.output)
     for source in graph.input:
         if source.name == name:
@@ -89,8 +92,24 @@ def _ensemble_node(graph: onnx.GraphProto) -> tuple[onnx.NodeProto, onnx.ValueIn
     raise InputError("the trees do not read an input of the graph")
 
 
-def _ensemble(fields: dict[str, Any], source: onnx.ValueInfoProto, dtype: Precision) -> Ensemble:
-    labels = fields.get("classlabels_strings") or fields["classlabels_int64s"]
+def _keeps_floats(node: onnx.NodeProto) -> bool:
+    casts = node.op_type == "Cast" and any(a.i in _FLOATS for a in node.attribute[-1:])
+    return casts or node.op_type == "Identity"
+
+
+def _ensemble(
+    fields: dict[str, Any], source: onnx.ValueInfoProto, dtype: Precision, regresses: bool
+) -> Ensemble:
+    if regresses:
+        for key, known in ("post_transform", ["NONE"]), ("aggregate_function", ["SUM", "AVERAGE"]):
+            if (given := fields.get(key, b"").decode() or known[0]) not in known:
+                raise InputError(f"the {key} {given} is not supported")
+        fields = {key.replace("target_", "class_"): value for key, value in fields.items()}
+        if fields.get("n_targets", 1) != 1:
+            raise InputError("the model has several outputs, and a core has one value")
+    labels = (
+        QUANTITY if regresses else fields.get("classlabels_strings") or fields["classlabels_int64s"]
+    )
     classes = [label.decode() if isinstance(label, bytes) else str(label) for label in labels]
     NODES.check(count := len(fields["nodes_nodeids"]))
     places: dict[int, dict[int, int]] = defaultdict(dict)
@@ -129,11 +148,14 @@ def _ensemble(fields: dict[str, Any], source: onnx.ValueInfoProto, dtype: Precis
         values[tree][places[tree][node], label] += weight
     trees = []
     for tree, table in values.items():
+        table /= len(values) if fields.get("aggregate_function") == b"AVERAGE" else 1
         used = np.flatnonzero(table.any(axis=0)).tolist() or [0]
         trees.append(Tree(splits[tree], table[:, used], tuple(used), np.ones(len(table))))
     shape = source.type.tensor_type.shape.dim
     width = (shape[-1].dim_value if shape else 0) or max(fields["nodes_featureids"]) + 1
-    return Ensemble(trees, base, classes, width, dtype=dtype)
+    return Ensemble(
+        trees, base, classes, width, dtype=dtype, regresses=regresses, adds_in=np.float32
+    )
 
 
 def _test(mode: str, value: float, dtype: Precision) -> tuple[tuple[float, ...], bool]:
@@ -169,8 +191,10 @@ def _in_runtime(ensemble: Ensemble, model: onnx.ModelProto, node: onnx.NodeProto
         raise InputError(f"onnxruntime cannot run the trees: {cause}") from None
     places = {name: place for place, name in enumerate(ensemble.classes)}
 
-    def labels(table: "pd.DataFrame") -> Integers:
+    def labels(table: "pd.DataFrame") -> Answers:
         given = session.run(None, {node.input[0]: table.to_numpy(ensemble.dtype)})[0]
+        if ensemble.regresses:
+            return np.ravel(given).astype(np.float64)
         return np.array([places[str(label)] for label in given])
 
     return Original("onnxruntime", labels)

@@ -30,7 +30,8 @@ def is_foreign_model(source: object) -> bool:
     return not ours and (hasattr(source, "predict") or type(source).__name__ == "ModelProto")
 
 
-def read_ensemble(model: Any) -> Ensemble:
+def read_ensemble(model: Any, samples: object = None) -> Ensemble:
+    """A pipeline computes in the precision of its rows, which `samples` shows."""
     if isinstance(model, str | os.PathLike):
         try:
             return _from_file(model)
@@ -46,6 +47,10 @@ def read_ensemble(model: Any) -> Ensemble:
         from hwnet.kinds.classifier.trees.onnx_ml import from_onnx
 
         return from_onnx(model)
+    if "sklearn" in libraries and hasattr(model, "steps"):
+        from hwnet.kinds.classifier.trees.pipelines import from_pipeline
+
+        return from_pipeline(model, read_ensemble(model.steps[-1][1]), samples)
     from hwnet.kinds.classifier.trees.scikit import from_scikit
 
     return from_scikit(model)
@@ -132,4 +137,6 @@ def _numbers(ensemble: Ensemble, index: int, column: "pd.Series") -> Rows:
             f"column {ensemble.columns[index]!r} holds {min(texts)[:40]!r}, and none of the "
             f"model's categories, such as {names[0][:40]!r}; give the values that it was trained on"
         )
+    if "" in names:
+        found[category_texts(column) == ""] = names.index("")
     return found.astype(ensemble.dtype)

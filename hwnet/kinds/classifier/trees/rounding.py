@@ -1,12 +1,14 @@
-"""Leaves as small whole numbers, with nearly the same winner."""
+"""Leaves as small whole numbers, with nearly the same winner or the same sum."""
 
 import math
 from collections import Counter
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from hwnet.base.bits import Integers
+from hwnet.kinds.classifier.definition.readout import Readout, finest_scale
 from hwnet.kinds.classifier.trees.ensemble import Ensemble, Floats, Tree
 
 _SHIFTS = np.array([0, 1, -1, 2, -2, 3, -3, 3.99, -3.99]) / 8
@@ -72,6 +74,34 @@ def rounded(ensemble: Ensemble, bits: int) -> tuple[Ensemble, bool]:
     # A class that trails by more than all votes together loses anyway.
     base = np.maximum(base - base.max(), -top * len(trees) - 1)
     return replace(ensemble, trees=whole, base=base - base.min()), exact
+
+
+class FixedPoint(NamedTuple):
+    whole: Ensemble
+    readout: Readout
+    error: float
+    """On no input is the prediction further from the library's."""
+
+
+def fixed_point(ensemble: Ensemble, bits: int) -> FixedPoint:
+    """A regressor with leaves from 0 to 2**bits - 1, and a field that holds every sum of them."""
+    values, top = [tree.values[tree.leaves(), 0] for tree in ensemble.trees], (1 << bits) - 1
+    raised = [own - own.min() for own in values]
+    offset = float(ensemble.base[0]) + math.fsum(own.min() for own in values)
+    widest = max(float(own.max()) for own in raised)
+    step = 1.0 if widest <= top and not any((own % 1).any() for own in raised) else widest / top
+    step = max(step, finest_scale(abs(offset) + widest * len(values)))
+    whole, total, error = [], 0, ensemble.noise
+    for tree, own in zip(ensemble.trees, raised, strict=True):
+        votes = np.zeros_like(tree.values)
+        votes[tree.leaves(), 0] = steps = np.rint(own / step)
+        lost = own - steps * step
+        offset += float(lost.max() + lost.min()) / 2
+        error += float(np.ptp(lost)) / 2
+        total += int(steps.max())
+        whole.append(tree._replace(values=votes))
+    readout = Readout(max(1, total.bit_length()), 0, step, offset)
+    return FixedPoint(replace(ensemble, trees=whole, base=np.zeros(1)), readout, error)
 
 
 def _is_whole(steps: Floats) -> bool:

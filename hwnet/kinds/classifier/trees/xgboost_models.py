@@ -9,16 +9,24 @@ from importlib import import_module
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from hwnet.base.bits import Integers
+import numpy as np
+
 from hwnet.base.errors import InputError
 from hwnet.kinds.classifier.trees import boosters, ubjson
 from hwnet.kinds.classifier.trees.categories import from_dtypes, with_categories
-from hwnet.kinds.classifier.trees.ensemble import Ensemble, Original, winners
+from hwnet.kinds.classifier.trees.ensemble import Answers, Ensemble, Original, winners
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _OBJECTIVES = "binary:logistic", "binary:hinge", "reg:logistic", "multi:softprob", "multi:softmax"
+_REGRESSING = (
+    "reg:squarederror",
+    "reg:squaredlogerror",
+    "reg:pseudohubererror",
+    "reg:absoluteerror",
+    "reg:quantileerror",
+)
 
 
 def from_xgboost(model: Any) -> Ensemble:
@@ -46,10 +54,10 @@ def _ensemble(content: bytes, model: Any, stop_at_best: bool | None) -> Ensemble
         if not isinstance(document, dict) or "learner" not in document:
             raise InputError("this is not what XGBoost's save_model writes")
         learner = document["learner"]
-        boosters.check_objective(learner["objective"]["name"], _OBJECTIVES)
+        regresses = boosters.is_regression(learner["objective"]["name"], _OBJECTIVES, _REGRESSING)
         if int(learner["learner_model_param"].get("num_target", 1)) > 1:
             raise InputError(
-                "the model has several outputs (multi-label), and a core has one label"
+                "the model has several outputs (multi-label), and a core has one label or value"
             )
         booster = learner["gradient_booster"]
         if booster["name"] == "gblinear":
@@ -60,7 +68,9 @@ def _ensemble(content: bytes, model: Any, stop_at_best: bool | None) -> Ensemble
         # Releases differ in where they keep dart's weights.
         weights = forest.pop("weight_drop", None) or booster.get("weight_drop")
         learner["gradient_booster"] = {"name": "gbtree", "model": forest}
-        read = boosters.ensemble_of(library.frontend.from_xgboost_json(json.dumps(document)))
+        read = boosters.ensemble_of(
+            library.frontend.from_xgboost_json(json.dumps(document)), regresses
+        )
         trees = read.trees
         if weights:
             trees = [t._replace(values=t.values * w) for t, w in zip(trees, weights, strict=True)]
@@ -77,8 +87,12 @@ def _ensemble(content: bytes, model: Any, stop_at_best: bool | None) -> Ensemble
         unlisted = [column for column, kind in types if kind == "c" and column not in listed]
         version = list(map(int, document["version"][:2]))
     model = _loaded(content, version) if model is None else model
-    original = Original("XGBoost", partial(_labels, model, names, rounds), takes_codes=True)
-    read = replace(read, trees=trees, names=names, marker=marker, forgets_zeros=True)
+    original = Original(
+        "XGBoost", partial(_labels, model, names, rounds, regresses), takes_codes=True
+    )
+    read = replace(
+        read, trees=trees, names=names, marker=marker, forgets_zeros=True, adds_in=np.float32
+    )
     read = replace(read, original=None if model is None else original)
     if names and unlisted:  # An array has no names, and its numbers are the codes.
         return replace(read, find_categories=partial(from_dtypes, unlisted, names))
@@ -106,11 +120,15 @@ def _loaded(content: bytes, version: list[int]) -> Any:
         return None
 
 
-def _labels(model: Any, names: list[str] | None, rounds: int, table: "pd.DataFrame") -> Integers:
+def _labels(
+    model: Any, names: list[str] | None, rounds: int, regresses: bool, table: "pd.DataFrame"
+) -> Answers:
     has_categories = any(dtype.name == "category" for dtype in table.dtypes)
     rows = table.set_axis(names, axis=1) if has_categories else table.to_numpy(float)
+    options = {"output_margin": not regresses, "validate_features": False}
     if hasattr(model, "get_booster"):
-        return winners(model.predict(rows, output_margin=True, validate_features=False))
-    matrix = import_module("xgboost").DMatrix(rows, enable_categorical=True)
-    options = {"output_margin": True, "validate_features": False, "iteration_range": (0, rounds)}
-    return winners(model.predict(matrix, **options))
+        given = model.predict(rows, **options)
+    else:
+        matrix = import_module("xgboost").DMatrix(rows, enable_categorical=True)
+        given = model.predict(matrix, iteration_range=(0, rounds), **options)
+    return np.ravel(given).astype(np.float64) if regresses else winners(given)

@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import xgboost
-from skl2onnx import to_onnx
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.tree import DecisionTreeClassifier
 
 import hwnet
 from hwnet import Classifier
@@ -116,10 +115,6 @@ def test_a_forest_of_like_trees_loses_nothing_by_pruning():
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (lambda: DecisionTreeRegressor().fit(X, Y), "DecisionTreeRegressor does regression"),
-        (lambda: to_onnx(DecisionTreeRegressor().fit(X, Y), X), "Regressor does regression"),
-        (lambda: xgboost.XGBRegressor(**XGBOOST).fit(X, Y), "reg:squarederror"),
-        (lambda: lightgbm.LGBMRegressor(**LIGHTGBM).fit(X, Y), "objective regression"),
         (LogisticRegression, "LogisticRegression cannot be imported"),
         (lambda: None, "NoneType cannot be imported"),
         (RandomForestClassifier, "not fitted"),
