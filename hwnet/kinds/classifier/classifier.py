@@ -19,7 +19,7 @@ NamedBox = Mapping[str, tuple[int | None, int | None]]
 
 
 class Classifier(Model):
-    """A dendritic classifier or a regressor, as a `.sllp` file holds it and as hardware computes it.
+    """A classifier or a regressor, as a `.sllp` file holds it and as hardware computes it.
 
     `hwnet.read`, `SLLPClassifier.model_`, `from_trees` and `from_boxes` give one. `hwnet.write`,
     `compile` and `build` take it.

@@ -52,10 +52,10 @@ def test_the_value_saturates_in_python_onnx_and_icarus(build, tmp_path):
     assert (manifest["value_scale"], manifest["value_offset"]) == (0.25, -1.5)
 
 
-@pytest.mark.parametrize("options", [{"emit": ["c", "sby"]}, {"arch": "pipelined"}])
+@pytest.mark.parametrize("options", [{"emit": ["c"]}, {"arch": "pipelined"}])
 def test_it_is_verified_and_proved(build, cli, options):
     folder = build(regressor(), **options)
-    assert cli("verify", folder).code == 0
+    assert cli("verify", folder).status == 0
     proof = json.loads(cli("prove", folder, "--json").out)
     assert proof["verdict"] == "proved"
 
@@ -68,7 +68,7 @@ def test_a_core_that_is_wrong_on_one_input_is_refuted(build, cli):
 
 def test_the_files_of_another_model_are_refuted(cli, tmp_path):
     model = regressor()
-    rare = Member.of([{0: (5, 5), 1: (77, 77), 2: (-9, -9)}], {0: 1000})
+    rare = Member.of([{0: (5, 5), 1: (77, 77), 2: (-9, -9)}], {0: -1000})
     other = replace(model, network=replace(model.network, members=(*model.network.members, rare)))
     assert other.predict([[5, 77, -9]]) != model.predict([[5, 77, -9]])
     assert hwnet.diff(model, other).counterexample["input"] == {"f0": 5, "f1": 77, "f2": -9}

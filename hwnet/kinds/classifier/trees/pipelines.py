@@ -68,6 +68,7 @@ def _on_the_input(front: "_Front", last: BaseEstimator, inner: Ensemble) -> Ense
         )
     if inner.marker is not None:
         inner = with_marker(inner, inner.marker)
+    inner = _before_rounding(inner)
     if inner.forgets_zeros and issparse(front.given(front.usual[None])):
         inner = with_marker(inner, 0)
 
@@ -83,7 +84,9 @@ def _on_the_input(front: "_Front", last: BaseEstimator, inner: Ensemble) -> Ense
     with_gaps = {origin.column for at, origin in readers if at not in inner.gapless}
     return replace(
         inner,
-        trees=inner.with_splits(cells.moved).trees,
+        trees=replace(inner, width=max(inner.width, len(front.kept)))
+        .with_splits(cells.moved)
+        .trees,
         width=len(front.kept),
         names=front.names,
         categories={c: list(map(_name, values)) for c, values in front.named.items()},
@@ -95,6 +98,17 @@ def _on_the_input(front: "_Front", last: BaseEstimator, inner: Ensemble) -> Ense
         gapless=frozenset(range(len(front.kept))) - with_gaps,
         original=Original("scikit-learn", labels, takes_gaps),
     )
+
+
+def _before_rounding(ensemble: Ensemble) -> Ensemble:
+    """On float64, since a sparse matrix leaves out the zeros, and not what is rounded to zero."""
+    edges = sorted({edge for split in ensemble.splits() for edge in split.edges})
+    least = least_reaching(
+        lambda x: to_floats(x, ensemble.dtype) >= np.array(edges), len(edges), np.float64
+    )
+    moved = dict(zip(edges, least.tolist(), strict=True))
+    ensemble = ensemble.with_splits(lambda s: s._replace(edges=tuple(moved[e] for e in s.edges)))
+    return replace(ensemble, dtype=np.float64)
 
 
 def _name(value: object) -> str:
@@ -132,7 +146,7 @@ class _Front:
             if len({_name(value).strip() for value in named}) < len(named):
                 raise InputError(
                     f"column {names[column] if names else column!r} has categories that are blank "
-                    "or differ only in spaces, which no table tells apart; rename them and train again"
+                    "or differ only in spaces, which no table tells apart; rename them"
                 )
         self.usual = np.zeros(len(self.kept), dtype)
 
@@ -150,21 +164,21 @@ class _Front:
         with warnings.catch_warnings(action="ignore"):
             return self._steps.transform(as_fitted(self._steps, table))
 
-    def derived(self, columns: dict[int, Rows], dtype: Precision) -> Rows:
+    def derived(self, columns: dict[int, Rows]) -> Rows:
         """What the trees read for these values of some columns, each from the first row on."""
         rows = np.tile(self.usual, (max(map(len, columns.values()), default=1), 1))
         for column, values in columns.items():
             rows[: len(values), column] = values
         step = max(1, _CELLS_AT_ONCE // len(self.origins))
         parts = (self.given(rows[first : first + step]) for first in range(0, len(rows), step))
-        return np.vstack([to_floats(part, dtype) for part in parts])
+        return np.vstack([to_floats(part, np.float64) for part in parts])
 
 
 class _Cells:
     """Each column of the input, cut so that every split goes one way within a cell."""
 
     def __init__(self, front: _Front, inner: Ensemble) -> None:
-        self._front, self._dtype = front, inner.dtype
+        self._front = front
         cuts = self._thresholds(inner)
         for column, values in front.numbered.items():
             cuts[column].update(values, *(beyond(value, front.dtype) for value in values))
@@ -177,7 +191,7 @@ class _Cells:
             )
             for column in range(len(front.kept))
         }
-        self._derived = front.derived(self._starts, inner.dtype)
+        self._derived = front.derived(self._starts)
         self._at_gap = cache(self._derived_of_gap)
         self._moved = cache(self._move)
 
@@ -199,7 +213,7 @@ class _Cells:
 
         def reaches(values: Rows) -> Booleans:
             tried = {c: values[own].clip(-_FARTHEST, _FARTHEST) for c, own in places.items()}
-            return np.asarray(front.derived(tried, inner.dtype)[rows, derived] >= edges)
+            return np.asarray(front.derived(tried)[rows, derived] >= edges)
 
         for column, cut in zip(
             columns.tolist(),
@@ -213,7 +227,7 @@ class _Cells:
     def _derived_of_gap(self, column: int) -> Rows:
         """Of a missing number or an unknown category. Where a step refuses that, it is NaN."""
         try:
-            return self._front.derived({column: np.array([np.nan])}, self._dtype)
+            return self._front.derived({column: np.array([np.nan])})
         except ValueError:
             return np.full((1, len(self._front.origins)), np.nan)
 
