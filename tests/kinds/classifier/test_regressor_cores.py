@@ -52,7 +52,7 @@ def test_the_value_saturates_in_python_onnx_and_icarus(build, tmp_path):
     assert (manifest["value_scale"], manifest["value_offset"]) == (0.25, -1.5)
 
 
-@pytest.mark.parametrize("options", [{"emit": ["c"]}, {"arch": "pipelined"}])
+@pytest.mark.parametrize("options", [{"emit": ["c", "sby"]}, {"arch": "pipelined"}])
 def test_it_is_verified_and_proved(build, cli, options):
     folder = build(regressor(), **options)
     assert cli("verify", folder).status == 0

@@ -9,11 +9,17 @@ from hwnet.verification.reference import Reference, all_of, any_of, between, num
 
 def write_classifier(model: Reference, source: Classifier) -> None:
     model.name_inputs()
-    label, accepted, *shown = model.outputs
     if isinstance(source.network, Committee):
         scores, kind = _committee_scores(model, source, source.network)
     else:
         scores, kind = _sllp_scores(model, source, source.network)
+    if readout := source.readout:
+        (value,), (score,) = model.outputs, scores
+        model.remark("The value saturates.")
+        model.say(f"{score} = {score} >>> {readout.shift};")
+        model.say(f"{value} = {score} < 0 ? 0 : {score} > {readout.top} ? {readout.top} : {score};")
+        return
+    label, accepted, *shown = model.outputs
     best = model.variable("best", kind)
     model.remark("The highest score wins, and on a tie the first class.")
     model.say(f"{best} = {scores[0]};")

@@ -7,7 +7,6 @@ from itertools import chain, islice
 
 import numpy as np
 
-from hwnet.base.errors import InputError
 from hwnet.base.signature import Field, Type, pack
 from hwnet.kinds.classifier.checks import stimuli
 from hwnet.kinds.classifier.checks.claims import bounds_of, level_words, violations_of
@@ -84,8 +83,6 @@ class ClassifierSpecification(Specification):
         prove_classifier(prover, content, self.source)
 
     def write_reference(self, model: Reference) -> None:
-        if self.source.readout:
-            raise InputError("--emit sby does not take a regressor")
         write_classifier(model, self.source)
 
     def fault_coverage(self, queries: Sequence[int], seed: int, optimized: bool) -> Tally | None:
