@@ -27,6 +27,10 @@ class Labelled(NamedTuple):
     lines: Integers | None = None
     """Where each row stands in its file."""
     units: Sequence[str] = ()
+    groups: Integers | None = None
+    """Rows with the same number are never on both sides of a split."""
+    in_order: bool = False
+    """Whether the groups are numbered by time, so that only later ones may judge a model."""
 
     @property
     def names(self) -> tuple[tuple[str, ...], tuple[str, ...], tuple[Indicator, ...]]:
@@ -38,6 +42,7 @@ class Labelled(NamedTuple):
             labels=self.labels[rows],
             weights=None if self.weights is None else self.weights[rows],
             lines=None if self.lines is None else self.lines[rows],
+            groups=None if self.groups is None else self.groups[rows],
         )
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -91,7 +92,16 @@ class Settings:
                 raise InputError(f"an image's shape is (height, width[, channels]), not {shape!r}")
 
 
-def train(data: Labelled, settings: Settings) -> Training:
+class Head(Protocol):
+    """What is set on a trained model's scores. A budget counts it too."""
+
+    def fitted(self, model: Classifier) -> Classifier: ...
+
+    def luts(self, committee: Committee) -> float:
+        """About how many it adds."""
+
+
+def train(data: Labelled, settings: Settings, head: Head | None = None) -> Training:
     classes = len(data.classes)
     if classes < 2:
         raise InputError(
@@ -116,9 +126,10 @@ def train(data: Labelled, settings: Settings) -> Training:
     # The products are too small to gain from threads, and sums must not depend on their number.
     with threadpool_limits(1):
         if settings.method == "vote":
-            training = _committee(data, settings, types)
+            training = _committee(data, settings, types, head)
         else:
-            training = Training(_perceptron(data, settings, types))
+            model = _perceptron(data, settings, types)
+            training = Training(head.fitted(model) if head else model)
     return training._replace(model=replace(training.model, units=tuple(data.units)))
 
 
@@ -159,7 +170,10 @@ def _perceptron(data: Labelled, settings: Settings, types: list[str | None]) -> 
     if errors >= FEWEST_ERRORS and data.values.size <= _MOST_CALIBRATING_CELLS:
         sharp = calibration.aligned(quantiser, data.values, data.labels, data.weights)
         samples, positions, sharply_assembled = _levels(data, sharp)
-        if leaves := better_leaves(samples, positions, weights, errors, budget, settings.seed):
+        apart = data.groups, data.in_order
+        if leaves := better_leaves(
+            samples, positions, weights, errors, budget, settings.seed, *apart
+        ):
             return sharply_assembled(leaves)
     return assembled(sllp)
 
@@ -185,7 +199,9 @@ def _mean_of_one(data: Labelled) -> Floats:
     return np.asarray(weights / weights.mean(), np.float32)
 
 
-def _committee(data: Labelled, settings: Settings, types: list[str | None]) -> Training:
+def _committee(
+    data: Labelled, settings: Settings, types: list[str | None], head: Head | None
+) -> Training:
     # numba and the compiler are slow to import.
     from hwnet.kinds.classifier.training.measuring import measured_luts, with_margin
     from hwnet.kinds.classifier.training.voting import Budget, vote
@@ -210,26 +226,39 @@ def _committee(data: Labelled, settings: Settings, types: list[str | None]) -> T
         positions[block] = quantiser.positions(data.values[block])
     low, high = calibration.range_without_outliers(quantiser.positions(few.values), few.labels)
     scales = (1 / np.maximum(high - low, 1)).astype(np.float32)
-    rows = Rows(positions, data.labels, _mean_of_one(data), classes, scales, columns)
+    rows = Rows(
+        positions,
+        data.labels,
+        _mean_of_one(data),
+        classes,
+        scales,
+        columns,
+        data.groups,
+        data.in_order,
+    )
     area, most = Area(settings.lut_size, quantiser.spans), int(settings.max_luts or 0)
 
     def assembled(committee: Committee) -> Classifier:
-        return Classifier(committee, quantiser, *data.names)
+        model = Classifier(committee, quantiser, *data.names)
+        return head.fitted(model) if head else model
+
+    def estimated(committee: Committee) -> float:
+        return area.committee(committee) + (head.luts(committee) if head else 0)
 
     @cache
     def measured(committee: Committee) -> int | None:
-        estimate = area.committee(committee)
+        estimate = estimated(committee)
         return measured_luts(assembled(committee), estimate, area.lut_size, most) if most else None
 
     def size(committee: Committee) -> int:
         luts = measured(committee)
-        return with_margin(area.committee(committee)) if luts is None else luts
+        return with_margin(estimated(committee)) if luts is None else luts
 
     shape = settings.image_shape
     warps = [Warping(shape[0], shape[1], quantiser, each) for each in _WARPS] if shape else []
     committee, budget, curve, held_out = vote(
-        rows, area, Budget(most, size) if most else None, settings.seed, warps
+        rows, area, Budget(most, size) if most else None, settings.seed, warps, bool(head)
     )
     is_measured = (luts := measured(committee)) is not None
-    luts = round(area.committee(committee)) if luts is None else luts
+    luts = round(estimated(committee)) if luts is None else luts
     return Training(assembled(committee), budget, luts, is_measured, curve, held_out)

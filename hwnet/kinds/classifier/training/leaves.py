@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from hwnet.base.bits import Integers
 from hwnet.kinds.classifier.definition.sllp import SLLP, Dendrite, Neuron
 from hwnet.kinds.classifier.training.area import Area
 from hwnet.kinds.classifier.training.covering import never_winning
@@ -18,19 +19,26 @@ _MOST_SPLITS = 40
 
 
 def better_leaves(
-    samples: Samples, positions: Floats, weights: Floats, errors: float, budget: int, seed: int
+    samples: Samples,
+    positions: Floats,
+    weights: Floats,
+    errors: float,
+    budget: int,
+    seed: int,
+    groups: Integers | None = None,
+    in_order: bool = False,
 ) -> SLLP | None:
     """The leaves, if they clearly make fewer `errors` on held-out rows than a model on its own."""
     scales = np.ones(samples.features, np.float32)
-    rows = Rows(positions, samples.labels, weights, samples.classes, scales)
+    rows = Rows(positions, samples.labels, weights, samples.classes, scales, None, groups, in_order)
     tree = Tree(rows, Area(6, [(0, samples.top)] * samples.features), _MOST_SPLITS, seed)
 
     def neurons(splits: int) -> SLLP:
-        groups = [[never_winning(samples.top)] for _ in range(samples.classes)]
+        owned = [[never_winning(samples.top)] for _ in range(samples.classes)]
         for member in tree.committee(splits).members:
             boxes = ({f: (low, high) for f, low, high in box} for box in member.boxes)
-            groups[member.votes[0][0]] = [Dendrite.inside(box or {0: (0, None)}) for box in boxes]
-        return SLLP(tuple(Neuron(tuple(group)) for group in groups))
+            owned[member.votes[0][0]] = [Dendrite.inside(box or {0: (0, None)}) for box in boxes]
+        return SLLP(tuple(Neuron(tuple(group)) for group in owned))
 
     if not (folds := rows.folds(np.random.default_rng(seed))):
         return None

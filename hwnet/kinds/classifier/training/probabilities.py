@@ -11,7 +11,7 @@ from hwnet.kinds.classifier.classifier import Classifier
 from hwnet.kinds.classifier.features.labelled import Labelled
 from hwnet.kinds.classifier.training import Settings, row_weights
 from hwnet.kinds.classifier.training.assessment import trial
-from hwnet.kinds.classifier.training.holdout import held_out_rows, rows_recur
+from hwnet.kinds.classifier.training.holdout import held_out, rows_recur
 from hwnet.kinds.classifier.training.outcome import HeldOut, Training, spread
 
 _FEWEST_ROWS = 4
@@ -32,18 +32,18 @@ def calibrated(training: Training, data: Labelled, settings: Settings, share: fl
     """By the rows that the training's own trials held out, or else by that share of the rows."""
     weighted = data._replace(weights=row_weights(data, settings.class_weight))
     scale = _spread(training.model, data)
-    held_out = training.held_out or _by_a_second_model(training.model, data, settings, share)
+    judged = training.held_out or _by_a_second_model(training.model, data, settings, share)
     log_counts = np.log(np.bincount(weighted.labels, weighted.weights))
-    temperature, offsets = _fitted(held_out, log_counts - log_counts.mean())
+    temperature, offsets = _fitted(judged, log_counts - log_counts.mean())
     return Calibration(temperature * scale, offsets)
 
 
 def _by_a_second_model(
     model: Classifier, data: Labelled, settings: Settings, share: float
 ) -> HeldOut:
-    held = held_out_rows(data.values, data.labels, share, settings.seed)
+    held = held_out(data, share, settings.seed)
     judged, learned = data._replace(weights=row_weights(data, settings.class_weight)), data
-    if held.sum() >= _FEWEST_ROWS and not rows_recur(data.values):
+    if held.sum() >= _FEWEST_ROWS and (data.groups is not None or not rows_recur(data.values)):
         judged, model, learned = (
             judged.only(held),
             trial(data, settings, held)[0].model,

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hwnet.base import progress
+from hwnet.base.errors import InputError
 from hwnet.kinds.classifier.definition.committee import Committee
 from hwnet.kinds.classifier.training.area import Area
 from hwnet.kinds.classifier.training.outcome import HeldOut, Point
@@ -75,10 +76,29 @@ class Choice(NamedTuple):
 
 
 def vote(
-    rows: Rows, area: Area, budget: Budget | None, seed: int, copyings: Sequence[Copying] = ()
+    rows: Rows,
+    area: Area,
+    budget: Budget | None,
+    seed: int,
+    copyings: Sequence[Copying] = (),
+    graded: bool = False,
 ) -> Choice:
-    """Without a budget, the smallest committee within noise of the best. `copyings` go first."""
-    return _Trainer(rows, area, budget, seed).best(copyings)
+    """Without a budget, the smallest committee within noise of the best. `copyings` go first.
+
+    With `graded` the scores are to be cut at a threshold, so a tree will not do, and more members
+    are better.
+    """
+    return _Trainer(rows, area, budget, seed).best(copyings, graded)
+
+
+def vote_untried(
+    rows: Rows, area: Area, luts: int, budget: Budget | None, seed: int
+) -> Committee | None:
+    """A committee of that size on the rows as they are, if one fits."""
+    trainer = _Trainer(rows, area, budget, seed)
+    if not (trainer.comparisons and trainer._holds_a_committee(luts)):
+        return None
+    return trainer._committee(no_copies, luts, _USUAL_ERROR_RATE)
 
 
 class _Trainer:
@@ -97,7 +117,7 @@ class _Trainer:
         self.tree = Tree(self.sample, area, min(_MOST_SPLITS, self.budgets[-1]), seed)
         self.comparisons = candidates(self.sample, area, self.tree.comparisons)
 
-    def best(self, copyings: Sequence[Copying]) -> Choice:
+    def best(self, copyings: Sequence[Copying], graded: bool) -> Choice:
         judged = (
             _JUDGED_ROWS
             if len(self.rows) <= _SMALL_TABLE
@@ -111,21 +131,24 @@ class _Trainer:
         tree_accuracy = _accuracy(errors, tree_folds)
         budgets = [luts for luts in self.budgets if self._holds_a_committee(luts)]
         curve: list[Point] = []
-        if folds and errors and self.comparisons and budgets:
+        if folds and (errors or graded) and self.comparisons and budgets:
             copying, trials = self._tried(
                 [*(copyings or self._copyings()), no_copies], folds, budgets
             )
             curve = [Point(t.budget, round(t.luts), _accuracy(t.errors, folds)) for t in trials]
-            chosen = near_the_best(trials)[-1 if self.budget else 0]
+            chosen = near_the_best(trials)[-1 if self.budget or graded else 0]
             # The tree's size was chosen on those same rows, which flatters it.
             flattery = NOISE * math.sqrt(errors)
-            as_boxes = _accuracy(errors + flattery, tree_folds) >= _accuracy(
+            as_boxes = not graded and _accuracy(errors + flattery, tree_folds) >= _accuracy(
                 best_of(trials).errors, folds
             )
             error_rate = 1 - _accuracy(chosen.errors, folds)
             if not as_boxes and (committee := self._committee(copying, chosen.budget, error_rate)):
                 held_out = HeldOut.of(chosen.scores, [judged for _, judged in folds])
                 return Choice(committee, chosen.budget, curve, held_out)
+        if graded:
+            lack = "a larger budget of LUTs" if folds and self.comparisons else "more varied rows"
+            raise InputError(f"a committee whose scores can be set to a rate needs {lack}")
         return self._boxes(splits, tree_folds, tree_accuracy, curve)
 
     def _copyings(self) -> list[Copying]:
