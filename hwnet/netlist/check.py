@@ -143,6 +143,9 @@ def _results(layer: Layer, vectors: Mapping[str, Vector]) -> list[tuple[str, Vec
         case Argmax():
             fits = inputs[0].width > 0 and inputs[0].magnitude < 2 * _MAX_COMPARED
             _require(fits, f"{layer.output!r} does not read numbers of up to 32 bits")
+            small = inputs[0].magnitude <= _MAX_COMPARED // 2 > layer.margin > 0
+            fits = not layer.margin or (small and not inputs[0].is_bits)
+            _require(fits, f"{layer.output!r} cannot have the margin {layer.margin}")
             index = Vector((layer.output,), ((0, inputs[0].width - 1),))
             return [(layer.output, index), (layer.accepted, Vector((layer.accepted,)))]
         case _:

@@ -72,6 +72,9 @@ def evaluate(layers: Iterable[Layer], given: Mapping[str, Batch]) -> dict[str, B
                 result = scores.argmax(axis=1, keepdims=True)
                 least = int(scores.dtype == np.bool_)
                 vectors[layer.accepted] = scores.max(axis=1, keepdims=True) >= least
+                if layer.margin:
+                    behind = scores.max(axis=1, keepdims=True) - scores.astype(np.int64)
+                    vectors[layer.accepted] &= (behind < layer.margin).sum(1, keepdims=True) == 1
             case _:
                 assert_never(layer)
         vectors[layer.output] = result

@@ -97,7 +97,7 @@ class _Writer:
                 value = self.matrix(value)
             elif isinstance(value, np.ndarray):
                 value = self.array(value, "u1" if value.dtype == np.bool_ else "<i8")
-            if field.name != "notes":
+            if field.name != "notes" and (field.name != "margin" or value):
                 entry[field.name] = value
         return entry
 
@@ -152,6 +152,7 @@ class _Reader:
     def layer(self, entry: dict[str, Any]) -> Layer:
         kind = _KINDS[entry["kind"]]
         hints = {name: hint for name, hint in get_type_hints(kind).items() if name != "notes"}
+        entry = {"margin": 0} | entry
         layer: Layer = kind(**{name: self.field(name, hints[name], entry[name]) for name in hints})
         return layer
 

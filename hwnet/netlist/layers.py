@@ -223,12 +223,14 @@ class Clip:
 class Argmax:
     """`output` is the index of the first greatest element.
 
-    `accepted` says that this element is at least 0 or, in a vector of bits, that it is 1.
+    `accepted` says that this element is at least 0 or, in a vector of bits, that it is 1, and
+    that it exceeds every other by at least `margin`.
     """
 
     input: str
     output: str
     accepted: str
+    margin: int = 0
 
 
 Coarse = Range | Lut | FirstMatch | Advance

@@ -69,7 +69,8 @@ def describe(layers: Iterable[Layer], vectors: Mapping[str, Vector]) -> Iterator
                 inner = body_vectors(layer, vectors)
                 yield from (f"  {line}" for line in describe(layer.body, inner))
             case Argmax():
-                yield f"{layer.output}, {layer.accepted} = argmax({layer.input})"
+                margin = f", margin {layer.margin}" if layer.margin else ""
+                yield f"{layer.output}, {layer.accepted} = argmax({layer.input}{margin})"
             case _:
                 assert_never(layer)
 

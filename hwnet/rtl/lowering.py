@@ -190,9 +190,10 @@ def _argmax(layer: Argmax, values: Values, goal: Goal) -> None:
         if layer.input in values.bits:
             accepted, index = priority_encoder(circuit, values.bits[layer.input])
             label = circuit.concat(circuit.all([bit, accepted]) for bit in circuit.bits(index))
-        elif layer.input in values.counted:
+        elif layer.input in values.counted or layer.margin:
             with circuit.section("The class with the most votes"), circuit.scope("best"):
-                label, accepted = tournament(circuit, values.integers[layer.input], goal.lut_size)
+                scores = values.integers[layer.input]
+                label, accepted = tournament(circuit, scores, goal.lut_size, layer.margin)
         else:
             label, accepted = binary.argmax(circuit, values.integers[layer.input])
     values.integers[layer.output] = [Number(circuit.name(label, f"{layer.output}_index"))]

@@ -15,14 +15,18 @@ _THREE_WAY_WIDTHS = (4, 5)
 class _Candidate(NamedTuple):
     score: Cell
     label: Cell
+    leads: Cell
+    """Whether it is the margin ahead of all that it has beaten."""
 
 
-def tournament(circuit: Circuit, numbers: Sequence[Number], lut_size: int) -> tuple[Cell, Cell]:
-    """The index of the first greatest number, and whether that number is at least 0."""
+def tournament(
+    circuit: Circuit, numbers: Sequence[Number], lut_size: int, margin: int = 0
+) -> tuple[Cell, Cell]:
+    """The index of the first greatest number, and whether it is at least 0 and a margin ahead."""
     floor = min(offset for _, offset in numbers)
     highest = max(bits.full_mask(word.width) + offset - floor for word, offset in numbers)
     width, label_width = highest.bit_length(), max(1, (len(numbers) - 1).bit_length())
-    ways = 3 if lut_size == 6 and width in _THREE_WAY_WIDTHS else 2
+    ways = 3 if lut_size == 6 and width in _THREE_WAY_WIDTHS and not margin else 2
 
     def raised(word: Cell, amount: int) -> Cell:
         if not amount:
@@ -31,22 +35,27 @@ def tournament(circuit: Circuit, numbers: Sequence[Number], lut_size: int) -> tu
 
     def best(candidates: Sequence[_Candidate]) -> _Candidate:
         if len(candidates) <= ways:
-            return _match(circuit, candidates)
+            return _match(circuit, candidates, margin)
         ends = [len(candidates) * part // ways for part in range(ways + 1)]
-        return _match(circuit, [best(candidates[ends[i] : ends[i + 1]]) for i in range(ways)])
+        return _match(
+            circuit, [best(candidates[ends[i] : ends[i + 1]]) for i in range(ways)], margin
+        )
 
-    score, label = best(
+    always = circuit.constant(True)
+    score, label, leads = best(
         [
-            _Candidate(raised(word, offset - floor), circuit.constant(index, label_width))
+            _Candidate(raised(word, offset - floor), circuit.constant(index, label_width), always)
             for index, (word, offset) in enumerate(numbers)
         ]
     )
     if max(offset for _, offset in numbers) >= 0 or -floor > highest:
-        return label, circuit.constant(-floor <= highest)
-    return label, circuit.at_least(score, circuit.constant(-floor, width))
+        fires = circuit.constant(-floor <= highest)
+    else:
+        fires = circuit.at_least(score, circuit.constant(-floor, width))
+    return label, circuit.all([fires, leads]) if margin else fires
 
 
-def _match(circuit: Circuit, candidates: Sequence[_Candidate]) -> _Candidate:
+def _match(circuit: Circuit, candidates: Sequence[_Candidate], margin: int = 0) -> _Candidate:
     """The first best of up to three. Three bits and their three comparisons just fill a LUT6."""
     if len(candidates) == 1:
         return candidates[0]
@@ -54,4 +63,17 @@ def _match(circuit: Circuit, candidates: Sequence[_Candidate]) -> _Candidate:
     keeps = circuit.at_least(first.score, second.score)
     if rest:
         first, second = _match(circuit, [first, *rest]), _match(circuit, [second, *rest])
-    return _Candidate(*(circuit.select(keeps, *pair) for pair in zip(first, second, strict=True)))
+    leads = first.leads
+    if margin:
+        leads = circuit.any(
+            circuit.all([one.leads, _is_ahead(circuit, one.score, other.score, margin)])
+            for one, other in ((first, second), (second, first))
+        )
+    score = circuit.select(keeps, first.score, second.score)
+    return _Candidate(score, circuit.select(keeps, first.label, second.label), leads)
+
+
+def _is_ahead(circuit: Circuit, one: Cell, other: Cell, margin: int) -> Cell:
+    width = (bits.full_mask(other.width) + margin).bit_length()
+    bar = circuit.add(other, circuit.constant(margin, width), width)
+    return circuit.at_least(circuit.widen(one, width), bar)

@@ -116,7 +116,14 @@ def _argmax(graph: Graph, layer: Argmax, value: Bits | Integers) -> Tensors:
     label = graph.op("ArgMax", scores, axis=1, keepdims=1)
     highest = graph.reshape(graph.reduce("ReduceMax", scores, 1), [-1, 1])
     below = graph.constant(0 if isinstance(value, Bits) else -1, np.int32)
-    accepted = graph.cast(graph.op("Greater", highest, below), np.uint8)
+    accepted = graph.op("Greater", highest, below)
+    if layer.margin:
+        reach = graph.constant(-layer.margin, np.int32)
+        near = graph.cast(graph.op("Greater", graph.op("Sub", scores, highest), reach), np.int32)
+        count = graph.reshape(graph.reduce("ReduceSum", near, 1), [-1, 1])
+        rivalled = graph.op("Greater", count, graph.constant(1, np.int32))
+        accepted = graph.op("And", accepted, graph.op("Not", rivalled))
+    accepted = graph.cast(accepted, np.uint8)
     return {layer.output: Integers(label, np.int64), layer.accepted: Bits(accepted, 1)}
 
 

@@ -15,7 +15,7 @@ from hwnet.rtl.numbers import Number
 def branch_on_cuts(ir: Steps) -> Steps:
     for place in reversed(range(len(ir.steps))) if ir.goal.optimize else ():
         match ir.steps[place : place + 4]:
-            case Compare() as holds, Lut() as members, Sum() as scores, Argmax() as argmax:
+            case Compare() as holds, Lut() as members, Sum() as scores, Argmax(margin=0) as argmax:
                 written = holds.output, members.output, scores.output
                 is_chain = (members.input, scores.input, argmax.input) == written
                 if not is_chain or not ir.read_from(place + 4).isdisjoint(written[1:]):

@@ -16,7 +16,7 @@ MOST_LITERALS = 400_000
 def compare_levels(ir: Steps) -> Steps:
     for place in reversed(range(len(ir.steps) - 1)):
         scores, argmax = ir.steps[place : place + 2]
-        if not (isinstance(scores, Dendritic) and isinstance(argmax, Argmax)):
+        if not (isinstance(scores, Dendritic) and isinstance(argmax, Argmax)) or argmax.margin:
             continue
         if argmax.input != scores.output or scores.output in ir.read_from(place + 2):
             continue
