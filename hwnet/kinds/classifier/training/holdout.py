@@ -1,4 +1,4 @@
-"""Setting rows aside to judge a model by. A group, or else a set of equal rows, stays on one side."""
+"""Setting rows aside to judge a model by. A group, or else equal rows, stay on one side."""
 
 import numpy as np
 
