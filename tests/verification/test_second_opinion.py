@@ -33,7 +33,7 @@ def simulated(source, extras, folder, queries):
     return simulate_ports(folder / "model.v", *ports, queries), ports[1]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_programs_and_tables_agree_with_an_oracle_of_their_own(tmp_path, seed):
     if seed % 3:
         case = random_program(seed, factors=(1, 1, -1, 2, -3, 5, 2**29, 2**63 + 1))

@@ -10,6 +10,7 @@ import pytest
 import hwnet
 
 SUM = "input a: u6, b: u6\noutput y\na > b + 3 -> y"
+TIMER = "input a: async, b\noutput y\n(a for 300) since b -> y"
 CARRIES = {"ice40": "SB_CARRY", "ecp5": "CCU2C", "xilinx": "CARRY4"}
 RULES = hwnet.Rules([(["a", "b"], "c"), (["c", "d"], "e"), (["a", "e"], False)])
 
@@ -39,11 +40,16 @@ def luts(text):
 
 
 @pytest.mark.parametrize(
-    ("device", "reset"), [("ice40", "async-low"), ("ecp5", "sync-high"), ("xilinx", "async-low")]
+    ("device", "source", "options"),
+    [
+        ("ice40", SUM, {"arch": "pipelined", "stages": 1, "reset": "async-low"}),
+        ("ecp5", TIMER, {}),
+        ("xilinx", TIMER, {"reset": "async-low"}),
+    ],
+    ids=CARRIES,
 )
-def test_luts_carries_and_flip_flops_are_proved(tmp_path, device, reset):
-    options = {"arch": "pipelined", "stages": 1, "reset": reset}
-    folder, text, figures = synthesised(hwnet.parse_logic(SUM), tmp_path, device, **options)
+def test_luts_carries_and_flip_flops_are_proved(tmp_path, device, source, options):
+    folder, text, figures = synthesised(hwnet.parse_logic(source), tmp_path, device, **options)
     assert text.count(f"  {CARRIES[device]} ") == figures.cells[CARRIES[device]]
     proof = hwnet.prove(folder, netlist=tmp_path / "net.v")
     assert (proof.verdict, proof.files) == ("proved", {"net.v": "proved"}), proof.reason
