@@ -74,6 +74,12 @@ def test_short_timers_are_waited_for(copy):
     }
 
 
+def test_a_count_of_edges_reaches_its_end(tmp_path):
+    source = hwnet.parse_logic("input a, r\noutput y\ncount(rise a, r) >= 100 -> y")
+    timers = hwnet.build(source, tmp_path).verification.details["timers"]
+    assert timers == {"verilog": {"line 3: count to 100": "waited for"}}
+
+
 def test_a_timer_that_no_trace_ends_is_not_claimed(tmp_path):
     hwnet.build(hwnet.parse_logic("input a\noutput y\na or (rise a for 3) -> y"), tmp_path)
     verification = hwnet.verify(tmp_path, vectors=50)

@@ -3,7 +3,7 @@
 import random
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
@@ -27,6 +27,7 @@ EQUALS = "equals the source in every cycle, with stalls and resets"
 
 _CYCLES_FOR_A_STRETCH = 30
 _MOST_CYCLES_TO_CONFIRM = 500_000
+_STEPS_AFTER_A_RESET = 3
 _CYCLES_SHOWN = 6
 
 
@@ -45,9 +46,7 @@ def simulate_steps(
     counters = set(re.findall(r"(?m)^\s*(?:reg\s*\[.*?\]|signal|(?=\w+ = Signal))\s*(\w+)", text))
     spare = int(effort.stretches * _CYCLES_FOR_A_STRETCH * speed)
     waveform = Waveform(manifest, specification.asynchronous, spare, counters, seed)
-    rng = random.Random(seed)
-    for run in plan.runs:
-        waveform.play(_beginning(run, rng))
+    for run in _with_resets(plan.runs, effort.stretches, random.Random(seed)):
         waveform.play(run)
     if not waveform.steps_taken:
         raise ToolError(f"a step is too long to simulate, and the {subject.title} has no divider")
@@ -74,10 +73,19 @@ def simulate_steps(
     return Findings(checks, None)
 
 
-def _beginning(run: Run, rng: random.Random) -> Run:
-    """A few steps. What a reset fails to clear after them then shows in the run itself."""
-    short = list(takewhile(lambda stretch: stretch.steps == 1, run))
-    return _first_steps(run, rng.randint(1, len(short) + 1))
+def _with_resets(runs: Sequence[Run], count: int, rng: random.Random) -> Iterator[Run]:
+    """A reset parts each two. What it fails to clear must be set before it, and show after it."""
+    setting: dict[int, Run] = {}
+    for run in runs:
+        short = sum(1 for _ in takewhile(lambda stretch: stretch.steps == 1, run))
+        yield from (_first_steps(run, rng.randint(1, short + 1)), run)
+        for length, stretch in enumerate(run, 1):
+            for register, value in enumerate(stretch.after):
+                if value and (register not in setting or length < len(setting[register])):
+                    setting[register] = run[:length]
+    for _ in range(min(len(runs), 1 + count // (1 + sum(map(len, setting.values()))))):
+        for run in setting.values():
+            yield from (run, _first_steps(rng.choice(runs), _STEPS_AFTER_A_RESET))
 
 
 def _first_steps(run: Run, steps: int) -> Run:

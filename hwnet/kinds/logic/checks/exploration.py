@@ -70,6 +70,17 @@ class _Node(NamedTuple):
             node = node.parent
 
 
+class _Probe(NamedTuple):
+    """How an error of one step in a timer would show in a row, and the counts that it would leave.
+
+    The effect is 2 if an output changes at once, and 1 if another operator remembers it.
+    """
+
+    effect: int
+    row: int
+    shadow: Integers
+
+
 class Exploration:
     def __init__(self, program: Logic, fired: bool, queries: Sequence[int], seed: int) -> None:
         self._program, self._fired, self._queries = program, fired, queries
@@ -124,7 +135,8 @@ class Exploration:
         width, tried = len(self._operators), min(len(self._queries), 128)
         waiting, highest = deque([_Node(np.zeros(width, np.int64))]), np.zeros(width, np.int64)
         states, events, idle = set[int](), set[int](), 0
-        best: dict[tuple[int, int], tuple[int, _Node]] = {}
+        probes: dict[tuple[int, int], _Probe] = {}
+        best: dict[tuple[int, int], _Node] = {}
         others: list[_Node] = []
         weights = self._chance.integers(2**62, size=width + len(self._program.rules) + 1024)
         while waiting and rounds and idle < _IDLE_ROUNDS:
@@ -135,36 +147,50 @@ class Exploration:
             shown = batch.answers @ np.resize(weights[width:], batch.answers.shape[1])
             kinds = 3 * batch.regions + np.sign(batch.after - batch.before)
             new_events = _new_rows((kinds + 2) * weights[:width] + shown[:, None], events)
-            new_states = _new_rows((self._regions(reached) @ weights[:width])[:, None], states)
             # A counter that needs changing inputs stays in one region while it climbs.
             climbing = np.where(batch.before <= self._ends, reached, 0)
             records = climbing.argmax(axis=0)[climbing.max(axis=0) > highest].tolist()
             highest = np.maximum(highest, climbing.max(axis=0))
-            better = self._better_ends(batch, best)
-            urgent = {*new_events, *records, *(row for _, row in better.values())}
+            places = self._regions(reached) + 16 * np.where(climbing == highest, highest, 0)
+            new_states = _new_rows((places @ weights[:width])[:, None], states)
+            probes |= (better := self._better_ends(batch, probes))
+            # The last of these is followed up first.
+            urgent = [*new_events, *(probe.row for probe in better.values()), *records]
             nodes = {
                 row: self._child(parents[row // tried], batch, row, int(batch.steps[row]))
-                for row in sorted(urgent.union(new_states[: _STATES_AT_ONCE * 4]))
+                for row in sorted({*urgent, *new_states[: 4 * _STATES_AT_ONCE]})
             }
-            best |= {side: (effect, nodes[row]) for side, (effect, row) in better.items()}
+            best |= {side: nodes[probe.row] for side, probe in better.items()}
             others += (nodes[row] for row in new_events)
-            waiting.extendleft(nodes[row] for row in nodes if row in urgent)
-            waiting.extend(nodes[row] for row in nodes if row not in urgent)
+            waiting.extendleft(nodes.pop(row) for row in [*dict.fromkeys(urgent[::-1])][::-1])
+            waiting.extend(nodes.values())
             rounds, idle = rounds - 1, 0 if urgent else idle + 1
-        return [node for _, node in best.values()], others
+        return [self._exposed(node, probes[side]) for side, node in best.items()], others
+
+    def _exposed(self, node: _Node, probe: _Probe) -> _Node:
+        """A few steps on, with the inputs that best bring an error out to the outputs."""
+        picks, shadow = np.arange(len(self._queries)), probe.shadow
+        for _ in range(_LEAST_TAIL if probe.effect == 1 else 0):
+            right, wrong = (
+                self._step(np.tile(counts, (len(picks), 1)), picks)
+                for counts in (node.counts, shadow)
+            )
+            shows = (right.answers != wrong.answers).any(axis=1)
+            row = int((shows if shows.any() else (right.after != wrong.after).sum(axis=1)).argmax())
+            node, shadow = self._child(node, right, row, 1), wrong.after[row]
+            if shows.any():
+                break
+        return node
 
     def _better_ends(
-        self, batch: _Batch, best: dict[tuple[int, int], tuple[int, _Node]]
-    ) -> dict[tuple[int, int], tuple[int, int]]:
-        """For a timer and a side of its end, the row in which an error of one step shows most.
-
-        That is 2 if it changes an output at once, and 1 if it changes what another remembers.
-        """
+        self, batch: _Batch, best: dict[tuple[int, int], _Probe]
+    ) -> dict[tuple[int, int], _Probe]:
+        """By the timer, and by whether the step is its end or the one before."""
         sides = self._ends - batch.before
         rows, timers = np.nonzero((sides >= 0) & (sides <= 1) & (batch.after > batch.before))
         settled = np.zeros((len(self._ends), 2), np.bool_)
-        for side, (effect, _) in best.items():
-            settled[side] = effect == 2
+        for side, probe in best.items():
+            settled[side] = probe.effect == 2
         is_open = np.flatnonzero(~settled[timers, sides[rows, timers]])
         is_open = self._chance.permutation(is_open)[:_MOST_PROBES]
         rows, timers, probes = rows[is_open], timers[is_open], np.arange(len(is_open))
@@ -177,10 +203,12 @@ class Exploration:
         remembers[probes, timers] = False
         shows = (probed.answers != batch.answers[rows]).any(axis=1)
         effects = np.where(shows, 2, remembers.any(axis=1))
-        better: dict[tuple[int, int], tuple[int, int]] = {}
-        for row, timer, side, effect in np.column_stack([rows, timers, sides, effects]).tolist():
-            if effect > (better.get((timer, side)) or best.get((timer, side)) or (-1,))[0]:
-                better[timer, side] = effect, row
+        better: dict[tuple[int, int], _Probe] = {}
+        found = np.column_stack([rows, timers, sides, effects]).tolist()
+        for (row, timer, place, effect), shadow in zip(found, probed.after, strict=True):
+            known = better.get((timer, place)) or best.get((timer, place))
+            if not known or effect > known.effect:
+                better[timer, place] = _Probe(effect, row, shadow)
         return better
 
     def _step(self, before: Integers, picks: Integers) -> _Batch:

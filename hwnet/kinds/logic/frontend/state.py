@@ -59,8 +59,8 @@ class State:
                 gate = Gate.counting([self.holds(kept, name)], 1, f"{name}_next")
                 vectors.setdefault(_BITS, []).append((gate.name, gate))
             else:
-                controls = self._controls(register, name)
-                vectors[f"counter{place}_reads"] = [(x.name, x) for x in (*controls, *word)]
+                read: list[Signal] = [*self._controls(register, name), *word]
+                vectors[f"counter{place}_reads"] = [(signal.name, signal) for signal in read]
         return vectors
 
     def layers(self) -> Iterator[Layer]:
