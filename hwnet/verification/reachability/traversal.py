@@ -13,7 +13,7 @@ from hwnet.verification.reachability.abstraction import Abstraction, Counts, Mov
 from hwnet.verification.reachability.diagrams import Diagram
 
 _MOVES_BEFORE_A_LOOP = 24
-_LONGEST_LOOP = 1024
+_LONGEST_LOOP = 384
 _LOOPS_TRIED = 3
 
 
@@ -66,7 +66,8 @@ class Traversal:
             frontier = self._added(abstraction.image(frontier), frontier)
             moves += 1
             if moves >= patience and abstraction.has_long_counters and frontier.satisfiable():
-                further = self._round_a_loop(frontier, patience)
+                # Further back than the last look, so as to see a loop around that one's loop.
+                further = self._round_a_loop(frontier, min(3 * patience, _LONGEST_LOOP))
                 patience = patience if further.satisfiable() else min(2 * patience, _LONGEST_LOOP)
                 frontier, moves = frontier | further, 0
         if found is None:
@@ -97,12 +98,14 @@ class Traversal:
                 yield counts, part
 
     def _round_a_loop(self, frontier: Diagram, moves: int) -> Diagram:
-        """The new states from the first loop in so many last moves that gives any."""
+        """The new states from the loops in so many last moves."""
         end, _ = self._abstraction.picked(frontier)
         history = list(islice(self._backwards(end), moves))[::-1]
         loops = self._loops_in([counts for counts, _ in history] + [end], [p for _, p in history])
-        tried = (self._repeated(*found) for found in islice(loops, _LOOPS_TRIED))
-        return next(filter(Diagram.satisfiable, tried), self._diagrams.false)
+        further = self._diagrams.false
+        for counts, loop in islice(loops, _LOOPS_TRIED):
+            further |= self._repeated(counts, loop)
+        return further
 
     def _repeated(self, counts: Counts, loop: Loop) -> Diagram:
         """The new states from going round once, twice, four times and so on."""
