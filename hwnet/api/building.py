@@ -104,7 +104,7 @@ def build(
     network : {"auto", "negative", "positive", "rules"}
         The network of a closure core. "auto" takes "negative" for a context, and for rules the
         network with the fewest wires.
-    arch : {"comb", "pipelined", "tied", "scan", "recurrent"}, optional
+    arch : {"comb", "pipelined", "tied", "scan", "recurrent", "serial"}, optional
         The architecture: "comb" by default, or "pipelined" with a `clock`. All but "comb" are
         clocked, with AXI4-Stream ports.
     optimize : bool

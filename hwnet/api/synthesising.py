@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hwnet.api.compiler import compile_files
 from hwnet.api.folders import OpenBuild
 from hwnet.base import progress
-from hwnet.base.errors import LimitError, warn
+from hwnet.base.errors import InputError, warn
 from hwnet.base.files import PathLike, refuse_overwriting, write_file
 from hwnet.base.limits import checked_time_limit
 from hwnet.bundle.manifest import MANIFEST, Manifest
@@ -130,7 +130,7 @@ def _run(job: _Job) -> tuple[Synthesis, str | None] | str:
         try:
             options = Options(job.variant.network, extras=tuple(manifest.extras or ()))
             compiled = compile_files(design, manifest.top, options, job.variant.schedule)
-        except LimitError as error:
+        except InputError as error:
             return getattr(error, "reason", error.cause)
         manifest = compiled.manifest
         verilog = {name: compiled.contents[name] for name in manifest.names_for("verilog")}

@@ -18,6 +18,7 @@ _COLOURS = {
     "tied": "#e69f00",
     "scan": "#d55e00",
     "recurrent": "#cc79a7",
+    "serial": "#56b4e9",
 }
 
 

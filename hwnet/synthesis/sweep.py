@@ -47,7 +47,7 @@ def other_variants(manifest: Manifest, networks: Sequence[str]) -> list[Variant]
     """Each on the build's network if it can run that, or on one of `networks`. None is loadable."""
     if manifest.stepped:
         return []
-    choices = [manifest.network, *networks] if networks else ["auto"]
+    choices = [manifest.network, *networks]
     most_lanes = (manifest.hidden or 0) // _FEWEST_ROWS_IN_A_LANE
     variants = []
     for name, architecture in ARCHITECTURES.items():
@@ -55,6 +55,6 @@ def other_variants(manifest: Manifest, networks: Sequence[str]) -> list[Variant]
         more = [n for n in _MORE_LANES if n <= most_lanes and "lanes" in architecture.options]
         for lanes in [None, *more] if runnable else ():
             schedule = Schedule(name, manifest.optimized, lanes=lanes, bus=manifest.bus)
-            variants.append(Variant(runnable[0], schedule))
+            variants.append(Variant(runnable[0] if networks else "auto", schedule))
     built = replace(built_variant(manifest).schedule, stages=None)
     return [variant for variant in variants if variant.schedule != built]

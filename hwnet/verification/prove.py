@@ -116,7 +116,7 @@ class _Attempt:
     def _first_failure(self, verilog: Mapping[str, bytes]) -> Failure | None:
         manifest, prover = self.manifest, self.prover
         machine = self._machine(verilog, manifest, self.specification.wants_words)
-        prover.words = machine.words
+        prover.words, prover.cycles = machine.words, machine.cycles
         if isinstance(self.specification, StepSpecification):
             failure, self._suspects = prove_steps(machine, manifest, self.specification, prover)
             return failure

@@ -30,6 +30,8 @@ CORES = [
     ("pumps.sllp", "comb", BUS),
     ("pumps.sllp", "pipelined", {}),
     (COMMITTEE, "pipelined", BUS),
+    ("pumps.sllp", "serial", {"tlast": True, "reset": "async-high"}),
+    ("pumps.sllp", "serial", BUS),
 ]
 
 

@@ -33,7 +33,7 @@ def build(
     arch: Annotated[
         str | None,
         option(
-            "comb|tied|pipelined|scan|recurrent",
+            "comb|tied|pipelined|scan|recurrent|serial",
             "The architecture. [default: comb, or pipelined with --clock]",
         ),
     ] = None,

@@ -8,6 +8,7 @@ from hwnet.rtl.architectures.comb import Comb
 from hwnet.rtl.architectures.pipelined import Pipelined
 from hwnet.rtl.architectures.recurrent import Recurrent
 from hwnet.rtl.architectures.scan import Scan
+from hwnet.rtl.architectures.serial import Serial
 from hwnet.rtl.architectures.tied import Tied
 from hwnet.rtl.schedule import Engine, Request, Schedule
 
@@ -38,6 +39,7 @@ ARCHITECTURES: dict[str, Architecture] = {
     "tied": Tied(),
     "scan": Scan(),
     "recurrent": Recurrent(),
+    "serial": Serial(),
 }
 
 

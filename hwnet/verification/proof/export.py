@@ -50,7 +50,7 @@ opt_clean
 _WORDS = """
 rename -hide t:$mux %co:+[Y] w:* %i
 rename -enumerate -pattern word$% t:$mux %co:+[Y] w:* %i
-expose w:word$*
+expose w:word$* w:reached w:level_plus_* w:level_minus_*
 """
 
 
@@ -92,7 +92,8 @@ class Wanted(NamedTuple):
 
     manifest: Manifest
     words: bool = False
-    """Whether the result of each multiplexer is an output too, named `word$N`."""
+    """Whether the result of each multiplexer is an output too, named `word$N`, and so are
+    the wires of a search."""
     spelled: Callable[[str], str] = str
     """The name in the Verilog of each module and port."""
 

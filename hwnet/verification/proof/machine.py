@@ -11,6 +11,7 @@ from hwnet.verification.proof.graph import FALSE, Graph, Word, value_of
 from hwnet.verification.proof.limits import Deadline, Inconclusive
 
 _MOST_NODES = 20_000_000
+_SEARCH_WIRES = ("reached", "level_")
 
 State = list[int]
 """A literal for each flip-flop."""
@@ -59,6 +60,9 @@ class Machine:
         self._words = [word for name, word in core.outputs.items() if name.startswith("word$")]
         self.words: list[Word] = []
         """Numbers that the core has worked out on the way, as hints for lemmas."""
+        self._wires = {x: word for x, word in core.outputs.items() if x.startswith(_SEARCH_WIRES)}
+        self.cycles: list[dict[str, Word]] = []
+        """The wires of a search in each step so far, which are hints too."""
         self.following: dict[int, int] = {}
         """For the output of each flip-flop, its input, as literals of the export."""
         self.memories: list[Memory] = []
@@ -98,6 +102,8 @@ class Machine:
         values = self._evaluate(state, inputs)
         outputs = {name: [values[bit] for bit in word] for name, word in self.outputs.items()}
         self.words += ([values[bit] for bit in word] for word in self._words)
+        if self._wires:
+            self.cycles.append({x: [values[bit] for bit in self._wires[x]] for x in self._wires})
         return Cycle(outputs, [values[self.following[bit]] for bit in self._present])
 
     def answer(self, outputs: Mapping[str, Word]) -> Word:

@@ -20,6 +20,8 @@ class Prover:
     graph: Graph = field(default_factory=Graph)
     words: list[Word] = field(default_factory=list)
     """Numbers that the core works out on the way. They are hints, and nothing rests on them."""
+    cycles: list[dict[str, Word]] = field(default_factory=list)
+    """Some named wires in each unrolled cycle, which are hints as well."""
     hints: Callable[[], Hints] = Hints
     """What the compiler says about its adders, which may be wrong."""
     methods: list[str] = field(default_factory=list)

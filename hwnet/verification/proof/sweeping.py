@@ -77,7 +77,8 @@ class CutPoints:
         cone = self.graph.cone([FALSE, *self.roots], self._merged)
         alike, present = _candidate_classes(self.simulation, cone), set(cone)
         normalised = [*map(self.simulation.normalised, wanted)]
-        sought = [x for x in dict.fromkeys(normalised) if every_copy or x >> 1 not in present]
+        varying = [x for x in dict.fromkeys(normalised) if x != FALSE]
+        sought = [x for x in varying if every_copy or x >> 1 not in present]
         candidates = {x: alike.get(self.simulation[x], []) for x in sought}
         # With the cut points so far as free variables, each miter is small. Only a literal that
         # finds no equal so needs the whole logic, where a carry that is seldom 1 is costly.

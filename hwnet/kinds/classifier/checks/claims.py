@@ -23,7 +23,7 @@ _MOST_LEVELS_TIMES_SYNAPSES = 2_000_000
 Part = Neuron | Dendrite | Synapse
 
 
-class _Level(NamedTuple):
+class Level(NamedTuple):
     """A number plus an unsigned word, which is empty for a fixed level."""
 
     offset: int
@@ -40,8 +40,8 @@ def violations_of(
 ) -> list[Impossible]:
     """`x` are the levels that the SLLP reads, and `answer` the output fields."""
     label, (accepted,), *scores = answer
-    neurons, reaches, top = sllp.neurons, _definition(graph, x, bits), (1 << bits) - 1
-    fires = graph.any(reaches(neuron, _Level(0)) for neuron in neurons)
+    neurons, reaches, top = sllp.neurons, definition(graph, x, bits), (1 << bits) - 1
+    fires = graph.any(reaches(neuron, Level(0)) for neuron in neurons)
     violations: list[Impossible] = [(accepted, fires ^ 1), (accepted ^ 1, fires)]
     violations.append((graph.at_least(label, len(neurons)),))
 
@@ -62,11 +62,11 @@ def violations_of(
         if high - low < min(_MOST_LEVELS, _MOST_LEVELS_TIMES_SYNAPSES // len(sllp.synapses)):
             for bound in range(low, high + 2):
                 shown = graph.at_least(unsigned, bound - lowest)
-                right = reaches(neuron, _Level(bound))
+                right = reaches(neuron, Level(bound))
                 violations += (shown, right ^ 1), (shown ^ 1, right)
         else:
-            violations.append((reaches(neuron, _Level(lowest, unsigned)) ^ 1,))
-            violations.append((reaches(neuron, _Level(lowest + 1, unsigned)),))
+            violations.append((reaches(neuron, Level(lowest, unsigned)) ^ 1,))
+            violations.append((reaches(neuron, Level(lowest + 1, unsigned)),))
     return violations
 
 
@@ -85,12 +85,12 @@ def level_words(graph: Graph, codes: Sequence[Word], source: Classifier) -> list
 def differences(graph: Graph, source: Classifier, right: SLLP, others: Sequence[SLLP]) -> Word:
     """For each SLLP whose τ are within 1 of the source's: whether it decides otherwise."""
     x = graph.variables(source.bits * len(source.features))
-    reaches = _definition(graph, x, source.bits)
+    reaches = definition(graph, x, source.bits)
     low, high = _highest_tau(right, source.quantiser.top)
 
     def decision(sllp: SLLP) -> Word:
         levels = [
-            [reaches(neuron, _Level(level)) for neuron in sllp.neurons]
+            [reaches(neuron, Level(level)) for neuron in sllp.neurons]
             for level in range(low - 1, high + 2)
         ]
         beaten = [
@@ -98,35 +98,35 @@ def differences(graph: Graph, source: Classifier, right: SLLP, others: Sequence[
             for k in range(len(sllp.neurons))
         ]
         # The first class that is not beaten wins, so the label says how long a run of them is.
-        fires = graph.any(reaches(neuron, _Level(0)) for neuron in sllp.neurons)
+        fires = graph.any(reaches(neuron, Level(0)) for neuron in sllp.neurons)
         return [*accumulate(beaten, graph.and_), fires]
 
     decided = decision(right)
     return [graph.unequal(decided, decision(other)) for other in others]
 
 
-def _definition(graph: Graph, x: Word, bits: int) -> Callable[[Part, _Level], int]:
+def definition(graph: Graph, x: Word, bits: int) -> Callable[[Part, Level], int]:
     @cache
     def code_plus(feature: int, word: tuple[int, ...]) -> Word:
         return graph.add(x[feature * bits : (feature + 1) * bits], word)
 
     @cache
-    def code_reaches(feature: int, level: _Level) -> int:
+    def code_reaches(feature: int, level: Level) -> int:
         """code ≥ offset + word exactly if code + ~word ≥ offset + the word's highest value."""
         total = code_plus(feature, tuple(bit ^ 1 for bit in level.word))
         return graph.at_least(total, level.offset + (1 << len(level.word)) - 1)
 
-    known: dict[tuple[int, _Level], int] = {}  # by identity, since hashing a part visits all of it
+    known: dict[tuple[int, Level], int] = {}  # by identity, since hashing a part visits all of it
 
-    def reaches(part: Part, level: _Level) -> int:
+    def reaches(part: Part, level: Level) -> int:
         if (id(part), level) not in known:
             known[id(part), level] = work_out(part, level)
         return known[id(part), level]
 
-    def work_out(part: Part, level: _Level) -> int:
+    def work_out(part: Part, level: Level) -> int:
         level = level if part.excitatory else level.mirrored()
         if isinstance(part, Synapse):
-            unsigned = code_reaches(part.feature, _Level(level.offset - part.weight, level.word))
+            unsigned = code_reaches(part.feature, Level(level.offset - part.weight, level.word))
         else:
             combine = graph.any if _takes_max(part) else graph.all
             unsigned = combine(reaches(inner, level) for inner in _inner(part))
@@ -135,14 +135,14 @@ def _definition(graph: Graph, x: Word, bits: int) -> Callable[[Part, _Level], in
     return reaches
 
 
-def _levels(graph: Graph, sllp: SLLP, top: int) -> list[_Level]:
+def _levels(graph: Graph, sllp: SLLP, top: int) -> list[Level]:
     """They cover every value that the highest τ can have. One class needs none."""
     if len(sllp.neurons) == 1:
         return []
     low, high = _highest_tau(sllp, top)
     if high - low < min(_MOST_LEVELS, _MOST_LEVELS_TIMES_SYNAPSES // len(sllp.synapses)):
-        return [_Level(level) for level in range(high, low - 1, -1)]
-    return [_Level(low, tuple(graph.variables((high - low).bit_length())))]
+        return [Level(level) for level in range(high, low - 1, -1)]
+    return [Level(low, tuple(graph.variables((high - low).bit_length())))]
 
 
 def _highest_tau(sllp: SLLP, top: int) -> tuple[int, int]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from hwnet.base.signature import Field, Type, pack
 from hwnet.kinds.classifier.checks import stimuli
+from hwnet.kinds.classifier.checks.bisection import Try, follows_from_tries, tries_of
 from hwnet.kinds.classifier.checks.claims import bounds_of, level_words, violations_of
 from hwnet.kinds.classifier.checks.faults import classifier_faults
 from hwnet.kinds.classifier.checks.levels import in_levels
@@ -65,6 +66,8 @@ class ClassifierSpecification(Specification):
             return prove_committee(prover, transfer, source, source.network, fields)
         levels, hints = level_words(graph, words_of(self.inputs, x), source), prover.words
         read = [bit for word in levels for bit in word]
+        if tries := tries_of(graph, prover.cycles, answer, len(source.classes)):
+            hints = [word for each in tries for word in (each.level, each.reached)]
         if source.windows:
             roots = [*answer, *chain(*hints)]
             cuts = CutPoints(simulation_of(graph, x, source), roots, prover.deadline)
@@ -73,7 +76,12 @@ class ClassifierSpecification(Specification):
             rest = iter(cuts.roots)
             answer, *hints = (list(islice(rest, len(word))) for word in (answer, *hints))
         lemmas: list[Impossible] = []
-        if hints:
+        if tries:
+            tries = list(map(Try, (each.lowest for each in tries), hints[::2], hints[1::2]))
+            shown = words_of(self.outputs, answer)
+            if follows_from_tries(prover, tries, read, shown, source.network, source.bits):
+                return prover.decide([])
+        elif hints:
             answer, lemmas = in_levels(graph, levels + hints, answer, prover.deadline)
         shown = words_of(self.outputs, answer)
         violations = violations_of(graph, read, shown, source.network, source.bits, prover.deadline)
