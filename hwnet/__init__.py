@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from hwnet.base.errors import ToolError as ToolError
     from hwnet.kinds.classifier.classifier import Classifier as Classifier
     from hwnet.kinds.classifier.estimator import SLLPClassifier as SLLPClassifier
+    from hwnet.kinds.classifier.regressor import SLLPRegressor as SLLPRegressor
     from hwnet.kinds.closure.definition.context import Context as Context
     from hwnet.kinds.closure.definition.rules import Rules as Rules
     from hwnet.kinds.formats import read as read
@@ -60,6 +61,7 @@ _HOMES = {
     "base.errors": ["HwnetError", "HwnetWarning", "InputError", "LimitError", "ToolError"],
     "kinds.classifier.classifier": ["Classifier"],
     "kinds.classifier.estimator": ["SLLPClassifier"],
+    "kinds.classifier.regressor": ["SLLPRegressor"],
     "kinds.closure.definition.context": ["Context"],
     "kinds.closure.definition.rules": ["Rules"],
     "kinds.formats": ["read", "write"],

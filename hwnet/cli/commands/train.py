@@ -11,8 +11,10 @@ from hwnet.base.errors import InputError
 from hwnet.cli import display, options
 
 if TYPE_CHECKING:
-    from hwnet.kinds.classifier.training.assessment import Accuracy
-    from hwnet.kinds.classifier.training.outcome import Point
+    from hwnet.base.bits import Booleans
+    from hwnet.kinds.classifier.training import Settings
+    from hwnet.kinds.classifier.training.assessment import Accuracy, Errors
+    from hwnet.kinds.classifier.training.outcome import Point, Training
 
 _MOST_CLASSES_LISTED = 30
 
@@ -24,13 +26,18 @@ class Method(StrEnum):
     vote = "vote"
 
 
+class Task(StrEnum):
+    classification = "classification"
+    regression = "regression"
+
+
 class ClassWeight(StrEnum):
     balanced = "balanced"
 
 
 def train(
     table: Annotated[Path, typer.Argument(metavar="TABLE", help="A CSV file with a header.")],
-    target: Annotated[str, typer.Option(metavar="COLUMN", help="The column of class labels.")],
+    target: Annotated[str, typer.Option(metavar="COLUMN", help="The column to predict.")],
     out: Annotated[
         Path, typer.Option("--out", "-o", metavar="NAME.sllp", help="The file to write.")
     ],
@@ -106,8 +113,15 @@ def train(
             "learns from warped copies.",
         ),
     ] = None,
+    task: Annotated[
+        Task | None, typer.Option(help="Whether the target is a class, as usual, or a quantity.")
+    ] = None,
+    output_bits: Annotated[
+        int | None,
+        typer.Option(min=1, max=24, help="The width of a regressor's value, which saturates."),
+    ] = None,
 ) -> None:
-    """Train a dendritic classifier on a labelled table.
+    """Train a classifier or a regressor on a labelled table.
 
     Accuracy is measured on held-out rows with a model trained on the rest. The model that is
     saved is then trained on all rows.
@@ -132,11 +146,22 @@ def train(
     from hwnet.kinds.classifier.training.holdout import held_out_rows
 
     settings = training.Settings(
-        method, bits, max_synapses, seed, max_luts, lut_size, input_types, class_weight, shape
+        method,
+        bits,
+        max_synapses,
+        seed,
+        max_luts,
+        lut_size,
+        input_types,
+        class_weight,
+        shape,
+        output_bits,
     )
     votes = settings.method == Method.vote
     if not votes and (sweep or lut_size != 6):
         raise InputError("--sweep and --lut-size apply only to --method vote")
+    if sweep and task == Task.regression:
+        raise InputError("--sweep draws a classifier's accuracy; leave it out")
     data = read_labelled(
         table,
         target,
@@ -146,12 +171,23 @@ def train(
         categorical=categorical or (),
         keep=keep or (),
         drop_incomplete=drop_incomplete,
+        task=task,
     )
     held = held_out_rows(data.values, data.labels, holdout, seed)
     if sweep and not held.any():
         raise InputError("--sweep needs held-out rows; raise --holdout", table)
     with located(table):
-        model, budget, luts, is_measured, curve, _ = training.train(data, settings)
+        outcome = training.train(data, settings)
+        model, budget, luts, is_measured, curve, _ = outcome
+        if model.readout:
+            tried = assessment.trial(data, settings, held)[0].model if held.any() else None
+            errors = tried and assessment.errors(tried, data.only(~held), data.only(held))
+            fitted = assessment.errors(model, data, data)
+            files.write_file(out, sllp_bytes(model))
+            if as_json:
+                return display.print_json(_regressor_json(outcome, held, errors, fitted))
+            _print_errors(held, errors, fitted)
+            return _print_size(outcome, settings, out)
         points = assessment.sweep(data, settings, held, max_luts or budget or 1) if sweep else []
         held_out = assessment.trial(data, settings, held)[1] if held.any() else None
     trained = assessment.accuracy(model, data)
@@ -179,7 +215,7 @@ def train(
                 "sweep": _points_json(points),
             }
         )
-        return
+        return None
     if held_out is None:
         print("held-out accuracy: not measured" + (", too few distinct rows" if holdout else ""))
     else:
@@ -190,10 +226,50 @@ def train(
         _print_points(f"{out.with_suffix('.sweep.svg')}:", points)
     elif len(curve) > 1:
         _print_points("short trials of each size, which --max-luts can ask for:", curve, budget)
-    if votes:
-        size = f"{'size by Yosys' if is_measured else 'estimated size'}: {luts:,} LUT{lut_size}"
-        print(f"{size} of at most {max_luts:,}" if max_luts else size)
-    print(f"{out}: {model}")
+    return _print_size(outcome, settings, out)
+
+
+def _print_size(outcome: "Training", settings: "Settings", out: Path) -> None:
+    if settings.method == Method.vote:
+        how = "size by Yosys" if outcome.is_measured else "estimated size"
+        size = f"{how}: {outcome.luts:,} LUT{settings.lut_size}"
+        print(f"{size} of at most {settings.max_luts:,}" if settings.max_luts else size)
+    print(f"{out}: {outcome.model}")
+
+
+def _print_errors(held: "Booleans", errors: "Errors | None", fitted: "Errors") -> None:
+    if errors:
+        print(
+            f"held-out RMSE: {errors.rmse:.4g} on {held.sum():,} rows; "
+            f"largest error {errors.largest:.4g}"
+        )
+        print(
+            f"  ridge regression has {errors.of_ridge:.4g}, and the mean {errors.of_the_mean:.4g}"
+        )
+    else:
+        print("held-out RMSE: not measured")
+    print(f"training RMSE: {fitted.rmse:.4g} on all {len(held):,} rows")
+
+
+def _regressor_json(
+    outcome: "Training", held: "Booleans", errors: "Errors | None", fitted: "Errors"
+) -> dict[str, object]:
+    assert outcome.model.readout
+    return {
+        "rows": len(held),
+        "held_out_rows": int(held.sum()),
+        "held_out_rmse": errors and errors.rmse,
+        "held_out_largest_error": errors and errors.largest,
+        "ridge_rmse": errors and errors.of_ridge,
+        "mean_rmse": errors and errors.of_the_mean,
+        "training_rmse": fitted.rmse,
+        "inputs": outcome.model.features,
+        "output_bits": outcome.model.readout.bits,
+        "value_scale": outcome.model.readout.scale,
+        "value_offset": outcome.model.readout.offset,
+        "estimated_luts": outcome.luts,
+        "luts_measured": outcome.is_measured,
+    }
 
 
 def _print_recall(rows: str, accuracy: "Accuracy") -> None:

@@ -28,7 +28,67 @@ _NUMBER_TYPES = [np.float64, np.float32, np.uint8, np.int8, np.uint16, np.int16]
 _NUMBERS = {"dtype": _NUMBER_TYPES, "ensure_all_finite": "allow-nan"}
 
 
-class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class TableEstimator(BaseEstimator):  # type: ignore[misc]
+    """Reads arrays and DataFrames as `hwnet train` reads a table."""
+
+    model_: Classifier
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _table(self, X: ArrayLike, y: ArrayLike) -> tuple[Labelled, NDArray[np.generic]]:
+        if isinstance(X, pd.DataFrame) and X.size:
+            validate_data(self, X, y, skip_check_array=True)
+            y = column_or_1d(check_array(y, ensure_2d=False, dtype=None), warn=True)
+            check_consistent_length(X, y)
+        else:
+            X, y = validate_data(self, X, y, **_NUMBERS)
+        keep = [self.keep] if isinstance(self.keep, str) else self.keep
+        data = features_of(self._named(X), keep)
+        return data._replace(values=check_array(data.values, **_NUMBERS)), np.asarray(y)
+
+    def _named(self, X: ArrayLike) -> pd.DataFrame:
+        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
+        return pd.DataFrame(X, copy=False).set_axis(list(names), axis="columns")
+
+    def _seed(self) -> int:
+        seed = self.random_state
+        if not isinstance(seed, int | np.integer):
+            seed = check_random_state(seed).randint(2**31 - 1)
+        return int(seed)
+
+    def _keep_medians(self, data: Labelled) -> None:
+        unlearned = np.flatnonzero(~self.model_.takes_gaps)
+        numeric = np.setdiff1d(unlearned, [indicator.feature for indicator in data.indicators])
+        self._medians = {f: np.median(data.values[:, f].astype(np.float64)) for f in numeric}
+
+    def _values(self, X: ArrayLike) -> tuple[NDArray[np.float64], Booleans]:
+        """The model's features, and the rows with a gap that it never learned.
+
+        Such a gap is filled and not refused, since any fold of a cross-validation may hold one.
+        """
+        check_is_fitted(self, "model_")
+        if isinstance(X, pd.DataFrame):
+            validate_data(self, X, reset=False, skip_check_array=True)
+        elif self.model_.indicators:
+            raise InputError("this model has categories, so it takes a DataFrame")
+        else:
+            X = validate_data(self, X, reset=False, ensure_all_finite="allow-nan")
+        table = self._named(X)
+        values = values_of(table, self.model_)
+        filled = np.zeros(len(values), np.bool_)
+        if unlearned := first_unlearned(table, self.model_, values):
+            warn(f"{unlearned}; `decide` does not accept such rows")
+            for feature, median in self._medians.items():
+                gaps = np.isnan(values[:, feature])
+                values[gaps, feature] = median
+                filled |= gaps
+        return values, filled
+
+
+class SLLPClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
     """Boxes over quantised features, with no multiplication, as a scikit-learn estimator.
 
     It takes arrays, and DataFrames with categories and missing values, and prepares them as
@@ -83,8 +143,6 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ['A', 'B']
     """
 
-    model_: Classifier
-
     def __init__(
         self,
         method: str | None = None,
@@ -110,11 +168,6 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.holdout = holdout
         self.keep = keep
         self.image_shape = image_shape
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Train on labelled rows.
@@ -145,7 +198,7 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError(f"holdout must be from 0 to 0.9, not {self.holdout}")
         data, targets = self._table(X, y)
         check_classification_targets(targets)
-        rows, weights = _weighted_rows(data.values, targets, sample_weight)
+        rows, weights = weighted_rows(data.values, targets, sample_weight)
         classes, labels = np.unique(targets[rows], return_inverse=True)
         names = [str(name) for name in classes]
         data = data._replace(
@@ -156,32 +209,12 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.model_ = training.model
         self.curve_ = [tuple(point) for point in training.curve]
         self.classes_ = classes
-        unlearned = np.flatnonzero(~self.model_.takes_gaps)
-        numeric = np.setdiff1d(unlearned, [indicator.feature for indicator in data.indicators])
-        self._medians = {f: np.median(data.values[:, f].astype(np.float64)) for f in numeric}
+        self._keep_medians(data)
         if self.holdout:
             self.temperature_, self._offsets = calibrated(training, data, settings, self.holdout)
         return self
 
-    def _table(self, X: ArrayLike, y: ArrayLike) -> tuple[Labelled, NDArray[np.generic]]:
-        if isinstance(X, pd.DataFrame) and X.size:
-            validate_data(self, X, y, skip_check_array=True)
-            y = column_or_1d(check_array(y, ensure_2d=False, dtype=None), warn=True)
-            check_consistent_length(X, y)
-        else:
-            X, y = validate_data(self, X, y, **_NUMBERS)
-        keep = [self.keep] if isinstance(self.keep, str) else self.keep
-        data = features_of(self._named(X), keep)
-        return data._replace(values=check_array(data.values, **_NUMBERS)), np.asarray(y)
-
-    def _named(self, X: ArrayLike) -> pd.DataFrame:
-        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
-        return pd.DataFrame(X, copy=False).set_axis(list(names), axis="columns")
-
     def _settings(self, classes: NDArray[np.generic]) -> Settings:
-        seed = self.random_state
-        if not isinstance(seed, int | np.integer):
-            seed = check_random_state(seed).randint(2**31 - 1)
         weights: str | dict[str, float] | None
         if isinstance(given := self.class_weight, Mapping):
             names: dict[Hashable, str] = {value: str(value) for value in classes}
@@ -190,31 +223,8 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             weights = {names.get(k, str(k)): given[k] for k in given if k in names or not complete}
         else:
             weights = given
-        sizes = self.bits, self.max_synapses, int(seed), self.max_luts, self.lut_size
+        sizes = self.bits, self.max_synapses, self._seed(), self.max_luts, self.lut_size
         return Settings(self.method, *sizes, self.input_type, weights, self.image_shape)
-
-    def _values(self, X: ArrayLike) -> tuple[NDArray[np.float64], Booleans]:
-        """The model's features, and the rows with a gap that it never learned.
-
-        Such a gap is filled and not refused, since any fold of a cross-validation may hold one.
-        """
-        check_is_fitted(self, "model_")
-        if isinstance(X, pd.DataFrame):
-            validate_data(self, X, reset=False, skip_check_array=True)
-        elif self.model_.indicators:
-            raise InputError("this model has categories, so it takes a DataFrame")
-        else:
-            X = validate_data(self, X, reset=False, ensure_all_finite="allow-nan")
-        table = self._named(X)
-        values = values_of(table, self.model_)
-        filled = np.zeros(len(values), np.bool_)
-        if unlearned := first_unlearned(table, self.model_, values):
-            warn(f"{unlearned}; `decide` does not accept such rows")
-            for feature, median in self._medians.items():
-                gaps = np.isnan(values[:, feature])
-                values[gaps, feature] = median
-                filled |= gaps
-        return values, filled
 
     def decide(self, X: ArrayLike) -> Decision:
         """Classify rows exactly as the core does.
@@ -297,7 +307,7 @@ class SLLPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self.model_.explain(values)
 
 
-def _weighted_rows(
+def weighted_rows(
     values: Values, y: NDArray[np.generic], sample_weight: ArrayLike | None
 ) -> tuple[NDArray[np.intp], NDArray[np.float64] | None]:
     """The rows to learn from, in an order of their own so that the given one does not matter.

@@ -31,6 +31,8 @@ class Labelled(NamedTuple):
     """Rows with the same number are never on both sides of a split."""
     in_order: bool = False
     """Whether the groups are numbered by time, so that only later ones may judge a model."""
+    targets: NDArray[np.float64] | None = None
+    """A quantity to estimate. All rows are then of one class, which has its name."""
 
     @property
     def names(self) -> tuple[tuple[str, ...], tuple[str, ...], tuple[Indicator, ...]]:
@@ -43,6 +45,7 @@ class Labelled(NamedTuple):
             weights=None if self.weights is None else self.weights[rows],
             lines=None if self.lines is None else self.lines[rows],
             groups=None if self.groups is None else self.groups[rows],
+            targets=None if self.targets is None else self.targets[rows],
         )
 
 

@@ -28,9 +28,11 @@ from hwnet.kinds.classifier.features.preparation import (
 from hwnet.kinds.classifier.features.row_ids import FEW_VALUES
 from hwnet.tables import cells
 from hwnet.tables.frames import read_table
+from hwnet.tables.numbers import looks_numeric, numbers
 from hwnet.tables.records import Sheet
 from hwnet.tables.spreadsheet import guarded
 
+_MOST_NUMBERED_CLASSES = 30
 _DROP = "leave such rows out with --drop-incomplete"
 
 
@@ -44,13 +46,15 @@ def read_labelled(
     categorical: Collection[str] = (),
     keep: Collection[str] = (),
     drop_incomplete: bool = False,
+    task: str | None = None,
 ) -> Labelled:
+    """The task is "classification" or "regression". Without one, many numbers are refused."""
     table = with_columns(read_table(path, encoding, sheet), [target, *ignore, *categorical, *keep])
     others = table.drop(columns=[target, *ignore])
     if not others.shape[1]:
         raise InputError(f"there is no column besides {target!r} to learn from", path)
     as_written = target in (*keep, *categorical, *table.attrs["nominal"])
-    complete = _has_label(table, target, as_written, drop_incomplete)
+    complete = _has_label(table, target, as_written and task != "regression", drop_incomplete)
     if not complete.any():
         raise InputError(f"column {target!r} is empty", path)
     with located(path):
@@ -72,16 +76,26 @@ def read_labelled(
         stored = f"the model stores what to take for the {np.isnan(data.values).sum():,} missing"
         cause = f"column {name!r} has no value; {stored} number(s), or you can {_DROP}"
         warn(str(fault(table, gaps, cause)))
+    lines = table.index.to_numpy()[complete]
+    if task == "regression":
+        targets = numbers(table, target)[complete]
+        return data._replace(classes=[target], lines=lines, targets=targets)
     classes = Categories.of(table[target].to_numpy(object)[complete])
     if target not in keep:
         classes = classes.merged(target)
+    is_many = len(classes.names) > min(_MOST_NUMBERED_CLASSES, max(FEW_VALUES, complete.sum() / 2))
+    if is_many and not (task or as_written) and looks_numeric(table, target):
+        raise InputError(
+            f"column {target!r} has {len(classes.names):,} different numbers; to estimate them "
+            "give --task regression, or --task classification if they are classes",
+            path,
+        )
     if len(classes.names) > max(FEW_VALUES, complete.sum() / 2):
         raise InputError(
             f"column {target!r} has {len(classes.names):,} different values in {complete.sum():,} "
             "rows; the target must hold classes, not measurements or names",
             path,
         )
-    lines = table.index.to_numpy()[complete]
     return data._replace(labels=classes.codes, classes=classes.names, lines=lines)
 
 

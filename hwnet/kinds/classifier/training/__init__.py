@@ -16,11 +16,12 @@ from hwnet.base.quantiser import Quantiser, whole_number
 from hwnet.kinds.classifier.classifier import Classifier
 from hwnet.kinds.classifier.definition.committee import Committee
 from hwnet.kinds.classifier.definition.model import through
+from hwnet.kinds.classifier.definition.readout import checked_bits
 from hwnet.kinds.classifier.definition.sllp import SLLP, blocks
 from hwnet.kinds.classifier.features.labelled import Labelled
 from hwnet.kinds.classifier.features.types import InputTypes
 from hwnet.kinds.classifier.training import calibration
-from hwnet.kinds.classifier.training.area import LUT_SIZES, Area
+from hwnet.kinds.classifier.training.area import LUT_SIZES, Adders, Area
 from hwnet.kinds.classifier.training.elimination import eliminate
 from hwnet.kinds.classifier.training.gradient import descend
 from hwnet.kinds.classifier.training.leaves import FEWEST_ERRORS, better_leaves
@@ -43,6 +44,8 @@ _DEFAULT_SYNAPSES = 500
 _DEFAULT_SYNAPSES_PER_CLASS = 50
 _WARPS = (0.7, 0.3)
 """Strengths of augmentation for images."""
+_TARGET_PARTS = 8
+_LARGEST_TARGET = 1e100
 _MOST_CALIBRATING_CELLS = 5_000_000
 
 
@@ -59,6 +62,8 @@ class Settings:
     class_weight: str | Mapping[str, float] | None = None
     image_shape: Sequence[int] | None = None
     """Height, width and perhaps channels, if the features are an image's pixels."""
+    output_bits: int | None = None
+    """Of a regressor's value. Without it, as many as hold every sum."""
 
     def __post_init__(self) -> None:
         if self.method is None:
@@ -81,6 +86,8 @@ class Settings:
                 raise InputError("the vote method takes a budget of LUTs, not of synapses")
         if whole_number(self.lut_size, "the LUT size") not in LUT_SIZES:
             raise InputError(f"the LUT size must be 6 or 4, not {self.lut_size}")
+        if self.output_bits is not None:
+            checked_bits(self.output_bits)
         if (shape := self.image_shape) is not None:
             if self.method != "vote":
                 raise InputError("only the vote method augments images")
@@ -103,7 +110,15 @@ class Head(Protocol):
 
 def train(data: Labelled, settings: Settings, head: Head | None = None) -> Training:
     classes = len(data.classes)
-    if classes < 2:
+    if data.targets is not None:
+        if settings.method != "vote" or settings.class_weight or settings.image_shape:
+            raise InputError(
+                "regression trains a committee, and takes no other method, budget of synapses, "
+                "class weights or image shape"
+            )
+    elif settings.output_bits is not None:
+        raise InputError("--output-bits needs --task regression")
+    elif classes < 2:
         raise InputError(
             f"there is only one class, {data.classes[0]!r}; training needs two or more"
         )
@@ -125,7 +140,9 @@ def train(data: Labelled, settings: Settings, head: Head | None = None) -> Train
     data = data._replace(weights=row_weights(data, settings.class_weight))
     # The products are too small to gain from threads, and sums must not depend on their number.
     with threadpool_limits(1):
-        if settings.method == "vote":
+        if data.targets is not None:
+            training = _regressor(data, data.targets, settings, types)
+        elif settings.method == "vote":
             training = _committee(data, settings, types, head)
         else:
             model = _perceptron(data, settings, types)
@@ -199,14 +216,7 @@ def _mean_of_one(data: Labelled) -> Floats:
     return np.asarray(weights / weights.mean(), np.float32)
 
 
-def _committee(
-    data: Labelled, settings: Settings, types: list[str | None], head: Head | None
-) -> Training:
-    # numba and the compiler are slow to import.
-    from hwnet.kinds.classifier.training.measuring import measured_luts, with_margin
-    from hwnet.kinds.classifier.training.voting import Budget, vote
-    from hwnet.kinds.classifier.training.voting.images import Warping
-
+def _coded(data: Labelled, settings: Settings, types: list[str | None]) -> tuple[Quantiser, Rows]:
     count, classes = len(data.labels), len(data.classes)
     VOTE_SCORES.check(count * classes)
     columns, firsts = np.arange(len(data.features)), dict[str, int]()
@@ -235,7 +245,20 @@ def _committee(
         columns,
         data.groups,
         data.in_order,
+        data.targets,
     )
+    return quantiser, rows
+
+
+def _committee(
+    data: Labelled, settings: Settings, types: list[str | None], head: Head | None
+) -> Training:
+    # numba and the compiler are slow to import.
+    from hwnet.kinds.classifier.training.measuring import measured_luts, with_margin
+    from hwnet.kinds.classifier.training.voting import Budget, vote
+    from hwnet.kinds.classifier.training.voting.images import Warping
+
+    quantiser, rows = _coded(data, settings, types)
     area, most = Area(settings.lut_size, quantiser.spans), int(settings.max_luts or 0)
 
     def assembled(committee: Committee) -> Classifier:
@@ -262,3 +285,44 @@ def _committee(
     is_measured = (luts := measured(committee)) is not None
     luts = round(estimated(committee)) if luts is None else luts
     return Training(assembled(committee), budget, luts, is_measured, curve, held_out)
+
+
+def _regressor(
+    data: Labelled, targets: NDArray[np.float64], settings: Settings, types: list[str | None]
+) -> Training:
+    from hwnet.kinds.classifier.training.measuring import measured_luts, with_margin
+    from hwnet.kinds.classifier.training.voting.regression import Regression, Regressor
+
+    if not np.abs(targets).max() < _LARGEST_TARGET:
+        raise InputError(f"a target must be a number within ±{_LARGEST_TARGET:g}")
+    # Equal shares of the targets stand in for classes, in coding features and spreading folds.
+    bounds = np.quantile(targets, np.arange(1, _TARGET_PARTS) / _TARGET_PARTS)
+    parts, labels = np.unique(np.searchsorted(bounds, targets), return_inverse=True)
+    quantiser, rows = _coded(
+        data._replace(labels=labels, classes=list(map(str, parts))), settings, types
+    )
+    area, most = Adders(settings.lut_size, quantiser.spans), int(settings.max_luts or 0)
+
+    def assembled(found: Regressor) -> Classifier:
+        return Classifier(found.committee, quantiser, *data.names, readout=found.readout)
+
+    def estimated(found: Regressor) -> float:
+        narrows = settings.output_bits and found.committee.members
+        return area.committee(found.committee) + (2 * found.readout.bits if narrows else 0)
+
+    @cache
+    def measured(found: Regressor) -> int | None:
+        return (
+            measured_luts(assembled(found), estimated(found), area.lut_size, most) if most else None
+        )
+
+    def size(found: Regressor) -> int:
+        luts = measured(found)
+        return with_margin(estimated(found)) if luts is None else luts
+
+    found, budget, curve = Regression(rows, area, settings.output_bits, settings.seed).best(
+        most, size
+    )
+    is_measured = (luts := measured(found)) is not None
+    luts = round(estimated(found)) if luts is None else luts
+    return Training(assembled(found), budget, luts, is_measured, curve)

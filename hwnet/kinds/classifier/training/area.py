@@ -88,3 +88,20 @@ class Area:
 
     def _gates(self, inputs: int) -> int:
         return max(0, math.ceil((inputs - 1) / (self.lut_size - 1)))
+
+
+class Adders(Area):
+    """For a regressor, whose members add up to one number."""
+
+    @property
+    def member(self) -> float:
+        return 1 + _COUNTER[self.lut_size]
+
+    def votes(self, sizes: Sequence[int]) -> float:
+        return self.member * sum(sizes)
+
+    def holds(self, budget: float, sums: int) -> bool:
+        return 1.5 * self.member * sums <= budget
+
+    def committee(self, committee: Committee) -> float:
+        return self.comparisons(committee.comparisons) + self.votes([len(committee.members)])

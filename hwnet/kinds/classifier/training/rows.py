@@ -31,7 +31,8 @@ class Rows:
     """For each feature, the first of its table's column. Without it each has its own."""
     groups: Integers | None = None
     in_order: bool = False
-    """Both as in `Labelled`."""
+    targets: NDArray[np.float64] | None = None
+    """All three as in `Labelled`."""
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -39,7 +40,10 @@ class Rows:
     def only(self, rows: Booleans | Integers) -> Self:
         parts = self.positions[rows], self.labels[rows], self.weights[rows]
         groups = None if self.groups is None else self.groups[rows]
-        return type(self)(*parts, self.classes, self.scales, self.columns, groups, self.in_order)
+        targets = None if self.targets is None else self.targets[rows]
+        return type(self)(
+            *parts, self.classes, self.scales, self.columns, groups, self.in_order, targets
+        )
 
     @cached_property
     def codes(self) -> NDArray[np.int32]:

@@ -9,7 +9,7 @@ import itertools
 import logging
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -52,7 +52,7 @@ _MOST_DISTILLED_CELLS = 2_000_000
 _MOST_DISTILLED_CLASSES = 50
 _SMALL_TABLE = 2_000
 _MOST_SPLITS = 255
-_BUDGETS = (12, 25, 50, 100, 200, 400, 800, 1_600, 3_200, 6_400, 12_800)
+BUDGETS = (12, 25, 50, 100, 200, 400, 800, 1_600, 3_200, 6_400, 12_800)
 _MOST_LUTS_OF_A_CLASS = 200
 _FULL = 0.96
 """A core that takes this share of its budget is not trained further to fill it."""
@@ -60,6 +60,7 @@ _REFILLS = 3
 _USUAL_ERROR_RATE = 0.1
 
 _log = logging.getLogger(__name__)
+_Model = TypeVar("_Model")
 
 
 class Budget(NamedTuple):
@@ -106,10 +107,10 @@ class _Trainer:
         self.rows, self.area, self.budget, self.seed = rows, area, budget, seed
         self.random = np.random.default_rng(seed)
         if budget:
-            self.budgets = [*(luts for luts in _BUDGETS if 1.4 * luts < budget.luts), budget.luts]
+            self.budgets = [*(luts for luts in BUDGETS if 1.4 * luts < budget.luts), budget.luts]
         else:
             most = min(_MOST_LUTS_OF_A_CLASS * rows.classes, max(len(rows), 40 * rows.classes, 200))
-            self.budgets = [luts for luts in _BUDGETS if luts <= most]
+            self.budgets = [luts for luts in BUDGETS if luts <= most]
         most = max(_FEWEST_SAMPLED_ROWS, _MOST_SAMPLED_CELLS // len(rows.scales))
         self.sample = (
             rows if len(rows) <= most else rows.only(self.random.permutation(len(rows))[:most])
@@ -213,31 +214,18 @@ class _Trainer:
         return Effort(max(int(rounds), _FEWEST_ROUNDS), drawn)
 
     def _committee(self, copying: Copying, luts: int, error_rate: float) -> Committee | None:
-        """Trained on all rows. While its core is too large, or leaves room, it is trained on."""
-        aim, effort, fitting = float(luts), self._effort(luts), None
+        """Trained on all rows."""
+        effort = self._effort(luts)
         with progress.task("training the committee", effort.rounds) as update:
             fit = self._backfitting(self.rows, copying, self._copies(self.rows), error_rate)
-            for done in fit.rounds(aim, effort):
+            for done in fit.rounds(luts, effort):
                 update(done)
         if not self.budget:
             return fit.committee()
-        effort = Effort(max(6, effort.rounds // 8), effort.drawn, start=0.7)
-        with progress.task("fitting the budget") as update:
-            for attempt in itertools.count(1):
-                size = self.budget.size(committee := fit.committee())
-                if size <= self.budget.luts:
-                    fitting = committee
-                    if luts < self.budget.luts or size >= _FULL * luts - 2:
-                        break
-                if fitting and attempt > _REFILLS:
-                    break
-                ratio = (1 - 0.015 * attempt) * self.budget.luts / max(1, size)
-                aim = min(aim, fit.estimate) * ratio if ratio < 1 else aim * min(ratio, 1.3)
-                if not self._holds_a_committee(aim):
-                    break
-                for _ in fit.rounds(aim, effort):
-                    update(attempt)
-        return fitting
+        most, size = self.budget
+        return fitted_to_budget(
+            fit, fit.committee, size, most, luts, effort, self._holds_a_committee
+        )
 
     def _boxes(
         self, splits: int, folds: Sequence[tuple[Rows, Rows]], accuracy: float, curve: list[Point]
@@ -261,6 +249,36 @@ class _Trainer:
         ]
         curve = sorted([Point(luts, luts, accuracy), *(p for p in curve if p.budget != luts)])
         return Choice(committee, luts, curve, HeldOut.of(scores, judged))
+
+
+def fitted_to_budget(
+    fit: Backfitting,
+    finished: Callable[[], _Model],
+    size_of: Callable[[_Model], int],
+    most: int,
+    luts: int,
+    effort: Effort,
+    holds_members: Callable[[float], bool],
+) -> _Model | None:
+    """While the core is too large, or leaves room, the members that aimed at `luts` train on."""
+    aim, fitting = float(luts), None
+    effort = Effort(max(6, effort.rounds // 8), effort.drawn, start=0.7)
+    with progress.task("fitting the budget") as update:
+        for attempt in itertools.count(1):
+            size = size_of(model := finished())
+            if size <= most:
+                fitting = model
+                if luts < most or size >= _FULL * luts - 2:
+                    break
+            if fitting and attempt > _REFILLS:
+                break
+            ratio = (1 - 0.015 * attempt) * most / max(1, size)
+            aim = min(aim, fit.estimate) * ratio if ratio < 1 else aim * min(ratio, 1.3)
+            if not holds_members(aim):
+                break
+            for _ in fit.rounds(aim, effort):
+                update(attempt)
+    return fitting
 
 
 def _accuracy(errors: float, folds: Sequence[tuple[Rows, Rows]]) -> float:

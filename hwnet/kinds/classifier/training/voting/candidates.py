@@ -20,7 +20,9 @@ _SPLITS = 48
 _RARE = 0.002
 
 
-def candidates(rows: Rows, area: Area, splits: list[Comparison]) -> list[Comparison]:
+def candidates(
+    rows: Rows, area: Area, splits: list[Comparison], of_a_feature: int = _MOST_OF_A_FEATURE
+) -> list[Comparison]:
     """For each feature, a cheap constant in each of some equal shares of the rows.
 
     Every class counts the same in those shares, so that a rare one gets constants too. The first
@@ -31,7 +33,7 @@ def candidates(rows: Rows, area: Area, splits: list[Comparison]) -> list[Compari
     columns = np.ascontiguousarray(rows.codes.T)
     varying = np.flatnonzero(np.ptp(columns, axis=1)).tolist()
     wanted = min(_WANTED, len(rows) // 3) // max(1, len(varying))
-    slots = min(max(_FEWEST_OF_A_FEATURE, wanted), _MOST_OF_A_FEATURE)
+    slots = min(max(_FEWEST_OF_A_FEATURE, wanted), of_a_feature)
     found = set(splits[:_SPLITS] if len(varying) * slots <= _WANTED else [])
 
     def impurity(comparison: Comparison) -> float:

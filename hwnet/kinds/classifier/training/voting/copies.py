@@ -7,7 +7,7 @@ from sklearn.metrics import pairwise_distances_argmin
 
 from hwnet.base.bits import Integers
 from hwnet.kinds.classifier.definition.sllp import blocks
-from hwnet.kinds.classifier.training.rows import Rows, class_differences
+from hwnet.kinds.classifier.training.rows import Floats, Rows, class_differences
 from hwnet.kinds.classifier.training.voting.pool import Copies
 from hwnet.kinds.classifier.training.voting.teacher import Teacher
 
@@ -54,24 +54,29 @@ def jittered(rows: Rows, count: int, random: np.random.Generator) -> Copies:
 def distilled(rows: Rows, count: int, random: np.random.Generator) -> Copies:
     """Copies that move far and are labelled by a stronger model, which averages noise out.
 
-    A column of a few levels does not move, but now and then takes another row's value. A copy
-    weighs what a wrong label would cost there, so those on a border count little.
+    A copy weighs what a wrong label would cost there, so those on a border count little.
     """
-    teacher, x = Teacher(rows, random), rows.positions
-    discrete = (np.diff(np.sort(rows.codes, axis=0), axis=0) > 0).sum(axis=0) < _MOST_LEVELS
-    columns = np.arange(x.shape[1]) if rows.columns is None else rows.columns
-    for origins in draw_origins(rows, count, random):
-        far = _FAR_DIFFERENCE * random.random((len(origins), 1), np.float32) ** 0.5
-        moved = x[origins] + far * ~discrete * class_differences(x, rows.labels, origins, random)
-        chances = _MOST_SWAPPED * random.random((len(origins), 1), np.float32)
-        swapped = (random.random(moved.shape, np.float32) < chances)[:, columns] & discrete
-        moved = np.where(swapped, x[random.integers(len(x), size=len(origins))], moved)
-        moved = np.rint(moved).clip(
-            rows.codes.min(axis=0), rows.codes.max(axis=0), dtype=np.float32
-        )
+    teacher = Teacher(rows, random)
+    for moved in scattered(rows, count, random):
         beliefs = teacher.beliefs(moved)
         second, best = np.sort(beliefs, axis=1)[:, -2:].T
         yield moved, beliefs.argmax(axis=1), (_WEIGHT * (best - second + 0.02)).astype(np.float32)
+
+
+def scattered(
+    rows: Rows, count: int, random: np.random.Generator, reach: float = 1
+) -> Iterator[Floats]:
+    """A column of a few levels does not move, but now and then takes another row's value."""
+    x = rows.positions
+    discrete = (np.diff(np.sort(rows.codes, axis=0), axis=0) > 0).sum(axis=0) < _MOST_LEVELS
+    columns = np.arange(x.shape[1]) if rows.columns is None else rows.columns
+    for origins in draw_origins(rows, count, random):
+        far = reach * _FAR_DIFFERENCE * random.random((len(origins), 1), np.float32) ** 0.5
+        moved = x[origins] + far * ~discrete * class_differences(x, rows.labels, origins, random)
+        chances = reach * _MOST_SWAPPED * random.random((len(origins), 1), np.float32)
+        swapped = (random.random(moved.shape, np.float32) < chances)[:, columns] & discrete
+        moved = np.where(swapped, x[random.integers(len(x), size=len(origins))], moved)
+        yield np.rint(moved).clip(rows.codes.min(axis=0), rows.codes.max(axis=0), dtype=np.float32)
 
 
 def draw_origins(rows: Rows, count: int, random: np.random.Generator) -> Iterator[Integers]:
