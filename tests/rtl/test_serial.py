@@ -90,7 +90,7 @@ def test_each_form_is_right_and_proved(build, name):
 def test_the_short_proof_serves_each_language(build, shortcuts):
     options = {"emit": "vhdl,myhdl", "tlast": True, "tid": 2, "reset": "async-low"}
     assert hwnet.prove(build(RAW, arch="serial", **options)).verdict == "proved"
-    assert len(shortcuts) > 1 and all(shortcuts)
+    assert shortcuts == [True] * 3
 
 
 def test_the_short_proof_serves_wide_codes(build, shortcuts):

@@ -47,10 +47,12 @@ async2sync t:$adff
 dffunmap
 opt_clean
 """
+# A reading of MyHDL puts `own$` before the name of each wire.
 _WORDS = """
 rename -hide t:$mux %co:+[Y] w:* %i
 rename -enumerate -pattern word$% t:$mux %co:+[Y] w:* %i
 expose w:word$* w:reached w:level_plus_* w:level_minus_*
+expose w:own$reached w:own$level_plus_* w:own$level_minus_*
 """
 
 

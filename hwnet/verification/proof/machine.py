@@ -60,7 +60,8 @@ class Machine:
         self._words = [word for name, word in core.outputs.items() if name.startswith("word$")]
         self.words: list[Word] = []
         """Numbers that the core has worked out on the way, as hints for lemmas."""
-        self._wires = {x: word for x, word in core.outputs.items() if x.startswith(_SEARCH_WIRES)}
+        named = {name.removeprefix("own$"): word for name, word in core.outputs.items()}
+        self._wires = {name: word for name, word in named.items() if name.startswith(_SEARCH_WIRES)}
         self.cycles: list[dict[str, Word]] = []
         """The wires of a search in each step so far, which are hints too."""
         self.following: dict[int, int] = {}
