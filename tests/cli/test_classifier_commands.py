@@ -264,7 +264,8 @@ def test_incomplete_rows_can_be_dropped(train, tmp_path):
         ("x,y\n1,a\n2,a\n", "t.csv: there is only one class"),
         ("x,y1\n1,a\n2,b\n", "did you mean 'y1'"),
         ("y\na\nb\n", "no column besides 'y'"),
-        ("x,y\n" + "".join(f"{n},{n}.5\n" for n in range(50)), "must hold classes"),
+        ("x,y\n" + "".join(f"{n},{n}.5\n" for n in range(50)), "--task regression"),
+        ("x,y\n" + "".join(f"{n % 7},p{n}\n" for n in range(50)), "must hold classes"),
     ],
     ids=lambda text: text[:24],
 )

@@ -16,6 +16,7 @@ from hwnet.kinds.classifier.definition.committee import Committee, Member
 from hwnet.kinds.classifier.definition.model import Indicator, Window
 from hwnet.kinds.classifier.definition.sllp import SLLP, Neuron
 from tests.kinds.classifier.strategies import classifiers, committees, every_code
+from tests.support.paths import FIXTURES
 
 ANSWER = """[one("#label").textContent, one("#accepted").textContent === "yes",
     one("#reasons").textContent]"""
@@ -186,3 +187,13 @@ def test_units_codes_and_raw_types_are_read_as_predict_and_run_read_them(
         assert [answer.outputs["accepted"], "\n".join(answer.explanation)] == expected[-1][1:]
     text = page_of(model)
     assert browse((text, TYPE, rows), (text, PASTE, lines)) == [expected] * 2
+
+
+def test_a_regressor_shows_the_values_of_predict(browse, page_of):
+    model = hwnet.read(FIXTURES / "version-3-regressor.sllp")
+    rows = np.random.default_rng(0).integers(-1500, 1500, (40, 3))
+    (typed,) = browse((page_of(model), TYPE, rows.astype(str).tolist()))
+    expected = zip(model.predict(rows), model.explain(rows), strict=True)
+    assert [[float(value), *rest] for value, *rest in typed] == [
+        [v, True, why] for v, why in expected
+    ]

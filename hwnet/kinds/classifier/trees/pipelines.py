@@ -41,7 +41,7 @@ _CELLS_AT_ONCE = 2**22
 
 
 def from_pipeline(pipeline: Pipeline, inner: Ensemble, samples: object) -> Ensemble:
-    """`inner` is its last step. With rows of float32, the steps compute in that."""
+    """`inner` is its last step. On columns that `samples` has as float32, steps compute in that."""
     *earlier, (_, last) = pipeline.steps
     if not (
         earlier := [(name, step) for name, step in earlier if step not in (None, "passthrough")]
@@ -49,11 +49,8 @@ def from_pipeline(pipeline: Pipeline, inner: Ensemble, samples: object) -> Ensem
         return inner
     if inner.categories or inner.find_categories:
         raise InputError("in a pipeline, the trees must get numbers; encode the categories")
-    dtypes = np.ravel(getattr(samples, "dtypes", getattr(samples, "dtype", ())))
-    is_single = {dtype for dtype in dtypes if dtype.kind == "f"} == {np.dtype(np.float32)}
-    front = _Front(Pipeline(copy.deepcopy(earlier)), np.float32 if is_single else np.float64)
     try:
-        return _on_the_input(front, last, inner)
+        return _on_the_input(_Front(Pipeline(copy.deepcopy(earlier)), samples), last, inner)
     except InputError:
         raise
     except (ValueError, TypeError) as error:
@@ -111,6 +108,13 @@ def _before_rounding(ensemble: Ensemble) -> Ensemble:
     return replace(ensemble, dtype=np.float64)
 
 
+def _single_columns(samples: object, names: list[str], width: int) -> set[int]:
+    if not isinstance(samples, pd.DataFrame):
+        return set(range(width if getattr(samples, "dtype", None) == np.float32 else 0))
+    dtypes = samples.dtypes.reindex(names) if names else samples.dtypes[:width]
+    return {column for column, dtype in enumerate(dtypes) if str(dtype) == "float32"}
+
+
 def _name(value: object) -> str:
     return "" if pd.isna(value) else str(value)
 
@@ -118,9 +122,9 @@ def _name(value: object) -> str:
 class _Front:
     """The earlier steps, on rows in hwnet's form. A named column that none reads is left out."""
 
-    def __init__(self, steps: Pipeline, dtype: Precision) -> None:
+    def __init__(self, steps: Pipeline, samples: object) -> None:
         # A step that does not know its width is none that is taken, and is refused below.
-        self._steps, self.dtype, self._width = steps, dtype, getattr(steps, "n_features_in_", 0)
+        self._steps, self._width = steps, getattr(steps, "n_features_in_", 0)
         found = Steps()
         try:
             origins = found.through(steps, list(map(Origin, range(self._width))))
@@ -132,14 +136,19 @@ class _Front:
         self.names = [names[column] for column in self.kept] if names else None
         places = {column: place for place, column in enumerate(self.kept)}
         self.origins = [origin._replace(column=places[origin.column]) for origin in origins]
-        self._objects = found.objects
-        self.numbered: dict[int, list[float]] = {}
+        singles = _single_columns(samples, names, self._width)
+        self._dtypes = dict.fromkeys(singles, np.float32) | dict.fromkeys(found.objects, object)
+        self.dtype: Precision = np.float32 if singles >= set(self.kept) else np.float64
+        self.cuts: dict[int, list[float]] = {}
+        """Around each category that is a number."""
         self.named: dict[int, list[object]] = {}
-        """The categories of each column of text. The last one is the gap."""
+        """Each text column's categories. The last is the gap, unless that counts as unknown."""
         for column, values in found.categories.items():
             present = [value for value in values if not pd.isna(value)]
             if all(isinstance(value, Real) for value in present):
-                self.numbered[places[column]] = to_floats(present, dtype).tolist()
+                dtype: Precision = np.float32 if column in singles else np.float64
+                own = to_floats(present, dtype).tolist()
+                self.cuts[places[column]] = [*own, *(e for x in own for e in beyond(x, dtype))]
                 continue
             gaps = {repr(value): value for value in values if pd.isna(value)} or {"": np.nan}
             named = self.named[places[column]] = [*present, *gaps.values()]
@@ -148,13 +157,17 @@ class _Front:
                     f"column {names[column] if names else column!r} has categories that are blank "
                     "or differ only in spaces, which no table tells apart; rename them"
                 )
-        self.usual = np.zeros(len(self.kept), dtype)
+        self.usual = np.zeros(len(self.kept), self.dtype)
+        for place, values in self.named.items():
+            gap, unknown = self.derived({place: np.array([len(values) - 1, np.nan])})
+            if np.array_equal(gap, unknown, equal_nan=True):
+                values.pop()
 
     def given(self, rows: Rows) -> object:
         """What the last step gets."""
         full = np.zeros((len(rows), self._width), self.dtype)
         full[:, self.kept] = rows
-        table = pd.DataFrame(full).astype(dict.fromkeys(self._objects, object))
+        table = pd.DataFrame(full).astype(self._dtypes)
         for place, values in self.named.items():
             unknown = "?" + max(map(str, values), key=len)
             codes = np.nan_to_num(rows[:, place], nan=len(values)).astype(np.int64)
@@ -180,8 +193,8 @@ class _Cells:
     def __init__(self, front: _Front, inner: Ensemble) -> None:
         self._front = front
         cuts = self._thresholds(inner)
-        for column, values in front.numbered.items():
-            cuts[column].update(values, *(beyond(value, front.dtype) for value in values))
+        for column, values in front.cuts.items():
+            cuts[column].update(values)
         self._starts: dict[int, Rows] = {
             column: to_floats(
                 range(len(front.named[column]))

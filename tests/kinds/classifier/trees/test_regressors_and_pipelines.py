@@ -37,13 +37,11 @@ def with_thresholds(model, rows):
     parts = [frame := pd.DataFrame(rows)]
     for feature, name in enumerate(model.features):
         if edges := model.quantiser.edges_of(feature):
-            on = np.array(edges, model.quantiser.dtype)
+            column = name if name in frame else feature
+            on = np.array(edges, frame[column].dtype if frame[column].dtype.kind == "f" else float)
             values = np.r_[on, np.nextafter(on, -np.inf), np.nextafter(on, np.inf)].repeat(8)
             parts.append(frame.sample(len(values), replace=True, random_state=feature))
-            column = name if name in frame else feature
-            parts[-1][column] = values.astype(
-                frame[column].dtype if frame[column].dtype.kind == "f" else float
-            )
+            parts[-1][column] = values
     return pd.concat(parts) if hasattr(rows, "columns") else pd.concat(parts).to_numpy()
 
 
@@ -110,6 +108,7 @@ def test_scalers_move_no_threshold(steps, dtype):
 def mixed(rows, seed, kinds=("vane", "gear", "screw", np.nan)):
     random = np.random.default_rng(seed)
     frame = pd.DataFrame(np.where(random.random(rows.shape) < 0.1, np.nan, rows), columns=[*"abc"])
+    frame = frame.astype({"a": np.float32, "b": np.float32})
     frame["id"] = [f"p{row}" for row in range(len(rows))]
     frame["kind"] = pd.Series(random.choice(np.array(kinds, object), len(rows)), dtype=object)
     frame["poles"] = random.choice([0, 2, 4, 8], len(rows))
@@ -154,6 +153,7 @@ def test_encoders_that_refuse_new_categories_are_left_as_they_are():
         pipeline = make_pipeline(encoder, DecisionTreeClassifier()).fit(table, y)
         model = hwnet.Classifier.from_trees(pipeline, input_type="u4")
         assert model.predict(table) == list(map(str, y))
+        assert "kind=" not in model.features
         assert encoder.handle_unknown == "error"
 
 
