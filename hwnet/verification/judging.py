@@ -112,6 +112,7 @@ def prove_folder(inspection: Inspection, all_judges: Iterable[Judge]) -> Proof:
     judges = [judge for judge in all_judges if judge.role in folder.manifest.files]
     hashes, proofs, unproved = folder.hashes(), dict[Judge, Proof](), list[str]()
     tools = [tool for judge in judges for tool in judge.proved_with]
+    tools += inspection.specification.tools
     for judge in judges:
         if judge.prove and all(proof.verdict != "refuted" for proof in proofs.values()):
             try:

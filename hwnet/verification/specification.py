@@ -27,6 +27,8 @@ class Specification(ABC):
     """The index of the output that a stream carries beside its data."""
     seconds_each = 0.0
     """What an answer costs, by definition and in ONNX, beyond the handling of its bits."""
+    tools: tuple[str, ...] = ()
+    """The packages on which its own proofs rest, beside the SAT solver."""
     wants_words = False
     """Whether `prove` is to fill `Prover.words`, which slows the export."""
 

@@ -41,6 +41,8 @@ _MOST_SOLVED = 200
 
 
 class ClockedSpecification(StepSpecification):
+    tools = ("oxidd",)
+
     def __init__(self, program: Logic, fired: bool) -> None:
         self._whole = ProgramSpecification(program, fired)
         self._core, self._fired = program.core(fired), fired

@@ -141,6 +141,7 @@ class ProgramSpecification(_LogicSpecification):
         super().__init__(program, fired, tests)
         self._breaches: dict[Statement, Values | None] = {}
         self._traces: dict[Statement, Found | None] = {}
+        self.tools = ("oxidd",) if program.has_time else ()
 
     def targeted(self, rng: random.Random) -> Iterator[Values]:
         return stimuli.program_queries(self.source, self._deciding_inputs, rng)
