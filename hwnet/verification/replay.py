@@ -38,7 +38,7 @@ def replay_steps(
 ) -> Counterexample | None:
     plan.suspects = suspects
     plan.draw(effort.stretches)
-    return simulate_steps(subject, plan, subject.bench, effort, 0).counterexample
+    return simulate_steps(subject, plan, subject.bench, effort.stretches, 0).counterexample
 
 
 def replay_writes(subject: Subject, plan: Plan, suspect: int | None) -> Counterexample | None:

@@ -30,7 +30,8 @@ def simulate_core(language: str, inspection: Inspection) -> Iterator[Findings]:
         bench, seconds_each = inspection.simulator.bench, inspection.verilog_seconds
         waves = inspection.waves
     if isinstance(plan, TracePlan):
-        yield simulate_steps(subject, plan, bench, inspection.effort, seed, waves)
+        count = inspection.vectors or inspection.effort.stretches
+        yield simulate_steps(subject, plan, bench, count, seed, waves)
         return
     affordable = inspection.effort.most / seconds_each
     repeats = max(1, min(_MOST_REPEATS, int(_FOR_REPEATS * affordable)))

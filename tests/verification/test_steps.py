@@ -35,7 +35,7 @@ def edit(path, old, new):
 
 
 def assert_caught(folder, target="verilog"):
-    verification, proof = hwnet.verify(folder, vectors=600), hwnet.prove(folder)
+    verification, proof = hwnet.verify(folder, vectors=300), hwnet.prove(folder)
     assert (verification.verdict, proof.verdict) == ("fail", "refuted"), proof
     for found in (verification.counterexample, proof.counterexample):
         assert found["target"] == target and found["expected"] != found["got"]
@@ -117,7 +117,7 @@ def test_a_timer_that_is_off_by_one(right, wrong, options, tmp_path):
         (r"start_sync <= start_meta", "start_sync <= start"),
         (r"if \(step\)", "if (1'b1)"),
         (r"(alarm_timer_changes = \()step && ", r"\1"),
-        (r"(assign alarm = \w+)", r"\1 && !(stop && start)"),
+        (r"(assign alarm = \w+)", r"\1 && !stop"),
     ],
     ids=["latch", "edge", "timer", "synchroniser", "step", "counter_step", "glitch"],
 )

@@ -13,7 +13,6 @@ from hwnet.base.errors import ToolError
 from hwnet.base.names import counted
 from hwnet.bundle.manifest import Manifest
 from hwnet.verification.benches.job import Bench, Job
-from hwnet.verification.effort import Effort
 from hwnet.verification.plan import Findings
 from hwnet.verification.script import Step, buses
 from hwnet.verification.steps.plan import TracePlan
@@ -37,16 +36,17 @@ class _Mismatch(NamedTuple):
 
 
 def simulate_steps(
-    subject: Subject, plan: TracePlan, bench: Bench, effort: Effort, seed: int, waves: bool = False
+    subject: Subject, plan: TracePlan, bench: Bench, count: int, seed: int, waves: bool = False
 ) -> Findings:
+    """The time that it takes goes with `count`, for which the plan was drawn."""
     manifest, specification, target = subject.manifest, plan.specification, subject.language
     period = specification.cycles_per_step(manifest) or 1
     speed = min(1, subject.speed)
     text = b"\n".join(subject.sources.values()).decode("latin-1")
     counters = set(re.findall(r"(?m)^\s*(?:reg\s*\[.*?\]|signal|(?=\w+ = Signal))\s*(\w+)", text))
-    spare = int(effort.stretches * _CYCLES_FOR_A_STRETCH * speed)
+    spare = int(count * _CYCLES_FOR_A_STRETCH * speed)
     waveform = Waveform(manifest, specification.asynchronous, spare, counters, seed)
-    for run in _with_resets(plan.runs, effort.stretches, random.Random(seed)):
+    for run in _with_resets(plan.runs, count, random.Random(seed)):
         waveform.play(run)
     if not waveform.steps_taken:
         raise ToolError(f"a step is too long to simulate, and the {subject.title} has no divider")

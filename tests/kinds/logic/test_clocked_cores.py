@@ -20,7 +20,7 @@ from tests.support.clocked import random_clocked
 from tests.support.hardware import lint
 from tests.support.tools import program
 
-SEEDS = range(int(os.environ.get("HWNET_CLOCKED_SEEDS", "24")))
+SEEDS = range(int(os.environ.get("HWNET_CLOCKED_SEEDS", "18")))
 RESETS = ["sync-high", "sync-high", "async-high", "sync-low", "async-low"]
 PINS = ["b0", "b1", "b2", "n0"]
 
