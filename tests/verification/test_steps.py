@@ -34,8 +34,8 @@ def edit(path, old, new):
     path.write_text(text)
 
 
-def assert_caught(folder, target="verilog"):
-    verification, proof = hwnet.verify(folder, vectors=300), hwnet.prove(folder)
+def assert_caught(folder, target="verilog", vectors=300):
+    verification, proof = hwnet.verify(folder, vectors=vectors), hwnet.prove(folder)
     assert (verification.verdict, proof.verdict) == ("fail", "refuted"), proof
     for found in (verification.counterexample, proof.counterexample):
         assert found["target"] == target and found["expected"] != found["got"]
@@ -117,13 +117,17 @@ def test_a_timer_that_is_off_by_one(right, wrong, options, tmp_path):
         (r"start_sync <= start_meta", "start_sync <= start"),
         (r"if \(step\)", "if (1'b1)"),
         (r"(alarm_timer_changes = \()step && ", r"\1"),
-        (r"(assign alarm = \w+)", r"\1 && !stop"),
     ],
-    ids=["latch", "edge", "timer", "synchroniser", "step", "counter_step", "glitch"],
+    ids=["latch", "edge", "timer", "synchroniser", "step", "counter_step"],
 )
 def test_a_planted_fault(old, new, copy):
     edit(copy / "pump.v", old, new)
     assert_caught(copy)
+
+
+def test_an_output_that_follows_a_pin_between_two_steps(copy):
+    edit(copy / "pump.v", r"assign alarm = \w+", r"\g<0> && !(stop && start)")
+    assert_caught(copy, vectors=None)
 
 
 def test_a_divider_that_is_off_by_one(tmp_path):
