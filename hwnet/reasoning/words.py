@@ -41,6 +41,8 @@ def _pairs(word: str, subject: Subject) -> list[tuple[str, str]]:
         return [(name, "1") for name in names]
     if word in subject.names:
         raise InputError(f"{word!r} needs a value: write {shlex.quote(word + '=VALUE')}")
+    if "=" not in word and word.lower().endswith((".csv", ".tsv", ".xlsx")):
+        raise InputError(f"{word!r} is no input; for a file, write --table {shlex.quote(word)}")
     name = word.rpartition("=")[0] or word
     raise InputError(f"there is no input {name!r}{did_you_mean(name, subject.names)}")
 

@@ -91,6 +91,14 @@ def test_a_time_limit_in_the_middle_of_a_property_stops_the_build(tmp_path, monk
         hwnet.build(hwnet.parse_logic(INTERLOCK), tmp_path, verify=False)
 
 
+def test_a_table_given_as_an_input_is_told_its_flag(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.logic").write_text(INTERLOCK)
+    ran = cli("run", "a.logic", "log.csv")
+    assert ran.status == 2 and "write --table log.csv" in ran.err
+    assert "there is no input 'log'" in cli("run", "a.logic", "log").err
+
+
 def test_an_unread_input_is_named_and_no_property_is_no_proof(cli, tmp_path):
     path = tmp_path / "a.logic"
     path.write_text("input start\ninput estop\noutput y\nstart -> y\n")
