@@ -15,7 +15,7 @@ from hwnet.toolchain.yosys import YOSYS, run_yosys
 _FLOW = "read_verilog core.v\nsynth -flatten -noabc\nabc -lut {size}\nopt_clean\nstat"
 _SECONDS = 3600
 _FAR_WITHIN = 1.5
-_MARGIN, _SLACK = 1.1, 1.5
+_MARGIN, _SLACK = 1.35, 1.0
 
 
 def luts_of(verilog: bytes, lut_size: int) -> int:
