@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from hwnet.base.errors import LimitError as LimitError
     from hwnet.base.errors import ToolError as ToolError
     from hwnet.kinds.classifier.classifier import Classifier as Classifier
+    from hwnet.kinds.classifier.detector import SLLPDetector as SLLPDetector
     from hwnet.kinds.classifier.estimator import SLLPClassifier as SLLPClassifier
     from hwnet.kinds.classifier.regressor import SLLPRegressor as SLLPRegressor
     from hwnet.kinds.closure.definition.context import Context as Context
@@ -60,6 +61,7 @@ _HOMES = {
     "api.verifying": ["verify"],
     "base.errors": ["HwnetError", "HwnetWarning", "InputError", "LimitError", "ToolError"],
     "kinds.classifier.classifier": ["Classifier"],
+    "kinds.classifier.detector": ["SLLPDetector"],
     "kinds.classifier.estimator": ["SLLPClassifier"],
     "kinds.classifier.regressor": ["SLLPRegressor"],
     "kinds.closure.definition.context": ["Context"],

@@ -72,7 +72,7 @@ def brief(monkeypatch):
     monkeypatch.setattr(gradient, "_PRUNINGS", 4)
     monkeypatch.setattr(voting, "_JUDGED_ROWS", 1)
     monkeypatch.setattr(voting, "_ROUNDS", 8)
-    monkeypatch.setattr(voting, "_BUDGETS", (50, 200))
+    monkeypatch.setattr(voting, "BUDGETS", (50, 200))
     monkeypatch.setattr(voting, "_FEWEST_COPIES", 300)
     monkeypatch.setattr(voting, "_MOST_DISTILLED_CELLS", 0)
 

@@ -22,6 +22,7 @@ ROOT = Path(__file__).parent.parent
 COMMANDS = typer.main.get_command(app).commands
 MANUAL = "\n".join(page.read_text("utf-8") for page in (ROOT / "docs/reference").glob("*.md"))
 CHANGED = {
+    "hwnet train --target = required",
     "hwnet attach --order = None",
     "attach keyword order = None",
     "hwnet attach --threshold = 0.5",  # None, which is 0.5, or 0 for logits

@@ -89,6 +89,7 @@ class Manifest(Struct, frozen=True, kw_only=True, dict=True):
     synapses: Count | None = None
     offsets: list[float] | None = None
     scales: list[float] | None = None
+    probabilities: dict[str, str | float | list[float]] | None = None
     value_scale: float | None = None
     value_offset: float | None = None
     rules: list[str] | None = None

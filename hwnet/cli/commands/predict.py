@@ -46,6 +46,8 @@ def predict(
     classifier = read_sllp(model)
     values = read_samples(table, classifier, encoding, sheet, labels_only=not (as_json or out))
     decision = classifier.decide_despite_gaps(values)
+    if classifier.is_detector:  # a gap in a raw input has a code that may be normal
+        decision = decision._replace(label=decision.accepted.astype(int))
     explanations = classifier.explain(classifier.without_gaps(values)[0]) if explain else None
     if out:
         files.write_file(out, predictions_csv(classifier, decision, explanations))

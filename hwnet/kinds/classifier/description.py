@@ -16,10 +16,22 @@ def description(source: Classifier, scores: bool) -> Description:
     if isinstance(network, Committee):
         noun, accepted = "A committee", "1 if its score is at least 0"
         size = f"{len(network.members):,} members, {len(network.comparisons):,} comparisons"
+        if network.margin:
+            accepted += f", and {network.margin} or more ahead of every other"
+        if source.is_detector:
+            accepted = "0 for an anomaly, and 1 for a normal input"
     else:
         noun, accepted = "A dendritic classifier", "1 if its neuron fires"
         size = f"{source.dendrites:,} dendrites, {source.synapses:,} synapses"
     notes = list(_notes(quantiser))
+    numbered = [f"label {label}" for label in range(len(source.classes))]
+    notes += (f"Set in training, {rate.text(numbered)}." for rate in source.record.rates)
+    if source.is_detector:
+        notes.append(
+            "Codes must saturate, not wrap. A gap without a code of its own is an anomaly."
+        )
+    if source.record.probabilities and scores:
+        notes.append("`probabilities` in the manifest says how `scores` map to probabilities.")
     remarks = [_remark(quantiser, feature) for feature in range(len(source.features))]
     if readout := source.readout:
         value = f"the prediction is {readout.formula}"

@@ -1,6 +1,7 @@
 """The dendritic classifier as a scikit-learn estimator."""
 
 from collections.abc import Collection, Hashable, Mapping
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -16,11 +17,14 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from hwnet.base.bits import Booleans
 from hwnet.base.errors import InputError, warn
 from hwnet.kinds.classifier.classifier import Classifier
+from hwnet.kinds.classifier.definition.record import Record
 from hwnet.kinds.classifier.definition.sllp import Decision
+from hwnet.kinds.classifier.features.grouping import grouped
 from hwnet.kinds.classifier.features.labelled import Labelled, Values
 from hwnet.kinds.classifier.features.preparation import features_of, first_unlearned, values_of
 from hwnet.kinds.classifier.features.types import InputTypes
 from hwnet.kinds.classifier.training import Settings, train
+from hwnet.kinds.classifier.training.operating import OperatingPoint, train_to_point
 from hwnet.kinds.classifier.training.probabilities import calibrated
 
 _MOST_REPEATED_CELLS = 100_000
@@ -32,22 +36,39 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
     """Reads arrays and DataFrames as `hwnet train` reads a table."""
 
     model_: Classifier
+    _takes_infinity = False
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
 
-    def _table(self, X: ArrayLike, y: ArrayLike) -> tuple[Labelled, NDArray[np.generic]]:
+    def _table(
+        self, X: ArrayLike, y: ArrayLike | None, groups: ArrayLike | None, times: ArrayLike | None
+    ) -> tuple[Labelled, NDArray[np.generic]]:
         if isinstance(X, pd.DataFrame) and X.size:
             validate_data(self, X, y, skip_check_array=True)
-            y = column_or_1d(check_array(y, ensure_2d=False, dtype=None), warn=True)
-            check_consistent_length(X, y)
+            if y is not None:
+                y = column_or_1d(check_array(y, ensure_2d=False, dtype=None), warn=True)
+                check_consistent_length(X, y)
+        elif y is None:
+            X = validate_data(self, X, None, **_NUMBERS)
         else:
             X, y = validate_data(self, X, y, **_NUMBERS)
         keep = [self.keep] if isinstance(self.keep, str) else self.keep
         data = features_of(self._named(X), keep)
+        given = {"groups": groups, "times": times}
+        if apart := {
+            name: column_or_1d(x, dtype=None) for name, x in given.items() if x is not None
+        }:
+            check_consistent_length(X, *apart.values())
+            data = grouped(data, pd.DataFrame(apart), *(n if n in apart else None for n in given))
         return data._replace(values=check_array(data.values, **_NUMBERS)), np.asarray(y)
+
+    def _share(self) -> float:
+        if not 0 <= self.holdout <= 0.9:
+            raise InputError(f"holdout must be from 0 to 0.9, not {self.holdout}")
+        return float(self.holdout)
 
     def _named(self, X: ArrayLike) -> pd.DataFrame:
         names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
@@ -62,7 +83,7 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
     def _keep_medians(self, data: Labelled) -> None:
         unlearned = np.flatnonzero(~self.model_.takes_gaps)
         numeric = np.setdiff1d(unlearned, [indicator.feature for indicator in data.indicators])
-        self._medians = {f: np.median(data.values[:, f].astype(np.float64)) for f in numeric}
+        self._medians = {f: np.nanmedian(data.values[:, f].astype(np.float64)) for f in numeric}
 
     def _values(self, X: ArrayLike) -> tuple[NDArray[np.float64], Booleans]:
         """The model's features, and the rows with a gap that it never learned.
@@ -75,7 +96,8 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
         elif self.model_.indicators:
             raise InputError("this model has categories, so it takes a DataFrame")
         else:
-            X = validate_data(self, X, reset=False, ensure_all_finite="allow-nan")
+            finite = False if self._takes_infinity else "allow-nan"
+            X = validate_data(self, X, reset=False, ensure_all_finite=finite)
         table = self._named(X)
         values = values_of(table, self.model_)
         filled = np.zeros(len(values), np.bool_)
@@ -119,18 +141,24 @@ class SLLPClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
         How much each class's rows count. With "balanced", all classes count the same.
     holdout : float
         The share of rows on which a second model calibrates `predict_proba`; `vote` uses its own
-        trials instead. With 0 there is no `predict_proba`. `model_` always learns from all rows.
+        trials instead. With 0 there is no `predict_proba`. `model_` learns from all rows, unless
+        this share has to set a rate.
     keep : list of str
         Columns to take as they are written, even if they look like row numbers or hold two
         spellings of a word. An array's columns are `x0`, `x1` and so on.
     image_shape : tuple of int or None
         `(height, width)` or `(height, width, channels)`, if each row is a flattened image. `vote`
         then also learns from warped copies.
+    positive, recall, false_alarms : class, float, float or None
+        A class that is an alarm, and the share of its rows to find, or of others that may alarm.
+    reject : float or None
+        The share of least certain rows that are not `accepted`.
 
     Attributes
     ----------
     model_ : Classifier
         The fitted model, to save or to compile. Its class j is `classes_[j]`, as text.
+        `model_.record.rates` has each rate that was set, with its interval.
     curve_ : list of tuple
         For each size that `vote` tried: the budget, the estimated LUTs and the held-out accuracy.
     temperature_ : float
@@ -156,6 +184,10 @@ class SLLPClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
         holdout: float = 0.2,
         keep: Collection[str] = (),
         image_shape: tuple[int, ...] | None = None,
+        positive: Hashable | None = None,
+        recall: float | None = None,
+        false_alarms: float | None = None,
+        reject: float | None = None,
     ) -> None:
         self.method = method
         self.bits = bits
@@ -168,8 +200,19 @@ class SLLPClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
         self.holdout = holdout
         self.keep = keep
         self.image_shape = image_shape
+        self.positive = positive
+        self.recall = recall
+        self.false_alarms = false_alarms
+        self.reject = reject
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        times: ArrayLike | None = None,
+    ) -> Self:
         """Train on labelled rows.
 
         Parameters
@@ -181,6 +224,9 @@ class SLLPClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
             Each row's class.
         sample_weight : array-like, optional
             How much each row counts.
+        groups, times : array-like, optional
+            Each row's group, and its time. The trials then hold out whole groups, or the latest
+            rows.
 
         Returns
         -------
@@ -194,24 +240,27 @@ class SLLPClassifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
         >>> SLLPClassifier("merge").fit(X, [0, 0, 1]).model_.features
         ('load', 'kind=gear', 'kind=vane')
         """
-        if not 0 <= self.holdout <= 0.9:
-            raise InputError(f"holdout must be from 0 to 0.9, not {self.holdout}")
-        data, targets = self._table(X, y)
+        share, positive = self._share(), None if self.positive is None else str(self.positive)
+        point = OperatingPoint(positive, self.recall, self.false_alarms, self.reject)
+        data, targets = self._table(X, y, groups, times)
         check_classification_targets(targets)
         rows, weights = weighted_rows(data.values, targets, sample_weight)
         classes, labels = np.unique(targets[rows], return_inverse=True)
         names = [str(name) for name in classes]
-        data = data._replace(
-            values=data.values[rows], labels=labels, classes=names, weights=weights
-        )
+        data = data.only(rows)._replace(labels=labels, classes=names, weights=weights)
         settings = self._settings(classes)
-        training = train(data, settings)
+        training = (
+            train_to_point(data, settings, point, share)[0] if point else train(data, settings)
+        )
         self.model_ = training.model
         self.curve_ = [tuple(point) for point in training.curve]
         self.classes_ = classes
         self._keep_medians(data)
-        if self.holdout:
-            self.temperature_, self._offsets = calibrated(training, data, settings, self.holdout)
+        if share and not point:
+            record = Record(probabilities=calibrated(training, data, settings, share))
+            self.model_ = replace(self.model_, record=record)
+        if probabilities := self.model_.record.probabilities:
+            self.temperature_, self._offsets = probabilities.temperature, probabilities.offsets
         return self
 
     def _settings(self, classes: NDArray[np.generic]) -> Settings:

@@ -29,7 +29,7 @@ def classifier_network(classifier: Classifier, scores: bool = False) -> Netlist:
         )
     return Netlist(
         classifier.features,
-        (*layers, Argmax("scores", "label", "accepted")),
+        (*layers, Argmax("scores", "label", "accepted", classifier.margin)),
         ("label", "accepted", "scores"),
         name,
         hidden,

@@ -40,7 +40,7 @@ class ClassifierKind(Kind[Classifier]):
         return Compilation(classifier_network(source, "scores" in options.extras))
 
     def facts(self, source: Classifier) -> Mapping[str, object]:
-        readout = source.readout
+        readout, odds = source.readout, source.record.probabilities
         return {
             "classes": None if readout else list(source.classes),
             "value_scale": readout and readout.scale,
@@ -50,6 +50,12 @@ class ClassifierKind(Kind[Classifier]):
             "synapses": source.synapses,
             "offsets": list(source.quantiser.offsets),
             "scales": list(source.quantiser.scales),
+            "probabilities": odds
+            and {
+                "formula": "softmax(scores / temperature + offsets)",
+                "temperature": odds.temperature,
+                "offsets": list(odds.offsets),
+            },
         }
 
     def specification(self, source: Classifier, extras: Sequence[str]) -> Specification:

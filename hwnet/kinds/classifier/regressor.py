@@ -56,7 +56,14 @@ class SLLPRegressor(RegressorMixin, TableEstimator):  # type: ignore[misc]
         self.keep = keep
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        times: ArrayLike | None = None,
+    ) -> Self:
         """Train on rows with a number each.
 
         Parameters
@@ -67,6 +74,8 @@ class SLLPRegressor(RegressorMixin, TableEstimator):  # type: ignore[misc]
             Each row's quantity.
         sample_weight : array-like, optional
             How much each row counts.
+        groups, times : array-like, optional
+            As for `SLLPClassifier.fit`.
 
         Returns
         -------
@@ -78,7 +87,7 @@ class SLLPRegressor(RegressorMixin, TableEstimator):  # type: ignore[misc]
         >>> SLLPRegressor(output_bits=8).fit([[0.0], [0.9]], [20, 50]).model_.readout.bits
         8
         """
-        data, given = self._table(X, y)
+        data, given = self._table(X, y, groups, times)
         targets = check_array(given, dtype=np.float64, ensure_2d=False, input_name="y")
         rows, weights = weighted_rows(data.values, targets, sample_weight)
         data = data._replace(classes=["sum"], targets=targets).only(rows)._replace(weights=weights)

@@ -92,8 +92,8 @@ def _shows(
     scores = right.scores + votes(iter(fault.values())) - votes(committee.members[i] for i in fault)
     if readout:
         return not np.array_equal(readout.values(scores), readout.values(right.scores))
-    same_label = np.array_equal(scores.argmax(axis=1), right.label)
-    return not (same_label and np.array_equal(scores.max(axis=1) >= 0, right.accepted))
+    label, accepted, _ = committee.decision(scores)
+    return not (np.array_equal(label, right.label) and np.array_equal(accepted, right.accepted))
 
 
 def _may_differ(source: Classifier, committee: Committee, faults: list[Fault]) -> list[bool]:
@@ -104,7 +104,7 @@ def _may_differ(source: Classifier, committee: Committee, faults: list[Fault]) -
 
     def decision(fault: Fault) -> Word:
         members = (fault.get(index, member) for index, member in enumerate(committee.members))
-        changed = Committee(tuple(filter(None, members)), committee.biases)
+        changed = Committee(tuple(filter(None, members)), committee.biases, committee.margin)
         scores = Scores.by_definition(graph, changed, codes, source.quantiser.spans)
         return scores.value(source.readout) if source.readout else [*scores.wins(), scores.accepted]
 

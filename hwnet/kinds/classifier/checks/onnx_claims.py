@@ -52,7 +52,13 @@ def prove_classifier(prover: Prover, content: bytes, source: Classifier) -> None
         right["value"] = [arithmetic.clipped(shifted, 0, readout.top)]
         right["accepted"] = [arithmetic.bit(gaps ^ 1)]
     else:
-        fires = arithmetic.reaches(arithmetic.greatest(scores), 0)
+        best = arithmetic.greatest(scores)
+        fires = arithmetic.reaches(best, 0)
+        if source.margin:
+            near = (arithmetic.reaches(score.minus(best), 1 - source.margin) for score in scores)
+            fires = graph.and_(
+                fires, arithmetic.reaches(total([*map(arithmetic.bit, near)]), 2) ^ 1
+            )
         right |= {"scores": scores, "label": [arithmetic.first_greatest(scores)]}
         right["accepted"] = [arithmetic.bit(graph.and_(fires, gaps ^ 1))]
     prover.assumptions.append(_IEEE)

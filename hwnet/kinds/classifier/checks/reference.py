@@ -26,6 +26,11 @@ def write_classifier(model: Reference, source: Classifier) -> None:
     for index, score in enumerate(scores[1:], 1):
         model.when(f"{score} > {best}", [f"{best} = {score};", f"{label} = {index};"])
     model.say(f"{accepted} = {best} >= 0;")
+    if source.margin:
+        model.remark("It is accepted only if it is far enough ahead of every other.")
+        for index, score in enumerate(scores):
+            rivals = f"{label} != {index} && {score} + {source.margin} > {best}"
+            model.when(rivals, [f"{accepted} = 0;"])
     for output, score in zip(shown, scores, strict=False):
         model.say(f"{output} = {score};")
 

@@ -84,7 +84,9 @@ def _lows(committee: Committee, sums: Sequence[VoteSum]) -> list[int]:
 class Scores:
     """The scores, as unsigned words from a common floor, and what follows from them."""
 
-    def __init__(self, graph: Graph, sums: Sequence[Word], lows: Sequence[int]) -> None:
+    def __init__(
+        self, graph: Graph, sums: Sequence[Word], lows: Sequence[int], margin: int
+    ) -> None:
         """A score is its sum plus its low."""
         self.graph, self.floor = graph, min(lows)
         raised = [
@@ -94,6 +96,17 @@ class Scores:
         width = max(map(len, raised))
         self.scores = [word + [FALSE] * (width - len(word)) for word in raised]
         self.accepted = graph.any(graph.at_least(word, -self.floor) for word in self.scores)
+        if margin:
+            bars = [graph.add(word, constant(margin, margin.bit_length())) for word in self.scores]
+            self.accepted = graph.and_(
+                self.accepted, graph.any(self._leads(k, bars) for k in range(len(bars)))
+            )
+
+    def _leads(self, label: int, bars: Sequence[Word]) -> int:
+        """Whether its score reaches the bar of every other class."""
+        score = self.scores[label] + [FALSE] * (len(bars[0]) - len(self.scores[label]))
+        others = (bar for other, bar in enumerate(bars) if other != label)
+        return self.graph.all(self.graph.greater(score, bar, or_equal=True) for bar in others)
 
     @classmethod
     def by_definition(
@@ -106,7 +119,7 @@ class Scores:
         fires = member_literals(graph, committee, codes, spans)
         sums = _sums(committee, [None] * len(committee.biases))
         words = [added(graph, total.bits(fires), total.most.bit_length()) for total in sums]
-        return cls(graph, words, _lows(committee, sums))
+        return cls(graph, words, _lows(committee, sums), committee.margin)
 
     def beats(self, one: int, other: int) -> int:
         """By a higher score or, with an equal one, by coming first."""
@@ -153,7 +166,8 @@ def prove_committee(
     lows = _lows(committee, sums)
 
     def violations(words: Sequence[Word], answer: Word) -> Iterator[Impossible]:
-        return Scores(graph, words, lows).violations(words_of(outputs, answer), source.readout)
+        scores = Scores(graph, words, lows, committee.margin)
+        return scores.violations(words_of(outputs, answer), source.readout)
 
     def any_of(found: Iterable[Impossible]) -> int:
         return graph.any(map(graph.all, found))

@@ -116,7 +116,8 @@ def _checked(interval: Interval) -> Interval:
 class Committee:
     """A class's score is its bias plus the votes of the members that fire.
 
-    The highest score wins, and on a tie the lowest index. It is accepted if it is at least 0.
+    The highest score wins, and on a tie the lowest index. It is accepted if it is at least 0,
+    and at least `margin` ahead of every other.
 
     >>> low, high = Member.of([{0: (None, 3)}], {0: 2}), Member.of([{0: (2, 5)}], {1: 1})
     >>> Committee((low, high), biases=(0, 0)).decide(np.array([[2], [4], [9]])).scores.tolist()
@@ -125,12 +126,16 @@ class Committee:
 
     members: tuple[Member, ...]
     biases: tuple[int, ...]
+    margin: int = 0
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "members", tuple(self.members))
         object.__setattr__(self, "biases", tuple(whole_number(b, "a bias") for b in self.biases))
         if not self.biases:
             raise InputError("a classifier needs at least one class")
+        object.__setattr__(self, "margin", whole_number(self.margin, "the margin"))
+        if not 0 <= self.margin <= MAX_SCORE * (len(self.biases) > 1):
+            raise InputError(f"a margin needs two classes, and is from 0 to {MAX_SCORE:,}")
         reach = list(map(abs, self.biases))
         for member in self.members:
             for label, vote in member.votes:
@@ -170,4 +175,12 @@ class Committee:
         for member, fires in zip(self.members, self.firing(codes), strict=True):
             for label, vote in member.votes:
                 scores[label] += vote * fires
-        return Decision(scores.argmax(axis=0), scores.max(axis=0) >= 0, scores.T.copy())
+        return self.decision(scores.T.copy())
+
+    def decision(self, scores: Integers) -> Decision:
+        """What follows from scores, samples × classes."""
+        best = scores.max(axis=1)
+        accepted = best >= 0
+        if self.margin:
+            accepted &= best - np.sort(scores, axis=1)[:, -2] >= self.margin
+        return Decision(scores.argmax(axis=1), accepted, scores)

@@ -27,6 +27,8 @@ def account(classifier: Model) -> str:
     network, wording = classifier.network, Wording(classifier)
     if isinstance(network, Committee):
         parts = [interval_rules(classifier), str(classifier.readout or _WINNER)]
+        if network.margin:
+            parts.append(f"It is accepted only if it is at least {network.margin} ahead.")
     elif listed := _first_match(wording, network):
         parts = ["\n".join(["The first line that holds gives the label:", *listed])]
     else:
@@ -149,6 +151,8 @@ def explanations(classifier: Model, codes: Integers) -> list[str]:
         lines = [f"{names[winner]} has the highest score{tie}"]
         if readout := classifier.readout:
             lines = [f"value is {readout.values(np.array([row]))[0]}"]
+        elif others and row[winner] - row[others[0]] < classifier.margin:
+            lines[0] += f", but is not accepted, as it is less than {classifier.margin} ahead"
         for label in order:
             lines.append(f"  {names[label]} scores {row[label]}")
             lines += (f"    {reason}" for reason in by_class[label])

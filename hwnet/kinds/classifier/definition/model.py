@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from hwnet.base.errors import InputError
 from hwnet.base.quantiser import Quantiser, whole_number
 from hwnet.kinds.classifier.definition.committee import Committee
 from hwnet.kinds.classifier.definition.readout import Readout
+from hwnet.kinds.classifier.definition.record import Record
 from hwnet.kinds.classifier.definition.sllp import SLLP, Decision
 
 
@@ -46,6 +47,7 @@ class Model:
     """The unit of each feature in the training table, "" for none. Empty where that is unknown."""
     readout: Readout | None = None
     """A regressor has one. It is a committee of one class, which is named as the quantity."""
+    record: Record = field(default_factory=Record, compare=False)
 
     def __post_init__(self) -> None:
         network, count = self.network, len(self.quantiser.offsets)
@@ -61,6 +63,8 @@ class Model:
         object.__setattr__(self, "units", tuple(self.units))
         if self.readout and (isinstance(network, SLLP) or classes != 1):
             raise InputError("a regressor is a committee with one score")
+        if not self.record.fits(classes):
+            raise InputError("the record of its training is of other classes")
         if len(self.units) not in (0, count):
             raise InputError("either every feature has a unit, or none")
         for feature in read | {indicator.feature for indicator in self.indicators}:
@@ -82,6 +86,16 @@ class Model:
         They are the committees without units, since training records those.
         """
         return isinstance(self.network, Committee) and not self.units
+
+    @property
+    def margin(self) -> int:
+        """How far an accepted label's score is ahead of every other, at least."""
+        return self.network.margin if isinstance(self.network, Committee) else 0
+
+    @property
+    def is_detector(self) -> bool:
+        """Whether it was trained on one class."""
+        return any(r.kind == "false_alarms" and r.label is None for r in self.record.rates)
 
     @property
     def takes_gaps(self) -> Booleans:

@@ -2,6 +2,7 @@
 
 import csv
 import shlex
+from collections import Counter
 from collections.abc import Collection
 
 import numpy as np
@@ -12,9 +13,12 @@ from hwnet.base.bits import Booleans
 from hwnet.base.errors import InputError, warn
 from hwnet.base.files import PathLike
 from hwnet.base.names import excerpt, located
+from hwnet.base.quantiser import Quantiser
 from hwnet.kinds.classifier.classifier import Classifier
+from hwnet.kinds.classifier.definition.committee import Committee
 from hwnet.kinds.classifier.definition.sllp import Decision
 from hwnet.kinds.classifier.features.categories import Categories
+from hwnet.kinds.classifier.features.grouping import grouped
 from hwnet.kinds.classifier.features.labelled import Labelled
 from hwnet.kinds.classifier.features.preparation import (
     check_raw_types,
@@ -26,6 +30,7 @@ from hwnet.kinds.classifier.features.preparation import (
     without_unseen_categories,
 )
 from hwnet.kinds.classifier.features.row_ids import FEW_VALUES
+from hwnet.kinds.classifier.features.types import unused
 from hwnet.tables import cells
 from hwnet.tables.frames import read_table
 from hwnet.tables.numbers import looks_numeric, numbers
@@ -38,7 +43,7 @@ _DROP = "leave such rows out with --drop-incomplete"
 
 def read_labelled(
     path: PathLike,
-    target: str,
+    target: str | None,
     *,
     encoding: str = "utf-8",
     sheet: Sheet = None,
@@ -47,10 +52,21 @@ def read_labelled(
     keep: Collection[str] = (),
     drop_incomplete: bool = False,
     task: str | None = None,
+    group: str | None = None,
+    time: str | None = None,
 ) -> Labelled:
-    """The task is "classification" or "regression". Without one, many numbers are refused."""
-    table = with_columns(read_table(path, encoding, sheet), [target, *ignore, *categorical, *keep])
-    others = table.drop(columns=[target, *ignore])
+    """The task is "classification", "regression" or "one-class", which needs no target.
+
+    Without a task, many numbers are refused. The group and the time are features only if kept.
+    """
+    if target is not None and target in (group, time):
+        raise InputError(f"column {target!r} is the target, so it cannot split the rows", path)
+    roles = [name for name in (target, group, time) if name is not None]
+    table = with_columns(read_table(path, encoding, sheet), [*roles, *ignore, *categorical, *keep])
+    others = table.drop(columns=[*(n for n in roles if n == target or n not in keep), *ignore])
+    if target is None:
+        table = table.copy(deep=False)
+        table[target := unused("state", set(table.columns))] = "normal"
     if not others.shape[1]:
         raise InputError(f"there is no column besides {target!r} to learn from", path)
     as_written = target in (*keep, *categorical, *table.attrs["nominal"])
@@ -77,12 +93,16 @@ def read_labelled(
         cause = f"column {name!r} has no value; {stored} number(s), or you can {_DROP}"
         warn(str(fault(table, gaps, cause)))
     lines = table.index.to_numpy()[complete]
+    if group is not None or time is not None:
+        data = grouped(data, table[complete], group, time)
     if task == "regression":
         targets = numbers(table, target)[complete]
         return data._replace(classes=[target], lines=lines, targets=targets)
     classes = Categories.of(table[target].to_numpy(object)[complete])
     if target not in keep:
         classes = classes.merged(target)
+    if task == "one-class":
+        _check_one_class(data, classes.names, target, path)
     is_many = len(classes.names) > min(_MOST_NUMBERED_CLASSES, max(FEW_VALUES, complete.sum() / 2))
     if is_many and not (task or as_written) and looks_numeric(table, target):
         raise InputError(
@@ -97,6 +117,55 @@ def read_labelled(
             path,
         )
     return data._replace(labels=classes.codes, classes=classes.names, lines=lines)
+
+
+def _check_one_class(data: Labelled, classes: list[str], target: str, path: PathLike) -> None:
+    if len(classes) > 1:
+        raise InputError(
+            f"column {target!r} holds {excerpt(classes[0])} and {excerpt(classes[1])}, but "
+            "--one-class learns from normal rows alone; leave the others out of the table",
+            path,
+        )
+    for column, count in Counter(one.column for one in data.indicators).items():
+        if count == 1:
+            warn(
+                f"column {column!r} has one value, so any other is an anomaly; if it is the label, "
+                f"give --target {shlex.quote(column)}"
+            )
+
+
+def read_test(
+    path: PathLike,
+    target: str | None,
+    data: Labelled,
+    encoding: str,
+    drop_incomplete: bool,
+    one_class: bool,
+) -> Labelled:
+    """Rows to judge a model of `data` by. For one class, label 1 is that class and 0 any other."""
+    table, count = read_table(path, encoding, None), len(data.features)
+    features, _, indicators = data.names
+    quantiser, units = Quantiser.identity(1, count), tuple(data.units)
+    reader = Classifier(Committee((), (0,)), quantiser, features, ("",), indicators, units=units)
+    values, complete = values_of(table, reader), np.ones(len(table), np.bool_)
+    labels, targets = np.full(len(table), int(one_class)), None
+    if target is not None:
+        table = with_columns(table, [target])
+        as_written = any(name.casefold() in cells.MISSING for name in data.classes)
+        complete = _has_label(table, target, as_written and data.targets is None, drop_incomplete)
+        if data.targets is not None:
+            targets = numbers(table, target)
+        else:
+            labels = Categories.of(table[target].to_numpy(object)).among(data.classes) + one_class
+        if (unknown := complete & (labels < 0)).any():
+            text = excerpt(table[target].iloc[unknown.argmax()])
+            raise fault(table, unknown, f"the class {text} is not in the training table")
+    if drop_incomplete:
+        numeric = np.setdiff1d(range(count), [one.feature for one in indicators])
+        complete &= ~np.isnan(values[:, numeric]).any(axis=1)
+    if not complete.any():
+        raise InputError("there is no complete row to test on", path)
+    return Labelled(values, labels, data.features, data.classes, targets=targets).only(complete)
 
 
 def _has_label(table: pd.DataFrame, target: str, as_written: bool, dropping: bool) -> Booleans:
@@ -130,7 +199,7 @@ def read_samples(
     values = values_of(table, classifier)
     check_raw_types(table, classifier, values)
     if unlearned := first_unlearned(table, classifier, values):
-        if labels_only:
+        if labels_only and not classifier.is_detector:
             advice = "correct it, or give --json or -o FILE.csv, where such rows are not accepted"
             raise InputError(f"{unlearned.cause}; {advice}", path, unlearned.line)
         warn(f"{unlearned}; such rows are not accepted")

@@ -6,6 +6,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from hwnet.base import files
 from hwnet.base.errors import InputError
 from hwnet.base.limits import Limit
@@ -14,6 +16,7 @@ from hwnet.kinds.classifier.classifier import Classifier
 from hwnet.kinds.classifier.definition.committee import Committee, Interval, Member
 from hwnet.kinds.classifier.definition.model import Indicator, Window
 from hwnet.kinds.classifier.definition.readout import Readout
+from hwnet.kinds.classifier.definition.record import Record
 from hwnet.kinds.classifier.definition.sllp import SLLP, Dendrite, Neuron, Synapse
 from hwnet.kinds.closure.formats import contexts
 from hwnet.tables.records import TABLES
@@ -64,7 +67,12 @@ def sllp_bytes(classifier: Classifier) -> bytes:
         head |= {"version": 3, "double": True, "double_input": quantiser.double_input}
     if classifier.readout:
         head |= {"version": 3, "value": asdict(classifier.readout)}
+    if classifier.margin:
+        head |= {"version": 3, "margin": classifier.margin}
     body = ",\n".join(f'"{key}": {_lines(entries, "  ")}' for key, entries in lists.items())
+    if record := msgspec.to_builtins(classifier.record):
+        head["version"] = 3
+        body += f',\n"record": {json.dumps(record)}'
     content = f"{json.dumps(head).removesuffix('}')},\n{body}}}\n".encode()
     _SIZE.check(len(content))
     return content
@@ -146,7 +154,8 @@ def _classifier(document: dict[str, object]) -> Classifier:
     network: SLLP | Committee
     if version > 1 and "members" in document:
         members = tuple(map(_member, _field(document, "members", list)))
-        network = Committee(members, tuple(_field(entry, "bias", int) for entry in classes))
+        biases = tuple(_field(entry, "bias", int) for entry in classes)
+        network = Committee(members, biases, _field({"margin": 0} | document, "margin", int))
     else:
         network = SLLP(tuple(map(_neuron, classes)))
     return Classifier(
@@ -166,7 +175,15 @@ def _classifier(document: dict[str, object]) -> Classifier:
         ),
         tuple(unit for unit in added("unit", str) if unit is not None),
         _readout(document["value"]) if "value" in document else None,
+        _record(document.get("record", {})),
     )
+
+
+def _record(entry: object) -> Record:
+    try:
+        return msgspec.convert(entry, Record)
+    except msgspec.ValidationError as error:
+        raise InputError(f"in its record: {error}") from None
 
 
 def _readout(entry: object) -> Readout:

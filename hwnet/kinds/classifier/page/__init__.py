@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from hwnet.kinds.classifier.classifier import Classifier
+from hwnet.kinds.classifier.page.evaluation import evaluation_section
 from hwnet.kinds.classifier.page.form import columns_of, form_data
 from hwnet.netlist.layers import Dendritic
 from hwnet.netlist.netlist import INPUT, Netlist
@@ -22,6 +23,8 @@ def classifier_part(source: Classifier, netlist: Netlist) -> Part:
         has_dendrites=isinstance(netlist.layers[0], Dendritic),
         readout=source.readout,
         drawing=drawing,
+        margin=source.margin,
+        evaluation=evaluation_section(source),
         lines=lines[:MOST_LINES],
         more_lines=max(0, len(lines) - MOST_LINES),
         boxes=_boxes(source),

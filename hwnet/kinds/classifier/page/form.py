@@ -128,4 +128,4 @@ def _committee(wording: Wording, committee: Committee) -> dict[str, object]:
             for box in regions
         ]
         members.append({"votes": member.votes, "boxes": boxes})
-    return {"biases": committee.biases, "members": members}
+    return {"biases": committee.biases, "members": members, "margin": committee.margin}

@@ -6,10 +6,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.impute import SimpleImputer
-from sklearn.linear_model import Ridge
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 from hwnet.base.bits import Booleans
 from hwnet.base.errors import HwnetWarning
@@ -35,29 +31,6 @@ def accuracy(model: Classifier, data: Labelled) -> Accuracy:
         float(hits / count) if count else None for hits, count in zip(found, rows, strict=True)
     )
     return Accuracy(float(right.mean()), dict(zip(data.classes, shares, strict=True)))
-
-
-class Errors(NamedTuple):
-    """Of a regressor on some rows, and the RMSE there of two plain models of the learned rows."""
-
-    rmse: float
-    largest: float
-    of_the_mean: float
-    of_ridge: float
-
-
-def errors(model: Classifier, learned: Labelled, judged: Labelled) -> Errors:
-    assert model.readout
-    assert learned.targets is not None
-    assert judged.targets is not None
-    given = model.readout.predictions(model.decide_despite_gaps(judged.values).scores)
-    ridge = make_pipeline(SimpleImputer(keep_empty_features=True), StandardScaler(), Ridge())
-    plain = ridge.fit(learned.values, learned.targets).predict(judged.values)
-    rmse, of_the_mean, of_ridge = (
-        float(np.sqrt(np.mean(np.square(each - judged.targets))))
-        for each in (given, learned.targets.mean(), plain)
-    )
-    return Errors(rmse, float(np.abs(given - judged.targets).max()), of_the_mean, of_ridge)
 
 
 def trial(data: Labelled, settings: Settings, held: Booleans) -> tuple[Training, Accuracy]:

@@ -101,11 +101,14 @@ function showAnswer() {
   const { readout } = model;
   const value = readout && clip(tallies[0].score >> readout.shift, 0, 2 ** readout.bits - 1);
   if (readout) lines[0] = `value is ${value}`;
+  const isClose = model.margin > 0 && tallies[winner].score - tallies[others[0]].score < model.margin;
+  const closeness = isClose && `it is less than ${model.margin} ahead`;
+  if (isClose) lines[0] += `, but is not accepted, as ${closeness}`;
   for (const label of order) {
     lines.push(`  ${model.classes[label]} scores ${tallies[label].score}`);
     tallies[label].reasons.forEach((reason) => lines.push(`    ${reason}`));
   }
-  const refusal = doubt ?? (!readout && tallies[winner].score < 0 && "every score is below 0");
+  const refusal = doubt ?? (closeness || (!readout && tallies[winner].score < 0 && "every score is below 0"));
   byId("label").textContent = readout ? value * readout.scale + readout.offset : model.classes[winner];
   byId("accepted").textContent = refusal ? `no: ${refusal}` : "yes";
   byId("reasons").textContent = lines.join("\n");

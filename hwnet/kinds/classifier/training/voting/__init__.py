@@ -37,6 +37,7 @@ from hwnet.kinds.classifier.training.voting.trials import (
 
 _ROUNDS = 400
 _FEWEST_ROUNDS = 12
+_UNTRIED_ROUNDS = 60
 _ROWS_FOR_A_ROUND = 40
 _MOST_WORK = 2e10
 """Of all rounds together, in words of rows that members look at."""
@@ -99,7 +100,7 @@ def vote_untried(
     trainer = _Trainer(rows, area, budget, seed)
     if not (trainer.comparisons and trainer._holds_a_committee(luts)):
         return None
-    return trainer._committee(no_copies, luts, _USUAL_ERROR_RATE)
+    return trainer._committee(no_copies, luts, _USUAL_ERROR_RATE, _UNTRIED_ROUNDS)
 
 
 class _Trainer:
@@ -213,9 +214,12 @@ class _Trainer:
         )
         return Effort(max(int(rounds), _FEWEST_ROUNDS), drawn)
 
-    def _committee(self, copying: Copying, luts: int, error_rate: float) -> Committee | None:
+    def _committee(
+        self, copying: Copying, luts: int, error_rate: float, rounds: int = _ROUNDS
+    ) -> Committee | None:
         """Trained on all rows."""
         effort = self._effort(luts)
+        effort = effort._replace(rounds=min(effort.rounds, rounds))
         with progress.task("training the committee", effort.rounds) as update:
             fit = self._backfitting(self.rows, copying, self._copies(self.rows), error_rate)
             for done in fit.rounds(luts, effort):
