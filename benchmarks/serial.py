@@ -3,7 +3,6 @@
 Run as `python -m benchmarks.serial [MODEL.sllp ...]`. Each serial core is verified and proved.
 """
 
-import resource
 import statistics
 import sys
 import tempfile
@@ -13,6 +12,7 @@ import numpy as np
 from sklearn import datasets
 
 import hwnet
+from benchmarks.committees import cpu_seconds
 from benchmarks.inputs import DATA
 from hwnet.kinds.classifier.estimator import SLLPClassifier
 from hwnet.kinds.classifier.training.measuring import luts_of
@@ -25,11 +25,6 @@ def trained():
     tables["drybean"] = beans["X_train"], beans["y_train"]
     for name, (X, y) in tables.items():
         yield name, SLLPClassifier("gradient", holdout=0, random_state=0).fit(X, y).model_
-
-
-def cpu_seconds():
-    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
 
 def main():
