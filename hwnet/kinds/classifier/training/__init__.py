@@ -44,6 +44,8 @@ _DEFAULT_SYNAPSES = 500
 _DEFAULT_SYNAPSES_PER_CLASS = 50
 _WARPS = (0.7, 0.3)
 """Strengths of augmentation for images."""
+_WIDE_SUM = 1.15
+"""Yosys has needed up to 18% more than the estimate for a regressor's one deep sum."""
 _TARGET_PARTS = 8
 _LARGEST_TARGET = 1e100
 _MOST_CALIBRATING_CELLS = 5_000_000
@@ -318,7 +320,7 @@ def _regressor(
 
     def size(found: Regressor) -> int:
         luts = measured(found)
-        return with_margin(estimated(found)) if luts is None else luts
+        return with_margin(_WIDE_SUM * estimated(found)) if luts is None else luts
 
     found, budget, curve = Regression(rows, area, settings.output_bits, settings.seed).best(
         most, size
