@@ -104,7 +104,7 @@ def luts_of(model, folder, size):
 @pytest.mark.parametrize(("size", "has_yosys"), [(6, True), (4, True), (6, False)])
 def test_a_core_fits_its_budget(size, has_yosys, brief, monkeypatch, tmp_path):
     X, y = load_digits(n_class=4, return_X_y=True)
-    monkeypatch.setattr(voting, "_BUDGETS", ())
+    monkeypatch.setattr(voting, "BUDGETS", ())
     with monkeypatch.context() as patch:
         if not has_yosys:
             patch.setattr(type(measuring.YOSYS), "find", lambda _: None)
