@@ -31,7 +31,8 @@ def evaluation(model: Classifier, learned: Labelled, judged: Labelled, split: st
     pairs, counts = np.unique(np.c_[judged.labels, labels], axis=0, return_counts=True)
     confusion = tuple((true, given, n) for true, given, n in np.c_[pairs, counts].tolist())
     sizes = np.bincount(learned.labels, minlength=len(model.classes))
-    plain = {"the most frequent class": np.full(len(labels), sizes.argmax())}
+    plain: dict[str, NDArray[np.number]] = {}
+    plain["the most frequent class"] = np.full(len(labels), sizes.argmax())
     if np.ptp(learned.labels):
         linear = LogisticRegression(max_iter=100)
         plain["logistic regression"] = _linear(linear, learned, learned.labels, judged)

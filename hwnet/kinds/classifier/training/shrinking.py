@@ -67,7 +67,7 @@ def within_budget(
     if luts <= _AIM * max_luts and fits(whole := whole._replace(luts=luts)):
         return whole
     values = importer.coding.values(importer.rows)
-    held = held_out_rows(values, importer.answers, _HELD_OUT, 0)
+    held = held_out_rows(values, importer.answers.astype(np.int64), _HELD_OUT, 0)
     if not held.any() or len(np.unique(importer.answers)) < 2:
         raise InputError("--max-luts needs more rows, and of at least two of the model's classes")
 
@@ -125,6 +125,6 @@ def _trained_anew(
         for member in trained.network.members
     )
     biases = np.full(len(classes), min(trained.network.biases) - 1)
-    biases[given] = trained.network.biases
+    biases[given.astype(np.int64)] = trained.network.biases
     committee = Committee(tuple(members), tuple(biases.tolist()))
     return Imported(replace(trained, network=committee, classes=tuple(classes)), 0, None, luts=luts)

@@ -147,7 +147,7 @@ class _Front:
             present = [value for value in values if not pd.isna(value)]
             if all(isinstance(value, Real) for value in present):
                 dtype: Precision = np.float32 if column in singles else np.float64
-                own = to_floats(present, dtype).tolist()
+                own = to_floats(np.array(present), dtype).tolist()
                 self.cuts[places[column]] = [*own, *(e for x in own for e in beyond(x, dtype))]
                 continue
             gaps = {repr(value): value for value in values if pd.isna(value)} or {"": np.nan}
@@ -184,7 +184,7 @@ class _Front:
             rows[: len(values), column] = values
         step = max(1, _CELLS_AT_ONCE // len(self.origins))
         parts = (self.given(rows[first : first + step]) for first in range(0, len(rows), step))
-        return np.vstack([to_floats(part, np.float64) for part in parts])
+        return np.vstack([to_floats(np.asarray(part), np.float64) for part in parts])
 
 
 class _Cells:

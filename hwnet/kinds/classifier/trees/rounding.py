@@ -27,7 +27,7 @@ def labelled(ensemble: Ensemble) -> Ensemble:
     """A single tree, exactly: each leaf has one vote for its label."""
     (tree,) = ensemble.trees
     count = len(ensemble.classes)
-    labels = ensemble.labels([np.arange(len(tree.values))])
+    labels = ensemble.labels([np.arange(len(tree.values))]).astype(np.int64)
     voting = tree._replace(values=np.eye(count)[labels], classes=tuple(range(count)))
     return replace(ensemble, trees=[voting], base=np.zeros(count))
 

@@ -106,6 +106,6 @@ def _imputed(step: SimpleImputer, given: Sequence[Origin]) -> list[Origin]:
     is_kept = ~pd.isna(step.statistics_) | step.keep_empty_features
     marked = step.indicator_.features_ if step.add_indicator else ()
     return [
-        *(given[place] for place in np.flatnonzero(is_kept)),
+        *(given[place] for place in np.flatnonzero(is_kept).tolist()),
         *(Origin(given[place].column, False, False) for place in marked),
     ]
