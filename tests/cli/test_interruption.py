@@ -10,11 +10,13 @@ from hwnet.cli import display
 
 # Twenty pigeons do not fit into nineteen holes, and no SAT solver will find that out.
 ENDLESS_PROOF = """
-import sys
+import signal
 from pysat.examples.genhard import PHP
 from hwnet.api import proving
 from hwnet.cli.app import main
 from hwnet.toolchain.solver import Solver
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
 
 def endless(*_):
     with Solver() as solver:
@@ -38,7 +40,6 @@ def test_an_interrupt_inside_the_sat_solver_is_one_line():
 
 def test_a_program_can_be_interrupted_again_after_the_solver_was():
     program = ENDLESS_PROOF.split("proving.judging")[0] + (
-        "import signal\n"
         "try: endless()\n"
         "except KeyboardInterrupt: print('first')\n"
         "try: signal.raise_signal(signal.SIGINT)\n"
