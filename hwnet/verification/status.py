@@ -50,7 +50,9 @@ class Status:
         tools = ", ".join(f"{name} {version}" for name, version in self.tools.items())
         lines = {
             "Proved on every input": ", ".join(x for x in self.files if self.files[x] == "proved"),
-            "Only tested": ", ".join(x for x in self.files if self.files[x] == "tested"),
+            "Only tested, or compared with the source": ", ".join(
+                x for x in self.files if self.files[x] == "tested"
+            ),
             "Not judged": ", ".join(self.not_judged),
             "Assumed": "; ".join(["the source says what you mean", *self.assumptions]),
             "Trusted": f"{tools}, and your synthesis, placing and timing",

@@ -93,11 +93,19 @@ def test_the_order_of_votes_and_members_leaves_the_area():
     assert len(cells(hwnet.compile(reordered))) == pytest.approx(len(expected), rel=0.02)
 
 
-@pytest.mark.parametrize("relation", [">", ">=", "<", "<=", "=="])
+@pytest.mark.parametrize(
+    ("written", "emitted"),
+    [
+        *((same, same) for same in ("p1 >= limit", "p1 < limit", "p1 == limit")),
+        # Yosys would add a test for equality to these two.
+        ("p1 > limit", "limit < p1"),
+        ("p1 <= limit", "limit >= p1"),
+    ],
+)
 @pytest.mark.parametrize("inputs", ["p1: u12, limit: u12", "limit: u12, p1: u12"])
-def test_a_comparison_of_two_inputs_reads_as_it_was_written(inputs, relation):
-    program = hwnet.parse_logic(f"input {inputs}\noutput trip\np1 {relation} limit -> trip")
-    assert f"= (p1 {relation} limit);" in verilog(program)
+def test_a_comparison_of_two_inputs_reads_as_a_comparison(inputs, written, emitted):
+    program = hwnet.parse_logic(f"input {inputs}\noutput trip\n{written} -> trip")
+    assert f"= ({emitted});" in verilog(program)
 
 
 def packet_filter(count):

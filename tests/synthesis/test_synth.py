@@ -64,8 +64,8 @@ def test_a_sweep_on_two_processes(cli, tmp_path):
         "synth", build(model, tmp_path), "--device=ice40", "--sweep", "--jobs=2", "--json"
     )
     comb = json.loads(outcome.out)
-    (pipelined,) = comb["sweep"]
-    assert comb["flip_flops"] == 0 < pipelined["flip_flops"] and pipelined["arch"] == "pipelined"
+    assert [core["arch"] for core in comb["sweep"]] == ["pipelined", "serial"]
+    assert comb["flip_flops"] == 0 < min(core["flip_flops"] for core in comb["sweep"])
 
 
 def test_broken_verilog_is_the_tools_failure(cli, pairs):
