@@ -99,7 +99,9 @@ def test_intervals_cover_what_they_claim_also_for_groups(size):
 def test_a_detector_keeps_its_rate_and_sees_a_broken_relation(detector):
     new, (rate,) = normal_table(5_000, 1), detector.model_.record.rates
     assert rate.interval[0] <= np.mean(detector.predict(new) == -1) <= rate.interval[1] < 0.2
-    assert np.mean(detector.predict(new.assign(current=20 - new["current"])) == -1) > 0.35
+    # Each column alone is distributed as before, so only their relation can raise the rate.
+    mirrored = new.assign(current=20 - new["current"])
+    assert np.mean(detector.predict(mirrored) == -1) > 2 * rate.interval[1]
 
 
 @pytest.mark.filterwarnings("ignore::hwnet.HwnetWarning")

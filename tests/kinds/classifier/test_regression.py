@@ -18,7 +18,8 @@ Y = 1e6 + 10 * np.sin(X[:, 0] / 500) + X[:, 1] / 400 + RANDOM.normal(0, 0.5, len
 
 
 @parametrize_with_checks([hwnet.SLLPRegressor()])
-def test_scikit_learns_checks(estimator, check):
+def test_scikit_learns_checks(estimator, check, monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or the check of the array API skips itself
     check(estimator)
 
 

@@ -14,6 +14,7 @@ from numbers import Real
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
@@ -163,7 +164,7 @@ class _Front:
             if np.array_equal(gap, unknown, equal_nan=True):
                 values.pop()
 
-    def given(self, rows: Rows) -> object:
+    def given(self, rows: Rows) -> ArrayLike:
         """What the last step gets."""
         full = np.zeros((len(rows), self._width), self.dtype)
         full[:, self.kept] = rows
@@ -175,7 +176,8 @@ class _Front:
                 np.array([*values, unknown], object)[codes], dtype=object
             )
         with warnings.catch_warnings(action="ignore"):
-            return self._steps.transform(as_fitted(self._steps, table))
+            given: ArrayLike = self._steps.transform(as_fitted(self._steps, table))
+        return given
 
     def derived(self, columns: dict[int, Rows]) -> Rows:
         """What the trees read for these values of some columns, each from the first row on."""
@@ -184,7 +186,7 @@ class _Front:
             rows[: len(values), column] = values
         step = max(1, _CELLS_AT_ONCE // len(self.origins))
         parts = (self.given(rows[first : first + step]) for first in range(0, len(rows), step))
-        return np.vstack([to_floats(np.asarray(part), np.float64) for part in parts])
+        return np.vstack([to_floats(part, np.float64) for part in parts])
 
 
 class _Cells:
