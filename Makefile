@@ -9,7 +9,7 @@ PYTEST_FLAGS ?= -n auto --dist worksteal
 # Beside those in the virtual environment, tests see only these two lists of programs. The first are
 # installed if they are missing; scripts/programs.sh has the packages of those whose names differ.
 TEST_PROGRAMS := iverilog vvp verilator ghdl g++ cc ccache dot chromium firefox pdflatex
-TEST_UTILITIES := sh make cat chmod cp dirname env grep head ln mkdir rm sed yes
+TEST_UTILITIES := sh bash make cat chmod cp dirname env grep head ln mkdir rm sed yes
 
 export PATH := $(CURDIR)/$(BIN):$(PATH):$(CURDIR)/.tools/conda/bin
 

@@ -61,7 +61,7 @@ def test_votes_in_another_order_are_proved(build, monkeypatch):
 def test_another_adder_tree_and_argmax_are_proved(build, monkeypatch):
     monkeypatch.setattr(counters, "compressor_tree", adder_tree)
     monkeypatch.setattr(counters, "_counter", adder)
-    monkeypatch.setattr(lowering, "tournament", lambda c, scores, _: binary.argmax(c, scores))
+    monkeypatch.setattr(lowering, "tournament", lambda c, scores, *_: binary.argmax(c, scores))
     proof = hwnet.prove(build(random_committee(3, 10, inputs=3, votes=(1, 1, 7))))
     assert proof and FOLLOWED in proof.method
 
