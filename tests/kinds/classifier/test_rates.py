@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import hwnet
 from hwnet.base.errors import HwnetWarning, InputError
 from hwnet.kinds.classifier.features.labelled import Labelled
-from hwnet.kinds.classifier.training import rates
+from hwnet.kinds.classifier.training import Settings, detection, measuring, rates
 from hwnet.kinds.classifier.training.detection import as_normal
 
 
@@ -176,3 +176,12 @@ def test_one_class_from_the_command_line(cli, tmp_path):
     assert found["held_out_recall"]["anomaly"] == 1
     labels = cli("predict", model, test).out.split()
     assert labels[:90].count("anomaly") / 90 == found["rates"][0]["tested"] < 0.3
+
+
+def test_a_large_detector_is_held_to_its_budget_without_yosys(monkeypatch):
+    monkeypatch.setattr(measuring, "luts_of", lambda *_: pytest.fail("Yosys was started"))
+    monkeypatch.setattr(detection, "_MOST_MEASURED_LUTS", 10)
+    table = normal_table(600, 0).iloc[:, :3]
+    rows = as_normal(Labelled(table.to_numpy(), np.zeros(600, int), list(table), []))
+    training, _ = detection.train_detector(rows, Settings(max_luts=80), 0.05, 0.2)
+    assert not training.is_measured and measuring.with_margin(training.luts - 0.5) <= 80

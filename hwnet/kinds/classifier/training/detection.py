@@ -31,6 +31,8 @@ ANOMALY, NORMAL = range(2)
 FALSE_ALARMS = 0.01
 
 _USUAL_LUTS = 300
+_MOST_MEASURED_LUTS = 170
+"""Yosys can take many minutes on a larger detector, so the margin holds that to its budget."""
 _FEWEST_LUTS = 12
 _ROWS_FOR_A_LUT = 6
 _REACHES = (0.5, 2.0)
@@ -107,7 +109,9 @@ def train_detector(
     @cache
     def measured(committee: Committee) -> int | None:
         estimate = area.committee(committee) + reserve
-        return measured_luts(assembled(committee), estimate, area.lut_size, most) if most else None
+        if not most or estimate > _MOST_MEASURED_LUTS:
+            return None
+        return measured_luts(assembled(committee), estimate, area.lut_size, most)
 
     def size(committee: Committee) -> int:
         luts = measured(committee)
