@@ -11,10 +11,9 @@ from hwnet.base.files import PathLike
 from hwnet.base.names import excerpt, located
 from hwnet.base.variable import Variable, spell
 from hwnet.kinds.logic.definition.program import Logic
-from hwnet.kinds.logic.formats.conditions import name_of
 from hwnet.kinds.logic.formats.matrix import Cause, Matrix, Place, matrix_in
 from hwnet.kinds.logic.formats.program import parse_program
-from hwnet.kinds.logic.formats.syntax import NAMES, Node, syntax_tree
+from hwnet.kinds.logic.formats.syntax import NAMES, Node, name_of, syntax_tree
 from hwnet.tables.records import Sheet, read_records
 
 _WIDE_ENOUGH = "s32"

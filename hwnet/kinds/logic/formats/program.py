@@ -17,9 +17,18 @@ from hwnet.kinds.logic.definition.program import Logic
 from hwnet.kinds.logic.definition.statements import Statement
 from hwnet.kinds.logic.definition.strata import LoopError
 from hwnet.kinds.logic.formats import slips
-from hwnet.kinds.logic.formats.conditions import Scope, name_of, one_of
+from hwnet.kinds.logic.formats.conditions import Scope, one_of
 from hwnet.kinds.logic.formats.durations import seconds_of
-from hwnet.kinds.logic.formats.syntax import NAMES, Node, check, error, place, syntax_tree, text_of
+from hwnet.kinds.logic.formats.syntax import (
+    NAMES,
+    Node,
+    check,
+    error,
+    name_of,
+    place,
+    syntax_tree,
+    text_of,
+)
 
 _MOST_WARNINGS = 10
 

@@ -11,7 +11,7 @@ from lark.lark import PostLex
 
 from hwnet.base.errors import InputError, LimitError
 from hwnet.base.limits import Limit
-from hwnet.base.names import excerpt
+from hwnet.base.names import excerpt, unquote
 from hwnet.base.variable import KEYWORDS
 from hwnet.kinds.logic.definition import limits
 from hwnet.kinds.logic.formats.durations import UNITS
@@ -314,3 +314,16 @@ def check(limit: Limit, count: int, node: Node) -> None:
         limit.check(count)
     except LimitError as excess:
         raise LimitError(excess.cause, None, *place(node)) from None
+
+
+def name_of(token: Node) -> str:
+    assert isinstance(token, Token)
+    line, column = place(token)
+    try:
+        name = unquote(token.value, column) if token.type == "QUOTED" else str(token.value)
+    except InputError as fault:
+        raise InputError(fault.cause, None, line, fault.column) from None
+    check(limits.NAME_LENGTH, len(name), token)
+    if not name.strip() or not name.isprintable():
+        raise error("a name cannot be empty, or hold a character that does not print", token)
+    return name
