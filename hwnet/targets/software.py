@@ -100,16 +100,20 @@ def _driver_names(outline: Outline) -> list[str] | None:
     return [f"{outline.name}_driver.c", f"{outline.name}.h"] if outline.core.registers else None
 
 
-def _driver_texts(manifest: Manifest, description: Description) -> dict[str, str]:
-    code = {f"{manifest.top}_driver.c": c_driver(manifest.top, manifest.capacity)}
-    return code | _header(manifest, description)
+def _driver(manifest: Manifest, description: Description) -> dict[str, str]:
+    return {f"{manifest.top}_driver.c": c_driver(manifest.top, manifest.capacity)}
+
+
+def _driver_and_header(product: Product) -> dict[str, str]:
+    facts = product.manifest, product.description
+    return _driver(*facts) | _header(*facts)
 
 
 def _run_driver(inspection: Inspection) -> Iterator[Findings]:
     yield from compare_texts("driver", _header, inspection)
     yield check_driver(inspection.folder, inspection.settings.seed)
     # A run could miss an edit that acts on one rare word.
-    yield from compare_texts("driver", _driver_texts, inspection)
+    yield from compare_texts("driver", _driver, inspection)
 
 
 _ONNX_MODEL = Model("onnx", "onnxruntime", _run_onnx, _prove_onnx, is_always_run=True)
@@ -152,7 +156,7 @@ DRIVER = Target(
     role="driver",
     title="driver",
     names=_driver_names,
-    write=lambda product: _driver_texts(product.manifest, product.description),
+    write=_driver_and_header,
     compare=_run_driver,
     tested_with=("cc",),
     proved_with=("cc",),
