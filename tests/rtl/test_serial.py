@@ -56,7 +56,7 @@ def assert_answers(model, optimize=True):
         taus = [plain_tau(neuron, levels) for neuron in model.network.neurons]
         expected.append({"label": [taus.index(max(taus))], "accepted": [int(max(taus) >= 0)]})
     core = build_core(netlist, Schedule("serial", optimize))
-    assert core.latency <= model.bits + 2
+    assert core.latency <= 3 * model.bits + 4
     assert_simulated(netlist, core, rows, expected)
 
 
@@ -105,11 +105,14 @@ def test_a_wrong_hint_only_makes_the_proof_longer(build, shortcuts):
 
 
 FAULTS = {
-    "a result comes early": (r"valid <= \(trying\[0\]", "valid <= (trying[1]"),
-    "a reset leaves the search running": (r"trying <= \d'h0;", ""),
+    "a result comes early": (r"valid <= \(steps\[0\]", "valid <= (steps[1]"),
+    "a reset leaves the search running": (r"steps <= \d+'h0;", ""),
     "the leader is cleared late": (r"if \(accept\)( begin\s+leader)", r"if (trying[0])\1"),
-    "a failed try gives a leader": (r"improves = \(found && ", "improves = ("),
-    "the last try gives no leader": (r"\(trying\[0\] \|\| trying\[1\]", "(trying[1]"),
+    "a failed try gives a leader": (r"improves = \(deciding && found", "improves = (deciding"),
+    "the last try gives no leader": (r"improves = \(deciding", "improves = (deciding && !steps[0]"),
+    "a leader comes from any cycle": (r"improves = \(deciding", "improves = (|steps"),
+    "the first try never subtracts": (r"subtracting <= .*;", "subtracting <= deciding;"),
+    "a sum stays from the last query": (r"moved_x <= ", "if (!steps[11]) moved_x <= "),
     "a failed bit stays": (r"\(~trying\)", "(~(trying >> 1))"),
     "the search starts too low": (r"(level_plus_\d+ <= \d'h)\w+;", r"\g<1>1;"),
     "the query is not held": (r"if \(accept\)( begin\s+query_)", r"if (s_axis_tvalid)\1"),

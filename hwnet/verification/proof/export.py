@@ -51,8 +51,8 @@ opt_clean
 _WORDS = """
 rename -hide t:$mux %co:+[Y] w:* %i
 rename -enumerate -pattern word$% t:$mux %co:+[Y] w:* %i
-expose w:word$* w:reached w:level_plus_* w:level_minus_*
-expose w:own$reached w:own$level_plus_* w:own$level_minus_*
+expose w:word$* w:reached w:deciding w:level_plus_* w:level_minus_*
+expose w:own$reached w:own$deciding w:own$level_plus_* w:own$level_minus_*
 """
 
 

@@ -11,7 +11,7 @@ from hwnet.verification.proof.graph import FALSE, Graph, Word, value_of
 from hwnet.verification.proof.limits import Deadline, Inconclusive
 
 _MOST_NODES = 20_000_000
-_SEARCH_WIRES = ("reached", "level_")
+_SEARCH_WIRES = ("reached", "deciding", "level_")
 
 State = list[int]
 """A literal for each flip-flop."""

@@ -1,4 +1,4 @@
-"""A short proof for a core that tries one level in each cycle.
+"""A short proof for a core that tries one level after another.
 
 First, each try shows which τ reach its level, whatever that level is. Then the τ are free numbers,
 of which only this much is known, and the rest of the core must pick the first greatest. The wires
@@ -13,7 +13,7 @@ from typing import NamedTuple
 from hwnet.kinds.classifier.checks.claims import Level, bounds_of, definition, violations_of
 from hwnet.kinds.classifier.definition.sllp import SLLP, Dendrite, Neuron, Synapse
 from hwnet.verification.proof.claims import ANSWER_IS_RIGHT, Claim, Impossible
-from hwnet.verification.proof.graph import Graph, Word
+from hwnet.verification.proof.graph import FALSE, Graph, Word
 from hwnet.verification.proof.prover import Prover
 from hwnet.verification.proof.sat import first_failure
 
@@ -32,6 +32,8 @@ def tries_of(
     """From the named wires of those cycles that the answer depends on."""
     relevant, tries = set(graph.cone(answer)), {}
     for wires in cycles:
+        if wires.get("deciding") == [FALSE]:
+            continue
         reached = wires.get("reached", [])
         nodes = {bit >> 1 for bit in reached} - {0}
         for name, word in wires.items():
