@@ -38,6 +38,8 @@ class Hints(Struct, frozen=True):
     format: Literal[1] = 1
     sums: dict[str, SumHint] = {}
     """By the name of the class whose votes they add up."""
+    c_sums: dict[str, SumHint] | None = None
+    """Those of the C, which has the counters of `comb` whatever the core has."""
 
     def encoded(self) -> bytes:
         return msgspec.json.encode(self) + b"\n"

@@ -8,7 +8,7 @@ from hwnet.netlist.layers import Layer, Lut, Sum
 from hwnet.netlist.netlist import Netlist
 from hwnet.rtl.cells import Cell, is_gate
 from hwnet.rtl.circuit import Circuit
-from hwnet.rtl.grouping import Group, grouped
+from hwnet.rtl.grouping import Group, Planner, grouped, planned
 from hwnet.rtl.ir import Values
 from hwnet.rtl.numbers import Number
 from hwnet.rtl.tables import from_truth_table
@@ -37,21 +37,27 @@ def lut_size_for(layers: Iterable[Layer], pipelined: bool) -> int:
     return 4 if pipelined or all(size <= 4 for size in sizes) else 6
 
 
-def compressor_tree(terms: Iterable[tuple[int, int]], lut_size: int) -> CompressorTree:
+def compressor_tree(
+    terms: Iterable[tuple[int, int]], lut_size: int, planner: Planner = planned
+) -> CompressorTree:
     """The terms are sorted, so that their order does not change the logic."""
     addends = [
         Addend(element, column, weight < 0)
         for element, weight in sorted(terms)
         for column in bits.members(abs(weight))
     ]
-    return CompressorTree(addends, grouped([addend.column for addend in addends], lut_size))
+    return CompressorTree(
+        addends, grouped([addend.column for addend in addends], lut_size, planner)
+    )
 
 
-def compressor_trees(netlist: Netlist, pipelined: bool) -> dict[str, CompressorTree]:
+def compressor_trees(
+    netlist: Netlist, pipelined: bool, planner: Planner = planned
+) -> dict[str, CompressorTree]:
     """Those that lowering builds, by the names of their sums, if any of them has a counter."""
     lut_size = lut_size_for(netlist.layers, pipelined)
     trees = {
-        name: compressor_tree(terms, lut_size)
+        name: compressor_tree(terms, lut_size, planner)
         for layer in netlist.layers
         if isinstance(layer, Sum) and netlist.vectors[layer.input].is_bits
         for name, terms in zip(layer.neurons, layer.terms, strict=True)

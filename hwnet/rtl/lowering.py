@@ -193,7 +193,11 @@ def _argmax(layer: Argmax, values: Values, goal: Goal) -> None:
         elif layer.input in values.counted or layer.margin:
             with circuit.section("The class with the most votes"), circuit.scope("best"):
                 scores = values.integers[layer.input]
-                label, accepted = tournament(circuit, scores, goal.lut_size, layer.margin)
+                label, accepted = tournament(circuit, scores, goal, layer.margin)
+            if not goal.pipelined:
+                values.settle(
+                    [label, accepted], (bit for x in scores for bit in circuit.bits(x.word))
+                )
         else:
             label, accepted = binary.argmax(circuit, values.integers[layer.input])
     values.integers[layer.output] = [Number(circuit.name(label, f"{layer.output}_index"))]

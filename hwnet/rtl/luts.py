@@ -1,12 +1,14 @@
 """A `Lut` as logic: each neuron is a truth table, a decision tree, or a sum of products."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
 from hwnet.base import bits
 from hwnet.netlist.layers import Cube, Lut
 from hwnet.rtl.branching import decision_tree, lower_tree
-from hwnet.rtl.ir import Values
+from hwnet.rtl.ir import Cut, Values
 from hwnet.rtl.tables import from_truth_table
 
 _WIDEST_TABLE = 6
@@ -25,8 +27,9 @@ def lower_lut(layer: Lut, values: Values, optimize: bool) -> None:
             if tree is not None:
                 (neuron,) = lower_tree(circuit, tree, inputs, 1)
             elif len(support) <= _WIDEST_TABLE:
-                table = _truth_table(cover, support)
-                neuron = from_truth_table(circuit, [inputs[i] for i in support], table)
+                asked = _apart(support, cuts)
+                table = _truth_table(cover, asked)
+                neuron = from_truth_table(circuit, [inputs[i] for i in asked], table)
             else:
                 neuron = circuit.any(
                     circuit.all(circuit.invert(inputs[i], not value) for i, value in cube)
@@ -36,6 +39,19 @@ def lower_lut(layer: Lut, values: Values, optimize: bool) -> None:
         neurons.append(circuit.name(neuron, name))
     values.settle((neuron for neuron in neurons if neuron not in values.wide), inputs)
     values.write_bits(layer.output, neurons)
+
+
+def _apart(support: Sequence[int], cuts: Sequence[Cut]) -> list[int]:
+    """The finest comparison of each feature, then the second finest of each, and so on.
+
+    The first inputs share gates. If they compare one feature, or only its top bits, a mapper
+    rewrites those gates on the feature's bits, and no longer finds the one LUT.
+    """
+    seen, ranks = Counter[int](), {}
+    for element in sorted(support, key=lambda i: cuts[i][1] & -cuts[i][1] or math.inf):
+        ranks[element] = seen[cuts[element][0]]
+        seen[cuts[element][0]] += 1
+    return sorted(ranks, key=ranks.__getitem__)
 
 
 def _truth_table(cover: Sequence[Cube], support: Sequence[int]) -> int:

@@ -1,15 +1,22 @@
 """The first greatest of some counts, by matches of two or three."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from hwnet.base import bits
 from hwnet.rtl.cells import Cell
 from hwnet.rtl.circuit import Circuit
+from hwnet.rtl.ir import Goal
 from hwnet.rtl.numbers import Number
 
-_THREE_WAY_WIDTHS = (4, 5)
-"""Matches of three pay at these widths alone. On wider scores a mapper trades LUTs for depth."""
+_THREE_WAY_WIDTHS = (4, 5, 6)
+"""Matches of three pay at these widths alone."""
+_WIDEST_IN_GATES = 6
+"""Wider scores are compared by the operator, for which synthesis has carry chains."""
+
+Comparator = Callable[[Cell, Cell], Cell]
 
 
 class _Candidate(NamedTuple):
@@ -20,13 +27,15 @@ class _Candidate(NamedTuple):
 
 
 def tournament(
-    circuit: Circuit, numbers: Sequence[Number], lut_size: int, margin: int = 0
+    circuit: Circuit, numbers: Sequence[Number], goal: Goal, margin: int = 0
 ) -> tuple[Cell, Cell]:
     """The index of the first greatest number, and whether it is at least 0 and a margin ahead."""
     floor = min(offset for _, offset in numbers)
     highest = max(bits.full_mask(word.width) + offset - floor for word, offset in numbers)
     width, label_width = highest.bit_length(), max(1, (len(numbers) - 1).bit_length())
-    ways = 3 if lut_size == 6 and width in _THREE_WAY_WIDTHS and not margin else 2
+    ways = 3 if goal.lut_size == 6 and width in _THREE_WAY_WIDTHS and not margin else 2
+    in_gates = width <= _WIDEST_IN_GATES and not goal.pipelined
+    at_least = partial(_at_least_in_gates, circuit) if in_gates else circuit.at_least
 
     def raised(word: Cell, amount: int) -> Cell:
         if not amount:
@@ -34,12 +43,10 @@ def tournament(
         return circuit.add(word, circuit.constant(amount, width), width)
 
     def best(candidates: Sequence[_Candidate]) -> _Candidate:
-        if len(candidates) <= ways:
-            return _match(circuit, candidates, margin)
-        ends = [len(candidates) * part // ways for part in range(ways + 1)]
-        return _match(
-            circuit, [best(candidates[ends[i] : ends[i + 1]]) for i in range(ways)], margin
-        )
+        if len(candidates) > ways:
+            ends = [len(candidates) * part // ways for part in range(ways + 1)]
+            candidates = [best(candidates[start:stop]) for start, stop in pairwise(ends)]
+        return _match(circuit, at_least, candidates, margin)
 
     always = circuit.constant(True)
     score, label, leads = best(
@@ -55,14 +62,27 @@ def tournament(
     return label, circuit.all([fires, leads]) if margin else fires
 
 
-def _match(circuit: Circuit, candidates: Sequence[_Candidate], margin: int = 0) -> _Candidate:
+def _at_least_in_gates(circuit: Circuit, one: Cell, other: Cell) -> Cell:
+    """A ripple from the lowest bits, which are the first to be counted."""
+    reached = circuit.constant(True)
+    for own, lacking in zip(
+        circuit.bits(one), map(circuit.invert, circuit.bits(other)), strict=True
+    ):
+        holds = circuit.all([circuit.any([own, lacking]), reached])
+        reached = circuit.any([circuit.all([own, lacking]), holds])
+    return reached
+
+
+def _match(
+    circuit: Circuit, at_least: Comparator, candidates: Sequence[_Candidate], margin: int = 0
+) -> _Candidate:
     """The first best of up to three. Three bits and their three comparisons just fill a LUT6."""
     if len(candidates) == 1:
         return candidates[0]
     first, second, *rest = candidates
-    keeps = circuit.at_least(first.score, second.score)
+    keeps = at_least(first.score, second.score)
     if rest:
-        first, second = _match(circuit, [first, *rest]), _match(circuit, [second, *rest])
+        first, second = (_match(circuit, at_least, [one, *rest]) for one in (first, second))
     leads = first.leads
     if margin:
         leads = circuit.any(

@@ -7,33 +7,46 @@ from hwnet.kinds.kind import Options
 from hwnet.kinds.registry import compile_source
 from hwnet.netlist.netlist import Netlist, load
 from hwnet.rtl.counters import compressor_trees
+from hwnet.rtl.grouping import Planner, planned
 from hwnet.targets.target import Outline, Product, Target
+from hwnet.targets.unlisted_counters import unlisted_counters
 
 
 def hints_in(folder: BuildFolder, source: object) -> Hints:
-    """Those of the folder or, if it has none to read, those of a new build of its source."""
-    names = folder.manifest.names_for(HINTS.role)
-    stored = read_hints(folder.path / names[0]) if names else None
-    return stored or _hints(compile_source(source, Options()).netlist, folder.manifest.arch)
+    """Those of the folder or, if it has none to read, those that a build of its source implies."""
+    if stored := _stored(folder):
+        return stored
+    planner = planned if folder.manifest.names_for(HINTS.role) else unlisted_counters
+    netlist = compile_source(source, Options()).netlist
+    return Hints(sums=_sums(netlist, folder.manifest.arch, planner))
 
 
 def hints_for_c(folder: BuildFolder) -> Hints:
-    """The C has the counters of `comb`, whatever the core has."""
+    """For the C beside a pipelined core."""
+    stored = _stored(folder)
+    if stored and stored.c_sums is not None:
+        return Hints(sums=stored.c_sums)
+    is_lost = not stored and folder.manifest.names_for(HINTS.role)
     try:
-        return _hints(load(folder.file("netlist")), "comb")
+        netlist = load(folder.file("netlist"))
     except InputError:
         return Hints()
+    return Hints(sums=_sums(netlist, "comb", planned if is_lost else unlisted_counters))
 
 
-def _hints(netlist: Netlist, arch: str) -> Hints:
-    sums = {
+def _stored(folder: BuildFolder) -> Hints | None:
+    names = folder.manifest.names_for(HINTS.role)
+    return read_hints(folder.path / names[0]) if names else None
+
+
+def _sums(netlist: Netlist, arch: str, planner: Planner = planned) -> dict[str, SumHint]:
+    return {
         name: SumHint(
             [Addend(*addend) for addend in tree.addends],
             [Counter(list(read), columns.start, columns.stop) for read, columns in tree.counters],
         )
-        for name, tree in compressor_trees(netlist, arch == "pipelined").items()
+        for name, tree in compressor_trees(netlist, arch == "pipelined", planner).items()
     }
-    return Hints(sums=sums)
 
 
 def _name(outline: Outline) -> str | None:
@@ -42,8 +55,11 @@ def _name(outline: Outline) -> str | None:
 
 
 def _write(product: Product) -> dict[str, bytes]:
-    manifest = product.manifest
-    return {manifest.names_for("hints")[0]: _hints(product.netlist, manifest.arch).encoded()}
+    netlist, manifest = product.netlist, product.manifest
+    c_differs = manifest.arch == "pipelined" and "c" in manifest.files
+    c_sums = _sums(netlist, "comb") if c_differs else None
+    hints = Hints(sums=_sums(netlist, manifest.arch), c_sums=c_sums)
+    return {manifest.names_for("hints")[0]: hints.encoded()}
 
 
 HINTS = Target(role="hints", title="hints", names=_name, write=_write, is_advice=True)

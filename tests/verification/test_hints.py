@@ -9,12 +9,14 @@ from msgspec import structs
 
 import hwnet
 from hwnet.bundle.hints import Addend, Counter, Hints, SumHint, read_hints
+from hwnet.kinds.classifier.checks import votes
 from hwnet.kinds.classifier.checks.counters import VoteSum, follow_counters
 from hwnet.kinds.classifier.definition.committee import Committee
 from hwnet.rtl import counters, lowering
 from hwnet.rtl.classifier import binary
-from hwnet.rtl.grouping import Group
+from hwnet.rtl.grouping import Group, grouped, planned
 from hwnet.rtl.numbers import Number, weighted_sum
+from hwnet.targets.unlisted_counters import unlisted_counters
 from hwnet.verification.proof.graph import Graph
 from tests.support.paths import FIXTURES
 from tests.support.sources import random_committee
@@ -23,13 +25,13 @@ FOLLOWED = "counters and argmax in turn"
 RARE_FAULT = r"(assign count_c1_2 = )(.*);", r"\1(\2) ^ (&x[11:0] && x[95:84] == 12'd5);"
 
 
-def rotated_tree(terms, lut_size, original=counters.compressor_tree):
+def rotated_tree(terms, lut_size, *_, original=counters.compressor_tree):
     addends = original(terms, lut_size).addends
     addends = addends[5:] + addends[:5]
     return counters.CompressorTree(addends, counters.grouped([x.column for x in addends], lut_size))
 
 
-def adder_tree(terms, lut_size):
+def adder_tree(terms, *_):
     """Words are added two at a time, and a vote of 7 is 8 less 1."""
     addends = [
         counters.Addend(member, *digit)
@@ -73,6 +75,27 @@ def test_a_folder_without_hints_is_proved_counter_by_counter(build, tmp_path):
     for folder in (new, shutil.copytree(old, tmp_path / "old")):
         proof = hwnet.prove(folder)
         assert proof and FOLLOWED in proof.method
+
+
+def test_the_c_of_a_pipelined_core_is_proved_with_and_without_its_own_hints(build, monkeypatch):
+    """A folder that lists none for its C has the unlisted counters there."""
+    model, followed, follow = random_committee(2, 22), [], votes.follow_counters
+    assert grouped([0] * 22, 6) != grouped([0] * 22, 6, unlisted_counters)
+
+    def watched(cuts, sums, fires):
+        followed.append(sums[0].counters)
+        return follow(cuts, sums, fires)
+
+    monkeypatch.setattr(votes, "follow_counters", watched)
+    for planner in planned, unlisted_counters:
+        with monkeypatch.context() as patch:
+            patch.setattr(counters, "grouped", lambda c, size, _, p=planner: grouped(c, size, p))
+            path = build(model, arch="pipelined", emit="c", force=True) / "core.hints.json"
+        if planner is unlisted_counters:
+            path.write_bytes(structs.replace(read_hints(path), c_sums=None).encoded())
+        assert hwnet.prove(path.parent).files["core.c"] == "proved"
+        expected = grouped([0] * 22, 6, planner)
+        assert [Counter(list(read), at.start, at.stop) for read, at in expected] in followed
 
 
 def mutated(hint, rng):
