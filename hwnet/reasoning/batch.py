@@ -43,7 +43,7 @@ def answers_to(table: pd.DataFrame, subject: Subject, explain: bool) -> Answers:
 
 def _queries_by_row(table: pd.DataFrame, subject: Subject) -> Iterator[Query]:
     """Each row's cells, read as if they were typed. An input without a column is 0."""
-    columns = _input_columns(table, subject)
+    columns = input_columns(table, subject)
     texts = [category_texts(table[column]) for column in columns]
     readers = [*map(subject.typed_as, columns.values(), texts)]
     for line, *cells in zip(table.index, *texts, strict=True):
@@ -51,7 +51,7 @@ def _queries_by_row(table: pd.DataFrame, subject: Subject) -> Iterator[Query]:
             typed = map(call, readers, cells)
             yield subject.checked(dict(zip(columns.values(), typed, strict=True)))
         except InputError as error:
-            raise _in_row(error, table, line) from None
+            raise in_row(error, table, line) from None
 
 
 def trace_in(
@@ -62,7 +62,7 @@ def trace_in(
     if not len(table):
         raise InputError("a trace needs a row for each step, and this has none")
     table = table.rename(columns=str)
-    columns = {name: column for column, name in _input_columns(table, subject).items()}
+    columns = {name: column for column, name in input_columns(table, subject).items()}
     trace = {}
     for variable in inputs:
         if variable.name not in columns:
@@ -75,18 +75,18 @@ def trace_in(
             for cell in cells:
                 values.append(variable.value(typed(cell)))
         except InputError as error:
-            raise _in_row(error, table, table.index[np.argmax(places == len(values))]) from None
+            raise in_row(error, table, table.index[np.argmax(places == len(values))]) from None
         trace[variable.name] = np.array(values, variable.dtype)[places]
     return trace
 
 
-def _in_row(error: InputError, table: pd.DataFrame, line: int) -> InputError:
+def in_row(error: InputError, table: pd.DataFrame, line: int) -> InputError:
     if path := table.attrs.get("path"):
         return InputError(error.cause, path, int(line))
     return InputError(f"row {line}: {error.cause}")
 
 
-def _input_columns(table: pd.DataFrame, subject: Subject) -> dict[str, str]:
+def input_columns(table: pd.DataFrame, subject: Subject) -> dict[str, str]:
     """The input that each column sets. Others are ignored, unless one may be a misspelt input."""
     path = table.attrs.get("path")
     if table.columns.has_duplicates:

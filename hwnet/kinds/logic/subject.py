@@ -109,9 +109,15 @@ class ProgramSubject(_FunctionSubject):
 
     def replay(self, table: "DataFrame", explain: bool, vcd: PathLike | None) -> Answers:
         from hwnet.kinds.logic.replay import replay
-        from hwnet.reasoning.batch import trace_in  # pandas is slow to import
+        from hwnet.kinds.logic.time_stamps import check_time_stamps
+        from hwnet.reasoning.batch import input_columns, trace_in  # pandas is slow to import
 
-        return replay(self.source, trace_in(table, self, self.source.inputs), explain, vcd)
+        table = table.rename(columns=str)
+        trace = trace_in(table, self, self.source.inputs)
+        if self.source.tick:
+            known = {*input_columns(table, self), *self.outputs}
+            check_time_stamps(table, (c for c in table.columns if c not in known), self.source.tick)
+        return replay(self.source, trace, explain, vcd)
 
     def check(self, deadline: Deadline) -> Findings:
         return check_program(self.source, deadline)

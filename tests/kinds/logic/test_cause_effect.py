@@ -127,6 +127,7 @@ def test_spare_causes_and_effects_keep_their_ports(convert):
         (PLAIN + "door_open and and b,X,\n", (4, 1), "cannot read"),
         (PLAIN + "p:u8 > 300,X,\n", (4, 1), "same for every input"),
         (PLAIN + "p:u8 > 3,X,\np:u9 < 2,,X\n", (5, 1), "two types"),
+        (PLAIN + "p > 2.55,X,\n", (4, 1), r"width and scale, as in p:u12\*0.01"),
         (PLAIN + "mode = idle,X,\n", (4, 1), "numbers or words"),
         (PLAIN + "horn,,X\n", (4, 1), "depends on itself"),
         ("Tag,Set point,valve,horn\nPT-1,80,X,\nPT-1,10,,X\n", (3, 1), "another cause in line 2"),

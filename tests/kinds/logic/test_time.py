@@ -248,7 +248,8 @@ def log(tmp_path):
     )
     rows = zip([0, 0, 0, 0, 0, 1, 0], [-3, 81, 85, 90, 91, 92, 93], strict=True)
     lines = (
-        f"12:00:0{n};{temp};{'TRUE' if door else 'FALSE'}\n" for n, (door, temp) in enumerate(rows)
+        f"12:00:0{n // 4};{temp};{'TRUE' if door else 'FALSE'}\n"
+        for n, (door, temp) in enumerate(rows)
     )
     table.write_text("Time;TEMP;door $end\n" + "".join(lines))
     return program, table
@@ -299,3 +300,37 @@ def test_another_reader_finds_the_trace_in_the_vcd(cli, log, tmp_path, examples)
     assert "needs --table" in cli("run", program, "--vcd", tmp_path / "x.vcd").err
     rules = examples / "animals.rules"
     assert ".logic" in cli("run", rules, "--table", table, "--vcd", tmp_path / "x.vcd").err
+
+
+DELAY = "tick 10ms\ninput a\noutput y\na for 30ms -> y"
+
+
+@pytest.mark.parametrize(
+    ("heading", "stamps"),
+    [
+        ("time", range(6)),
+        ("Time (s)", ["5,00", "5,01", "5,02", "5,03", "5,04", "5,05"]),
+        ("t_ms", [100, 112, 119, 131, 140, 148]),
+        ("timestamp", [f"2026-03-01 12:00:00.0{n}0" for n in range(6)]),
+        ("time", ["12:00:00"] * 4 + ["12:00:01"] * 2),
+        ("time", ["early", "late"] * 3),
+        ("pause", [0, 7, 300, 301, 900, 901]),
+    ],
+)
+def test_time_stamps_that_fit_the_tick_change_nothing(heading, stamps):
+    assert replayed(DELAY, a=[1] * 6, **{heading: stamps}).trace["y"] == [0, 0, 0, 1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("heading", "stamps", "row"),
+    [
+        ("t_ms", range(6), 2),
+        ("time", [0, 10, 20, 500, 510, 520], 3),
+        ("Time [s]", [0, 0.015, 0.03, 0.045, 0.06, 0.075], 3),
+        ("time", [f"12:00:0{n}" for n in range(6)], 1),
+        ("Datetime", [f"2026-03-01T12:00:00.{n}Z" for n in range(6)], 1),
+    ],
+)
+def test_a_log_at_another_rate_or_with_a_gap_is_refused(heading, stamps, row):
+    with pytest.raises(hwnet.InputError, match=f"row {row}: .* not a tick of 10ms apart"):
+        replayed(DELAY, a=[1] * 6, **{heading: stamps})

@@ -11,9 +11,7 @@ from hwnet.base.names import excerpt
 from hwnet.base.numbers import exact_number
 from hwnet.base.variable import Exact, Variable, spell
 from hwnet.kinds.logic.definition import limits
-from hwnet.kinds.logic.definition.conditions import (
-    Bit,
-)
+from hwnet.kinds.logic.definition.conditions import Bit
 from hwnet.kinds.logic.formats.durations import seconds_of
 from hwnet.kinds.logic.formats.sums import Absolute, Sum, combined
 from hwnet.kinds.logic.formats.syntax import NAMES, Node, check, error, name_of
@@ -31,22 +29,22 @@ class Amounts:
     def define(self, name: str, value: Node) -> None:
         """A constant, which may be a duration."""
         self.constants[name] = self._amount(value, 0, "a constant does not change")
-        if self._duration_in(value):
+        if self.duration_in(value):
             self._durations.add(name)
 
     def _amount(self, node: Node, depth: int, why: str) -> Exact:
-        total = self._sum(node, depth)
+        total = self.sum_of(node, depth)
         if total.factors:
             raise error(f"{why}, so this must be a number", node)
         return total.constant
 
-    def _constant(self, node: Node, depth: int, why: str) -> int:
-        total = self._sum(node, depth)
+    def whole_number(self, node: Node, depth: int, why: str) -> int:
+        total = self.sum_of(node, depth)
         if total.factors or total.constant.denominator > 1:
             raise error(f"{why}, so this must be a whole number", node)
         return int(total.constant)
 
-    def _sum(self, node: Node, depth: int) -> Sum:
+    def sum_of(self, node: Node, depth: int) -> Sum:
         check(limits.NESTING, depth, node)
         match node:
             case Token(type="NUMBER"):
@@ -57,10 +55,10 @@ class Amounts:
             case Tree(data="tally"):
                 raise error("a count stands alone, and is compared with a constant", node)
             case Token() if node.type in NAMES:
-                if variable := self._words_of(node):
+                if variable := self.words_of(node):
                     name = spell(variable.name)
                     raise error(f"{name} holds a word, not a number: {variable.span}", node)
-                if variable := self._input(node):
+                if variable := self.input_of(node):
                     return Sum({variable: variable.scale}, variable.offset)
                 raise error(
                     f"{spell(name_of(node))} is not an input, and only inputs stand in sums and "
@@ -68,30 +66,32 @@ class Amounts:
                     node,
                 )
             case Tree(data="bracket", children=[inner]):
-                return self._sum(inner, depth + 1)
+                return self.sum_of(inner, depth + 1)
             case Tree(data="absolute", children=[inner]):
-                total = self._sum(inner, depth + 1)
+                total = self.sum_of(inner, depth + 1)
                 size = abs(Fraction(total.constant))
                 return Sum({Absolute(total): 1}) if total.factors else Sum({}, size)
             case Tree(data="bit", children=[name, index]):
-                return Sum({self._bit(name, index, depth): 1})
+                return Sum({self.bit_of(name, index, depth): 1})
             case Tree(data="signed", children=[sign, inner]):
-                return checked_sum([(-1 if sign == "-" else 1, self._sum(inner, depth + 1))], node)
+                return checked_sum(
+                    [(-1 if sign == "-" else 1, self.sum_of(inner, depth + 1))], node
+                )
             case Tree(data="sum", children=children):
                 signs = [1, *(-1 if sign == "-" else 1 for sign in children[1::2])]
-                parts = [self._sum(child, depth) for child in children[::2]]
+                parts = [self.sum_of(child, depth) for child in children[::2]]
                 return checked_sum(list(zip(signs, parts, strict=True)), node)
             case Tree(data="product", children=[first, *others]):
-                total = self._sum(first, depth)
+                total = self.sum_of(first, depth)
                 for other in others:
-                    fixed, total = sorted((total, self._sum(other, depth)), key=_is_variable)
+                    fixed, total = sorted((total, self.sum_of(other, depth)), key=_is_variable)
                     if fixed.factors:
                         raise error("an input can be multiplied only by a number", other)
                     total = checked_sum([(fixed.constant, total)], other)
                 return total
         raise error("a condition is not a number; count with atleast, atmost or exactly", node)
 
-    def _input(self, token: Token) -> Variable | None:
+    def input_of(self, token: Token) -> Variable | None:
         """None for a name that rules conclude."""
         name = name_of(token)
         if name not in self.inputs and name not in self.concluded:
@@ -101,23 +101,23 @@ class Amounts:
             raise error(f"{name!r} is no input, and no rule concludes it{hint}", token)
         return self.inputs.get(name)
 
-    def _words_of(self, node: Node) -> Variable | None:
+    def words_of(self, node: Node) -> Variable | None:
         """The input that it names, if that holds words."""
         is_name = isinstance(node, Token) and node.type in NAMES
         variable = self.inputs.get(name_of(node)) if is_name else None
         return variable if variable and variable.words else None
 
-    def _bit(self, token: Node, index: Node, depth: int) -> Bit:
+    def bit_of(self, token: Node, index: Node, depth: int) -> Bit:
         assert isinstance(token, Token)
-        variable = None if name_of(token) in self.constants else self._input(token)
+        variable = None if name_of(token) in self.constants else self.input_of(token)
         if variable is None or variable.notation == "bit":
             raise error(f"{spell(name_of(token))} is no input of several bits", token)
-        bit = self._constant(index, depth + 1, "a bit has a fixed place")
+        bit = self.whole_number(index, depth + 1, "a bit has a fixed place")
         if not 0 <= bit < variable.width:
             raise error(f"{spell(variable.name)} has the bits 0 to {variable.width - 1}", index)
         return Bit(variable, bit)
 
-    def _duration_in(self, node: Node) -> Token | None:
+    def duration_in(self, node: Node) -> Token | None:
         tokens = [node] if isinstance(node, Token) else node.scan_values(lambda _: True)
         for token in tokens:
             if token.type == "NUMBER" and seconds_of(token) is not None:

@@ -151,9 +151,14 @@ class _Writer:
                 continue
             kind, remark = self.types.get(name, ""), ""
             if not kind and name not in self.bits:
-                decimals = self.decimals[name]
-                kind = f"{_WIDE_ENOUGH}*0.{'1':0>{decimals}}" if decimals else _WIDE_ENOUGH
-                remark = "the matrix gives no type; write that of the signal"
+                if decimals := self.decimals[name]:
+                    raise InputError(
+                        f"{spell(name)} is compared with a decimal, so give its signal's width "
+                        f"and scale, as in {spell(name)}:u12*0.{'1':0>{decimals}}",
+                        None,
+                        *cause.place,
+                    )
+                kind, remark = _WIDE_ENOUGH, "the matrix gives no type; write that of the signal"
                 warn(
                     f"{self.path}:{cause.place[0]}: {spell(name)} has no type, and is taken as "
                     f"{kind}; give the signal's in the cause, as in {spell(name)}:u12 > 100"

@@ -63,7 +63,7 @@ class Scope(Amounts):
             case Token(type="TRUE" | "FALSE"):
                 return Count((), int(node == "false"))
             case Token() if node.type in NAMES and name_of(node) not in self.constants:
-                variable = self._input(node)
+                variable = self.input_of(node)
                 if variable and not (variable.is_bit and variable.is_boolean):
                     name, first = spell(variable.name), variable.text(variable.declared[0][0])
                     if variable.words:
@@ -73,7 +73,7 @@ class Scope(Amounts):
             case Tree(data="bracket", children=[inner]):
                 return self.condition(inner, depth + 1, negated)
             case Tree(data="bit", children=[name, index]):
-                return self._bit(name, index, depth)
+                return self.bit_of(name, index, depth)
             case Tree(data="inverse", children=[_, inner]):
                 return Not(self.condition(inner, depth + 1, not negated))
             case Tree(data="past", children=[word, inner]):
@@ -90,7 +90,7 @@ class Scope(Amounts):
                 operands = tuple(self.condition(child, depth, negated) for child in children)
                 return Count(operands, 1 if node.data == "any" else len(operands))
             case Tree(data="vote", children=[word, number, *children]):
-                count = self._constant(number, depth + 1, f"{word} starts with a count")
+                count = self.whole_number(number, depth + 1, f"{word} starts with a count")
                 if not 0 <= count <= len(children):
                     raise error(f"the count must be from 0 to {len(children)}, not {count}", number)
                 operands = tuple(self.condition(child, depth + 1, negated) for child in children)
@@ -116,15 +116,15 @@ class Scope(Amounts):
         self, node: Node, left: Node, relation: str, right: Node, depth: int, negated: bool
     ) -> Condition:
         """`!=` is taken as `==`."""
-        if _tally_in(right) or (self._words_of(right) and not self._is_word(right, left)):
+        if _tally_in(right) or (self.words_of(right) and not self._is_word(right, left)):
             left, relation, right = right, _MIRRORED.get(relation, relation), left
         relation = "==" if relation == "!=" else relation
         if tally := _tally_in(left):
-            number = self._constant(right, depth, "a count is compared with a constant")
+            number = self.whole_number(right, depth, "a count is compared with a constant")
             return self._tally(
                 tally, *whole_bounds(*RELATIONS[relation](number), 1, 0), depth, negated
             )
-        if variable := self._words_of(left):
+        if variable := self.words_of(left):
             if relation != "==":
                 name = spell(variable.name)
                 raise error(f"the words of {name} have no order; use `==`, `!=` or `in`", node)
@@ -135,16 +135,16 @@ class Scope(Amounts):
     def _side(self, node: Node, other: Node, depth: int) -> Sum:
         """Beside a bit, `true` and `false` are 1 and 0."""
         if node in ("true", "false"):
-            terms = self._sum(other, depth).factors
+            terms = self.sum_of(other, depth).factors
             if [*terms.values()] == [1] and all(map(_is_a_bit, terms)):
                 return Sum({}, int(node == "true"))
-        return self._sum(node, depth)
+        return self.sum_of(node, depth)
 
     def _membership(
         self, node: Node, value: Node, others: Sequence[Node], depth: int, negated: bool
     ) -> Condition:
         """`others` are the two ends of a range, or a list."""
-        variable, first = self._words_of(value), others[0]
+        variable, first = self.words_of(value), others[0]
         if not others[1:]:
             if not isinstance(first, Tree) or first.data != "bracket":
                 raise error("`in` takes a range such as 1..5, or a list such as (a, b)", first)
@@ -162,14 +162,14 @@ class Scope(Amounts):
             raise error(f"the range {ends} is empty; the low end comes first", first)
         if tally:
             return self._tally(tally, int(start), int(end), depth, negated)
-        return self._bounded(self._sum(value, depth), End(start), End(end), node, negated)
+        return self._bounded(self.sum_of(value, depth), End(start), End(end), node, negated)
 
     def _is_word(self, node: Node, of: Node) -> bool:
-        variable = self._words_of(of)
+        variable = self.words_of(of)
         return bool(variable and isinstance(node, Token) and name_of(node) in variable.codes)
 
     def _same_word(self, variable: Variable, left: Node, right: Node) -> Condition:
-        other = self._words_of(right)
+        other = self.words_of(right)
         if other is None or other.words != variable.words:
             if other and other.name not in variable.codes:
                 raise error("two inputs are compared only if their words and codes agree", right)
@@ -224,7 +224,7 @@ class Scope(Amounts):
             "past",
         ):
             raise error(f"`{word}` takes a number of steps or a duration", right)
-        steps = self._constant(right, depth, f"`{word}` takes a fixed time")
+        steps = self.whole_number(right, depth, f"`{word}` takes a fixed time")
         if steps < 0:
             raise error(f"a time cannot be negative, and this is {steps} steps", right)
         check(limits.COUNTER_BITS, steps.bit_length(), right)
@@ -233,7 +233,7 @@ class Scope(Amounts):
     def _bounded(
         self, total: Sum, low: End | None, high: End | None, node: Node, negated: bool
     ) -> Condition:
-        if total.factors and (duration := self._duration_in(node)):
+        if total.factors and (duration := self.duration_in(node)):
             raise error(
                 f"{duration} is a duration, and an input is compared with numbers", duration
             )
