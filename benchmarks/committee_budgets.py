@@ -2,6 +2,7 @@
 
 Run as `python -m benchmarks.committee_budgets [--defaults] TABLE.csv ...`, where the last column
 is the class. 70% of the rows are learned, but at most 1,000, and up to 3,000 others judge.
+Each committee's core is proved.
 """
 
 import argparse
@@ -13,6 +14,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 import hwnet
 from benchmarks.committees import cpu_seconds
+from hwnet.kinds.classifier.definition.committee import Committee
 from hwnet.kinds.classifier.training.area import Area
 from hwnet.kinds.classifier.training.measuring import luts_of
 from hwnet.toolchain.scratch import scratch_folder
@@ -32,19 +34,22 @@ def judged(estimator, X, y):
 def size_of(model, lut_size):
     with scratch_folder() as folder:
         built = hwnet.build(model, folder / "out", verify=False)
+        assert not isinstance(model.network, Committee) or hwnet.prove(built.path)
         return luts_of((built.path / "core.v").read_bytes(), lut_size)
 
 
 def defaults(X, y):
     estimator = hwnet.SLLPClassifier()
     accuracy, seconds = judged(estimator, X, y)
-    gradient, its_seconds = judged(hwnet.SLLPClassifier("gradient", holdout=0), X, y)
+    boxes = hwnet.SLLPClassifier("gradient", holdout=0)
+    gradient, its_seconds = judged(boxes, X, y)
     forest, _ = judged(RandomForestClassifier(random_state=0), pd.get_dummies(X), y)
     yield {
         "vote %": accuracy,
         "gradient %": gradient,
         "forest %": forest,
-        "LUT6": size_of(estimator.model_, 6),
+        "vote LUT6": size_of(estimator.model_, 6),
+        "gradient LUT6": size_of(boxes.model_, 6),
         "vote s": seconds,
         "gradient s": its_seconds,
     }

@@ -1,8 +1,8 @@
 """Committees on five public tasks: test accuracy against LUT6.
 
 Run as `python -m benchmarks.committees [TASK[:LUTS] ...] [--seeds N] [--reuse]`. Each core is
-proved equal to its model, so the accuracy is that of the emitted Verilog. Models, figures and the
-plot go to out/committees/; `--reuse` keeps what is there. Fashion-MNIST is read where Debian's
+proved equal to its model, and Verilator runs it on every test row. Models, figures and the plot go
+to out/committees/; `--reuse` keeps what is there. Fashion-MNIST is read where Debian's
 dataset-fashion-mnist puts it, or from the folder `HWNET_FASHION`.
 """
 
@@ -38,6 +38,7 @@ TASKS = (
     Task("mnist", "u8", 700, (28, 28)),
     Task("mnist", "u8", 1400, (28, 28)),
     Task("fashion", "u8", 700),
+    Task("fashion", "u8", 1400),
     Task("letter", "u4", 1400),
     Task("drybean", None, 120),
     Task("shuttle", "s16", 60),
@@ -63,6 +64,16 @@ def rows(name, part):
     return images[16:].reshape(-1, 784), labels[8:]
 
 
+def simulate(folder, model, X):
+    """The Verilog must answer as the model does on each of these rows."""
+    table = folder.with_suffix(".csv")
+    pd.DataFrame(X, columns=model.features).to_csv(table, index=False)
+    verification = hwnet.verify(folder, table=table, vectors=1, simulator="verilator")
+    assert verification, verification.reason
+    simulated = next(check for check in verification.checks if check.target == "verilog")
+    assert simulated.vectors >= len(np.unique(model.quantiser.codes(X), axis=0))
+
+
 def measured(task, seed, folder):
     estimator = hwnet.SLLPClassifier(
         max_luts=task.luts,
@@ -73,13 +84,16 @@ def measured(task, seed, folder):
     start = cpu_seconds()
     estimator.fit(*rows(task.name, "train"))
     seconds = cpu_seconds() - start
+    peak_gb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     hwnet.write(estimator.model_, folder.with_suffix(".sllp"))
     hwnet.build(estimator.model_, folder, verify=False)
+    X, y = rows(task.name, "test")
+    simulate(folder, estimator.model_, X)
     return {
-        "accuracy": 100 * estimator.score(*rows(task.name, "test")),
+        "accuracy": 100 * estimator.score(X, y),
         "luts": luts_of((folder / "core.v").read_bytes(), 6),
         "seconds": seconds,
-        "peak_gb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6,
+        "peak_gb": peak_gb,
     }
 
 

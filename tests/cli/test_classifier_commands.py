@@ -232,7 +232,7 @@ def test_raw_inputs_are_checked_by_line(train, predict):
 
 
 def test_a_budget_of_luts_with_a_sweep(cli, examples, tmp_path, brief, monkeypatch):
-    monkeypatch.setattr(measuring, "measured_luts", lambda *_: None)
+    monkeypatch.setattr(type(measuring.YOSYS), "find", lambda _: None)
     table, model = examples / "pumps.csv", tmp_path / "m.sllp"
     options = ["--max-luts", 40, "--lut-size", 4, "--class-weight", "balanced", "--sweep"]
     result = json.loads(

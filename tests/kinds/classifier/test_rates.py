@@ -11,8 +11,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import hwnet
 from hwnet.base.errors import HwnetWarning, InputError
+from hwnet.kinds.classifier.definition.committee import Member
 from hwnet.kinds.classifier.features.labelled import Labelled
-from hwnet.kinds.classifier.training import Settings, detection, measuring, rates
+from hwnet.kinds.classifier.training import detection, rates
 from hwnet.kinds.classifier.training.detection import as_normal
 
 
@@ -178,10 +179,9 @@ def test_one_class_from_the_command_line(cli, tmp_path):
     assert labels[:90].count("anomaly") / 90 == found["rates"][0]["tested"] < 0.3
 
 
-def test_a_large_detector_is_held_to_its_budget_without_yosys(monkeypatch):
-    monkeypatch.setattr(measuring, "luts_of", lambda *_: pytest.fail("Yosys was started"))
-    monkeypatch.setattr(detection, "_MOST_MEASURED_LUTS", 10)
-    table = normal_table(600, 0).iloc[:, :3]
-    rows = as_normal(Labelled(table.to_numpy(), np.zeros(600, int), list(table), []))
-    training, _ = detection.train_detector(rows, Settings(max_luts=80), 0.05, 0.2)
-    assert not training.is_measured and measuring.with_margin(training.luts - 0.5) <= 80
+def test_a_far_value_outweighs_members_with_several_votes():
+    table = normal_table(100, 0).iloc[:, :2]
+    rows = as_normal(Labelled(table.to_numpy(), np.zeros(100, int), list(table), []))
+    fence = detection._Fence(rows, [None, None], 6, 0.5, 0.05)
+    model = fence.model((Member.of([{}], {detection.NORMAL: 5}),), 0)
+    assert model.decide([[50, 10], [5000, 10]]).accepted.tolist() == [True, False]

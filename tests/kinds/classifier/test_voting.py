@@ -14,10 +14,14 @@ from hwnet.kinds.classifier.estimator import SLLPClassifier
 from hwnet.kinds.classifier.training import measuring, probabilities, voting
 from hwnet.kinds.classifier.training.rows import Rows
 from hwnet.kinds.classifier.training.voting import kernels
+from hwnet.kinds.classifier.training.voting.backfitting import Backfitting, Effort
+from hwnet.kinds.classifier.training.voting.candidates import candidates
 from hwnet.kinds.classifier.training.voting.images import Warping
 from hwnet.kinds.classifier.training.voting.kernels import count_votes, refit, transposed
-from hwnet.kinds.classifier.training.voting.loss import CrossEntropy
+from hwnet.kinds.classifier.training.voting.loss import CrossEntropy, _drawn
+from hwnet.kinds.classifier.training.voting.pool import pooled
 from hwnet.kinds.classifier.training.voting.tables import boxes_of
+from hwnet.toolchain.programs import TimeLimitError
 
 comparisons = st.builds(Comparison, st.integers(0, 2), st.integers(1, 3))
 
@@ -96,6 +100,30 @@ def test_a_batch_stands_for_all_rows():
     assert weights @ np.abs(wanted - beliefs[rows]) == pytest.approx(errors, rel=0.03)
 
 
+def test_a_total_that_rounding_left_short_draws_no_negative_number_of_rows():
+    powers, total = np.ones((2, 1000), np.float32)
+    total[10:] = 0.95
+    labels, weights = np.zeros(1000, np.int32), np.ones(1000, np.float32)
+    powers[:10] = 0.5
+    rows, *_ = _drawn(powers, total, labels, weights, 0, 10, 0.5)
+    assert set(rows) >= set(range(9))
+
+
+def test_stretches_of_many_rows_teach_a_rule_and_equal_members_merge():
+    random = np.random.default_rng(0)
+    codes = random.integers(2, size=(40_001, 8))
+    labels, ones = codes[:, 0] | codes[:, 1], np.ones(len(codes), np.float32)
+    comparisons = [Comparison(feature, 1) for feature in range(8)]
+    rows = Rows(codes.astype(np.float32), labels, ones, 2, ones[:8])
+    loss = CrossEntropy(rows.labels, ones, 2, 0)
+    area = voting.Area(6, [(0, 1)] * 8)
+    fit = Backfitting(pooled(rows, comparisons).bits, loss, comparisons, area, random)
+    assert list(fit.rounds(12, Effort(20, 100)))[-1] == 20
+    committee = fit.committee()
+    assert (committee.decide(codes).label == labels).all()
+    assert len({member.boxes for member in committee.members}) == len(committee.members)
+
+
 def luts_of(model, folder, size):
     built = hwnet.build(model, folder / "out", verify=False)
     return measuring.luts_of((built.path / "core.v").read_bytes(), size)
@@ -113,14 +141,35 @@ def test_a_core_fits_its_budget(size, has_yosys, brief, monkeypatch, tmp_path):
     assert estimator.score(X, y % 3) > 0.9
 
 
+def estimate(model):
+    return voting.Area(6, model.quantiser.spans).committee(model.network)
+
+
 @pytest.mark.parametrize("budget", [3, 150])
 def test_a_budget_holds_however_wrong_the_estimate_is(budget, brief, monkeypatch):
-    def thrice(model, estimate, *_):
-        return round(3 * estimate)
-
-    monkeypatch.setattr(measuring, "measured_luts", thrice)
+    monkeypatch.setattr(voting, "_LONG_TRAINING", 0)
+    monkeypatch.setattr(measuring, "verilog_of", lambda model: model)
+    monkeypatch.setattr(measuring, "luts_of", lambda model, *_: round(3 * estimate(model)))
     model = SLLPClassifier(max_luts=budget).fit(*load_wine(return_X_y=True)).model_
-    assert thrice(model, voting.Area(6, model.quantiser.spans).committee(model.network)) <= budget
+    assert round(3 * estimate(model)) <= budget
+
+
+def test_a_budget_holds_when_yosys_takes_too_long(brief, monkeypatch, tmp_path):
+    X, y = load_digits(n_class=4, return_X_y=True)
+    patient, luts = [], measuring.luts_of
+
+    def stuck(verilog, size, seconds=60, hurried=False):
+        if not hurried:
+            patient.append(verilog)
+            raise TimeLimitError("yosys was stopped")
+        return luts(verilog, size, hurried=True)
+
+    monkeypatch.setattr(voting, "BUDGETS", ())
+    with monkeypatch.context() as patch:
+        patch.setattr(measuring, "luts_of", stuck)
+        model = SLLPClassifier(max_luts=70).fit(X, y % 3).model_
+    assert len(patient) == 1
+    assert 35 < luts_of(model, tmp_path, 6) <= 70 / 1.1
 
 
 def test_digits_with_no_options_and_no_second_model(monkeypatch):
@@ -135,7 +184,7 @@ def test_digits_with_no_options_and_no_second_model(monkeypatch):
 
 
 def test_noise_is_not_learned_and_buys_no_luts(monkeypatch):
-    monkeypatch.setattr(measuring, "measured_luts", lambda *_: None)
+    monkeypatch.setattr(type(measuring.YOSYS), "find", lambda _: None)
     random = np.random.default_rng(0)
     X = random.normal(size=(3000, 10))
     truth = X[:, :3].sum(axis=1) > 0
@@ -164,6 +213,27 @@ def test_a_warp_moves_an_image_a_little_and_keeps_its_channels_apart():
     assert 0.3 < centres.std(axis=0).min() < centres.std(axis=0).max() < 2
 
 
+def test_a_warp_of_a_large_image_makes_few_faint_pixels():
+    image = np.zeros((28, 28), np.float32)
+    image[6:22, 12:15] = 255
+    rows = Rows(image.reshape(1, -1), np.array([0]), np.ones(1), 1, np.ones(784))
+    warping = Warping(28, 28, Quantiser.identity(8, 784), 1)
+    copies = np.vstack([p for p, *_ in warping(rows, 1000, np.random.default_rng(0))])
+    assert np.mean(copies >= 4) == pytest.approx(np.mean(image >= 4), rel=0.15)
+
+
+def test_among_many_features_a_comparison_takes_one_lut_where_one_will_do():
+    """Pixels are dark or bright, and the last feature uses only its lowest bits."""
+    random = np.random.default_rng(0)
+    codes = random.integers(1, 256, (300, 400)) * (random.random((300, 400)) < 0.5)
+    codes[:, -1] = random.integers(3, size=300)
+    ones = np.ones(400, np.float32)
+    rows = Rows(codes.astype(np.float32), random.integers(2, size=300), ones[:300], 2, ones)
+    found = candidates(rows, voting.Area(6, [(0, 255)] * 400), [])
+    assert {least for feature, least in found if least % 4 and feature < 399} == set()
+    assert {least for feature, least in found if feature == 399} == {1, 2}
+
+
 def test_held_out_images_are_never_warped(brief, monkeypatch):
     """With random labels, a copy of a held-out image would give its label away."""
     monkeypatch.setattr(voting, "_FEWEST_COPIES", 6000)
@@ -179,6 +249,13 @@ def test_a_few_boxes_are_found_where_they_suffice(brief):
     model = SLLPClassifier(max_luts=500, input_type="s12", holdout=0).fit(X, y).model_
     assert len(model.network.comparisons) == 3
     assert (model.decide(X).label == y).all()
+
+
+def test_a_noisy_rule_of_two_comparisons_is_learned_as_that_rule():
+    random = np.random.default_rng(0)
+    X = random.integers(64, size=(600, 4))
+    y = ((X[:, 0] >= 24) & (X[:, 1] < 40)) ^ (random.random(600) < 0.03)
+    assert len(SLLPClassifier(input_type="u6").fit(X, y).model_.network.comparisons) == 2
 
 
 def test_the_seed_decides_the_committee(brief):

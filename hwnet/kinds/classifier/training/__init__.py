@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Protocol
 
 import numpy as np
@@ -44,8 +43,6 @@ _DEFAULT_SYNAPSES = 500
 _DEFAULT_SYNAPSES_PER_CLASS = 50
 _WARPS = (0.7, 0.3)
 """Strengths of augmentation for images."""
-_WIDE_SUM = 1.15
-"""Yosys has needed up to 18% more than the estimate for a regressor's one deep sum."""
 _TARGET_PARTS = 8
 _LARGEST_TARGET = 1e100
 _MOST_CALIBRATING_CELLS = 5_000_000
@@ -256,7 +253,7 @@ def _committee(
     data: Labelled, settings: Settings, types: list[str | None], head: Head | None
 ) -> Training:
     # numba and the compiler are slow to import.
-    from hwnet.kinds.classifier.training.measuring import measured_luts, with_margin
+    from hwnet.kinds.classifier.training.measuring import Meter
     from hwnet.kinds.classifier.training.voting import Budget, vote
     from hwnet.kinds.classifier.training.voting.images import Warping
 
@@ -270,29 +267,20 @@ def _committee(
     def estimated(committee: Committee) -> float:
         return area.committee(committee) + (head.luts(committee) if head else 0)
 
-    @cache
-    def measured(committee: Committee) -> int | None:
-        estimate = estimated(committee)
-        return measured_luts(assembled(committee), estimate, area.lut_size, most) if most else None
-
-    def size(committee: Committee) -> int:
-        luts = measured(committee)
-        return with_margin(estimated(committee)) if luts is None else luts
-
+    meter = Meter(assembled, estimated, area.lut_size, most)
     shape = settings.image_shape
     warps = [Warping(shape[0], shape[1], quantiser, each) for each in _WARPS] if shape else []
     committee, budget, curve, held_out = vote(
-        rows, area, Budget(most, size) if most else None, settings.seed, warps, bool(head)
+        rows, area, Budget(most, meter.most) if most else None, settings.seed, warps, bool(head)
     )
-    is_measured = (luts := measured(committee)) is not None
-    luts = round(estimated(committee)) if luts is None else luts
+    luts, is_measured, _ = meter.size(committee)
     return Training(assembled(committee), budget, luts, is_measured, curve, held_out)
 
 
 def _regressor(
     data: Labelled, targets: NDArray[np.float64], settings: Settings, types: list[str | None]
 ) -> Training:
-    from hwnet.kinds.classifier.training.measuring import measured_luts, with_margin
+    from hwnet.kinds.classifier.training.measuring import Meter
     from hwnet.kinds.classifier.training.voting.regression import Regression, Regressor
 
     if not np.abs(targets).max() < _LARGEST_TARGET:
@@ -312,19 +300,8 @@ def _regressor(
         narrows = settings.output_bits and found.committee.members
         return area.committee(found.committee) + (2 * found.readout.bits if narrows else 0)
 
-    @cache
-    def measured(found: Regressor) -> int | None:
-        return (
-            measured_luts(assembled(found), estimated(found), area.lut_size, most) if most else None
-        )
-
-    def size(found: Regressor) -> int:
-        luts = measured(found)
-        return with_margin(_WIDE_SUM * estimated(found)) if luts is None else luts
-
-    found, budget, curve = Regression(rows, area, settings.output_bits, settings.seed).best(
-        most, size
-    )
-    is_measured = (luts := measured(found)) is not None
-    luts = round(estimated(found)) if luts is None else luts
+    meter = Meter(assembled, estimated, area.lut_size, most)
+    regression = Regression(rows, area, settings.output_bits, settings.seed)
+    found, budget, curve = regression.best(most, meter.most)
+    luts, is_measured, _ = meter.size(found)
     return Training(assembled(found), budget, luts, is_measured, curve)

@@ -16,10 +16,8 @@ _COMPARISON = {6: 1.0, 4: 0.85}
 """What is left of the comparisons' LUTs once they share some."""
 _COUNTER = {6: 1.05, 4: 2.15}
 """LUTs for each bit by which a counter's output is narrower than its input."""
-_ARGMAX = {6: (1.9,), 4: (1.0, 1.3, 1.9, 2.5, 3.1)}
+_ARGMAX = {6: (1.0, 1.2, 1.4, 1.9, 1.6, 2.7), 4: (1.0, 1.3, 1.9, 2.5, 3.1)}
 """LUTs for each bit of each score but one, by the scores' width; the last for all greater."""
-_WIDE_SCORES = 5
-"""From this width on, an argmax of over ten classes is so deep that mappers spend LUTs on it."""
 _SPLIT = {6: 0.7, 4: 1.2}
 """LUTs for each split of a tree, beside its comparison."""
 _TREE = 0.87
@@ -59,8 +57,6 @@ class Area:
         counted = sum(size - size.bit_length() + (size > 1) for size in sizes)
         width = max(1, *sizes).bit_length()
         compared = width * (len(sizes) - 1) * _ARGMAX[self.lut_size][:width][-1]
-        if width >= _WIDE_SCORES:
-            compared *= min(max(1, len(sizes) / 10) ** 0.45, 2)
         return sum(sizes) + counted * _COUNTER[self.lut_size] + max(compared, 2)
 
     def tree(self, comparisons: Iterable[Comparison], splits: int, classes: int) -> float:
@@ -72,7 +68,7 @@ class Area:
         """For what the trainer makes: members of one LUT, or a tree with a member for a class."""
         sizes = [0] * len(committee.biases)
         for member in committee.members:
-            sizes[member.votes[0][0]] += 1
+            sizes[member.votes[0][0]] += member.votes[0][1]
         if max(sizes) > 1:
             return self.comparisons(committee.comparisons) + self.votes(sizes)
         leaves = sum(len(member.boxes) for member in committee.members)

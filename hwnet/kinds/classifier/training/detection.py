@@ -31,10 +31,8 @@ ANOMALY, NORMAL = range(2)
 FALSE_ALARMS = 0.01
 
 _USUAL_LUTS = 300
-_MOST_MEASURED_LUTS = 170
-"""Yosys can take many minutes on a larger detector, so the margin holds that to its budget."""
 _FEWEST_LUTS = 12
-_ROWS_FOR_A_LUT = 6
+_ROWS_FOR_A_LUT = 3
 _REACHES = (0.5, 2.0)
 """How far the fence stands from a column's values, in their ranges. Long tails need the second."""
 _FEWEST_BITS = 3
@@ -62,7 +60,7 @@ def train_detector(
     few_rows_will_do: bool = False,
 ) -> tuple[Training, Booleans]:
     """A detector of rows `as_normal`, and the unlearned ones, which set its threshold."""
-    from hwnet.kinds.classifier.training.measuring import measured_luts, with_margin  # slow
+    from hwnet.kinds.classifier.training.measuring import Meter, with_margin  # slow
     from hwnet.kinds.classifier.training.voting import Budget, vote_untried
 
     rate = rates.checked_rate(false_alarms, "a false-alarm rate")
@@ -106,36 +104,28 @@ def train_detector(
         least = np.sort(votes[~strays, NORMAL])[allowed - strays.sum()]
         return fence.model(committee.members, int(least))
 
-    @cache
-    def measured(committee: Committee) -> int | None:
-        estimate = area.committee(committee) + reserve
-        if not most or estimate > _MOST_MEASURED_LUTS:
-            return None
-        return measured_luts(assembled(committee), estimate, area.lut_size, most)
-
-    def size(committee: Committee) -> int:
-        luts = measured(committee)
-        return with_margin(area.committee(committee) + reserve) if luts is None else luts
-
+    meter = Meter[Committee](
+        assembled, lambda found: area.committee(found) + reserve, area.lut_size, most
+    )
     room = most - reserve if most else max(_USUAL_LUTS - reserve, _USUAL_LUTS // 2)
     luts = min(room, max(2 * _FEWEST_LUTS, len(learned.values) // _ROWS_FOR_A_LUT))
-    budget = Budget(room, lambda committee: size(committee) - reserve) if most else None
+    budget = Budget(room, lambda committee: meter.most(committee) - reserve) if most else None
     with threadpool_limits(1):
         rows = _with_altered_copies(learned, fence, np.random.default_rng(settings.seed))
         committee = vote_untried(rows, area, luts, budget, settings.seed)
     if committee is None:
         raise InputError(
             f"to check the range of {len(data.features):,} features and then their pattern takes "
-            f"about {with_margin(reserve + _FEWEST_LUTS):,} LUTs; allow more, or leave columns out"
+            f"about {with_margin(reserve + _FEWEST_LUTS, area.lut_size):,} LUTs; allow more, or "
+            "leave columns out"
         )
     model = assembled(committee)
     alarms = ~model.decide_despite_gaps(judged.values).accepted
     tested = test and ~model.decide_despite_gaps(test.values).accepted[test.labels == NORMAL]
     found = rates.measured("false_alarms", None, rate, alarms, judged, tested)
     model = replace(model, units=tuple(data.units), record=Record(rates=(found,)))
-    counted = measured(committee)
-    total = round(area.committee(committee) + reserve) if counted is None else counted
-    return Training(model, luts + reserve, total, counted is not None), held
+    total, is_measured, _ = meter.size(committee)
+    return Training(model, luts + reserve, total, is_measured), held
 
 
 class _Fence:
@@ -180,9 +170,10 @@ class _Fence:
         self.quantiser = replace(plain, missing=tuple(missing))
 
     def model(self, members: tuple[Member, ...], least: int) -> Classifier:
-        """A row is normal if at least so many members vote for it, unless it is far out."""
+        """A row is normal if it gets at least so many votes, unless it is far out."""
         if self.boxes:
-            members = *members, Member.of(self.boxes, {NORMAL: -1 << len(members).bit_length()})
+            most = sum(vote for member in members for _, vote in member.votes)
+            members = *members, Member.of(self.boxes, {NORMAL: -1 << most.bit_length()})
         return Classifier(Committee(members, (-1, -least)), self.quantiser, *self._data.names)
 
     def strays(self, rows: Labelled) -> Booleans:

@@ -14,11 +14,12 @@ from hwnet.kinds.classifier.definition.model import Model
 from hwnet.kinds.classifier.features.labelled import Labelled
 from hwnet.kinds.classifier.training.area import Area
 from hwnet.kinds.classifier.training.holdout import held_out_rows
-from hwnet.kinds.classifier.training.measuring import measured_luts
+from hwnet.kinds.classifier.training.measuring import Meter
 from hwnet.kinds.classifier.trees.ensemble import Rows
 from hwnet.kinds.classifier.trees.importing import Imported, Importer
 from hwnet.kinds.classifier.trees.members import committee_of
 from hwnet.kinds.classifier.trees.rounding import rounded
+from hwnet.toolchain.yosys import YOSYS
 
 _HELD_OUT = 0.2
 _MOST_BITS_PRUNED = 4
@@ -55,12 +56,13 @@ def within_budget(
     settings = training.Settings(max_luts=max_luts, lut_size=lut_size)
     assert importer.rows is not None
 
+    meter = Meter[Imported](
+        lambda one: Classifier(**vars(one.model)), lambda one: one.luts or 0, lut_size, max_luts
+    )
+
     def fits(imported: Imported) -> bool:
         """By Yosys, if it is at hand. The estimate has left a margin already."""
-        luts = measured_luts(
-            Classifier(**vars(imported.model)), imported.luts or 0, lut_size, max_luts
-        )
-        return (luts or 0) <= max_luts
+        return not YOSYS.find() or meter.most(imported) <= max_luts
 
     whole = importer.imported(leaf_bits)
     luts = imported_luts(whole.model, whole.leaf_bits is None, lut_size)

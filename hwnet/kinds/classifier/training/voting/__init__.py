@@ -22,7 +22,13 @@ from hwnet.kinds.classifier.training.rows import Rows
 from hwnet.kinds.classifier.training.tree import Tree
 from hwnet.kinds.classifier.training.voting.backfitting import Backfitting, Effort
 from hwnet.kinds.classifier.training.voting.candidates import candidates
-from hwnet.kinds.classifier.training.voting.copies import Copying, distilled, jittered, no_copies
+from hwnet.kinds.classifier.training.voting.copies import (
+    Copying,
+    distilled,
+    jittered,
+    no_copies,
+    widely_jittered,
+)
 from hwnet.kinds.classifier.training.voting.loss import CrossEntropy
 from hwnet.kinds.classifier.training.voting.pool import pooled
 from hwnet.kinds.classifier.training.voting.trials import (
@@ -35,15 +41,16 @@ from hwnet.kinds.classifier.training.voting.trials import (
     trial,
 )
 
-_ROUNDS = 400
+_ROUNDS = 800
 _FEWEST_ROUNDS = 12
 _UNTRIED_ROUNDS = 60
 _ROWS_FOR_A_ROUND = 40
-_MOST_WORK = 2e10
+_MOST_WORK = 4e10
 """Of all rounds together, in words of rows that members look at."""
-_COPIES = 16
+_COPIES, _DISTILLED_COPIES = 48, 16
 _FEWEST_COPIES = 10_000
-_MOST_COPIES = 480_000
+_MOST_COPIES, _MOST_TRIED_COPIES = 2_000_000, 160_000
+_MOST_COPIED_CELLS = 1.6e9
 _MOST_SCORES = 2e7
 _JUDGED_ROWS = 750
 _MOST_JUDGED_ROWS = 5_000
@@ -57,7 +64,13 @@ BUDGETS = (12, 25, 50, 100, 200, 400, 800, 1_600, 3_200, 6_400, 12_800)
 _MOST_LUTS_OF_A_CLASS = 200
 _FULL = 0.96
 """A core that takes this share of its budget is not trained further to fill it."""
-_REFILLS = 3
+_REFILLS = 2
+_SAFELY, _MOST_GROWTH = 0.99, 1.3
+_LONG_TRAINING = 100
+_LEFT_BY_TRAINING = 0.9
+"""The share of a trial's errors that the long training on a large table leaves."""
+_CHANCE_ERRORS = 2
+"""So few more wrong rows do not show that a tree is worse."""
 _USUAL_ERROR_RATE = 0.1
 
 _log = logging.getLogger(__name__)
@@ -139,11 +152,10 @@ class _Trainer:
             )
             curve = [Point(t.budget, round(t.luts), _accuracy(t.errors, folds)) for t in trials]
             chosen = near_the_best(trials)[-1 if self.budget or graded else 0]
+            is_smallest = not self.budget and self.tree.luts(splits) < chosen.luts
             # The tree's size was chosen on those same rows, which flatters it.
-            flattery = NOISE * math.sqrt(errors)
-            as_boxes = not graded and _accuracy(errors + flattery, tree_folds) >= _accuracy(
-                best_of(trials).errors, folds
-            )
+            likely = _accuracy(errors + NOISE * math.sqrt(errors), tree_folds)
+            as_boxes = not graded and likely >= self._bar(best_of(trials), folds, is_smallest)
             error_rate = 1 - _accuracy(chosen.errors, folds)
             if not as_boxes and (committee := self._committee(copying, chosen.budget, error_rate)):
                 held_out = HeldOut.of(chosen.scores, [judged for _, judged in folds])
@@ -153,11 +165,16 @@ class _Trainer:
             raise InputError(f"a committee whose scores can be set to a rate needs {lack}")
         return self._boxes(splits, tree_folds, tree_accuracy, curve)
 
+    def _bar(self, best: Trial, folds: Sequence[tuple[Rows, Rows]], is_smallest: bool) -> float:
+        """What a tree must reach. As the smallest size, within noise of the best will do."""
+        errors = best.errors * (_LEFT_BY_TRAINING if len(self.rows) > _SMALL_TABLE else 1)
+        return _accuracy(errors + _CHANCE_ERRORS + best.noise * is_smallest, folds)
+
     def _copyings(self) -> list[Copying]:
         rows = self.rows
         if rows.positions.size > _MOST_DISTILLED_CELLS or rows.classes > _MOST_DISTILLED_CLASSES:
-            return [jittered]
-        return [distilled] if len(rows) <= _SMALL_TABLE else [jittered, distilled]
+            return [jittered, widely_jittered]
+        return [distilled] if len(rows) <= _SMALL_TABLE else [distilled, jittered]
 
     def _holds_a_committee(self, budget: float) -> bool:
         return 1.5 * self.area.votes([2] * self.rows.classes) <= budget
@@ -170,9 +187,9 @@ class _Trainer:
     ) -> tuple[Copying, list[Trial]]:
         """The best way to copy rows, and its trials. The first way finds a size to compare at."""
         folds = [Fold(*pair, pooled(pair[1], self.comparisons).bits) for pair in pairs]
-        copies = self._copies(folds[0].learned) // 3
 
         def started(copying: Copying) -> list[Backfitting]:
+            copies = min(self._copies(folds[0].learned, copying) // 3, _MOST_TRIED_COPIES)
             return [self._backfitting(fold.learned, copying, copies) for fold in folds]
 
         with progress.task("trying committees on held-out rows", len(copyings) + 1) as update:
@@ -195,9 +212,11 @@ class _Trainer:
             )
             return best, trials if best is first else grown(started(best), folds, budgets)
 
-    def _copies(self, rows: Rows) -> int:
-        count = min(max(_COPIES * len(rows), _FEWEST_COPIES), _MOST_COPIES)
-        return max(0, min(count, int(_MOST_SCORES / rows.classes) - len(rows)))
+    def _copies(self, rows: Rows, copying: Copying) -> int:
+        each = _DISTILLED_COPIES if copying is distilled else _COPIES
+        cells = max(len(rows.scales), len(self.comparisons))
+        count = min(max(each * len(rows), _FEWEST_COPIES), _MOST_COPIES, _MOST_COPIED_CELLS / cells)
+        return max(0, int(min(count, _MOST_SCORES / rows.classes - len(rows))))
 
     def _backfitting(
         self, rows: Rows, copying: Copying, copies: int, error_rate: float = _USUAL_ERROR_RATE
@@ -207,7 +226,7 @@ class _Trainer:
         return Backfitting(bits, loss, self.comparisons, self.area, self.random)
 
     def _effort(self, budget: float) -> Effort:
-        drawn = int(np.clip((len(self.rows) + self._copies(self.rows)) / 30, 3_000, 8_000))
+        drawn = int(np.clip(len(self.rows) / 2, 3_000, 7_000))
         work = budget / 2 * drawn * (len(self.comparisons) / 64 + 4)
         rounds = min(
             _MOST_WORK / work, _ROUNDS, 3 * _FEWEST_ROUNDS + len(self.rows) / _ROWS_FOR_A_ROUND
@@ -221,14 +240,22 @@ class _Trainer:
         effort = self._effort(luts)
         effort = effort._replace(rounds=min(effort.rounds, rounds))
         with progress.task("training the committee", effort.rounds) as update:
-            fit = self._backfitting(self.rows, copying, self._copies(self.rows), error_rate)
-            for done in fit.rounds(luts, effort):
+            fit = self._backfitting(
+                self.rows, copying, self._copies(self.rows, copying), error_rate
+            )
+            aim = float(luts)
+            if self.budget and luts == self.budget.luts and effort.rounds >= _LONG_TRAINING:
+                # A rough committee shows how Yosys counts this kind, while all can still adapt.
+                list(fit.rounds(luts, effort._replace(rounds=_FEWEST_ROUNDS * 2)))
+                ratio = fit.estimate / max(1, self.budget.size(fit.committee()))
+                aim, effort = _SAFELY * luts * min(ratio, _MOST_GROWTH), effort._replace(start=0.01)
+            for done in fit.rounds(aim, effort):
                 update(done)
         if not self.budget:
             return fit.committee()
         most, size = self.budget
         return fitted_to_budget(
-            fit, fit.committee, size, most, luts, effort, self._holds_a_committee
+            fit, fit.committee, size, most, luts, aim, effort, self._holds_a_committee
         )
 
     def _boxes(
@@ -261,23 +288,24 @@ def fitted_to_budget(
     size_of: Callable[[_Model], int],
     most: int,
     luts: int,
+    aim: float,
     effort: Effort,
     holds_members: Callable[[float], bool],
 ) -> _Model | None:
-    """While the core is too large, or leaves room, the members that aimed at `luts` train on."""
-    aim, fitting = float(luts), None
+    """The members train on while their core is over `most`, or well under `luts` if that is it."""
+    fitting, filled = None, 0
     effort = Effort(max(6, effort.rounds // 8), effort.drawn, start=0.7)
     with progress.task("fitting the budget") as update:
         for attempt in itertools.count(1):
             size = size_of(model := finished())
-            if size <= most:
-                fitting = model
+            if filled <= size <= most:
+                fitting, filled = model, size
                 if luts < most or size >= _FULL * luts - 2:
                     break
             if fitting and attempt > _REFILLS:
                 break
             ratio = (1 - 0.015 * attempt) * most / max(1, size)
-            aim = min(aim, fit.estimate) * ratio if ratio < 1 else aim * min(ratio, 1.3)
+            aim = min(aim, fit.estimate) * ratio if ratio < 1 else aim * min(ratio, _MOST_GROWTH)
             if not holds_members(aim):
                 break
             for _ in fit.rounds(aim, effort):

@@ -13,7 +13,8 @@ _WANTED = 1_023
 _FEWEST_OF_A_FEATURE = 4
 _WIDE_SHARES = 8
 _FINER_BITS = 5
-_FAR_APART = 0.15
+_FAR_APART = 0.07
+_ALIKE = 0.1
 _MOST = 2_047
 _MOST_OF_A_FEATURE = 63
 _SPLITS = 48
@@ -55,6 +56,7 @@ def candidates(
                 best = min(_as_cheap(best, above, up_to, area), key=impurity)
             own.append(best)
         if len(varying) * slots > _WANTED:
+            own = [_in_one_lut(comparison, columns[feature], area) for comparison in own]
             own = _far_apart(own, columns[feature], area)
         found.update(own)
     if len(found) > _MOST:
@@ -74,6 +76,19 @@ def _as_cheap(roundest: Comparison, above: int, up_to: int, area: Area) -> list[
     }
     others = (Comparison(feature, code) for code in sorted(near) if above < code <= up_to)
     return [roundest, *(c for c in others if area.comparison(c) <= area.comparison(roundest))]
+
+
+def _in_one_lut(comparison: Comparison, column: NDArray[np.int32], area: Area) -> Comparison:
+    """The nearest constant that takes one LUT, if it parts the rows much alike.
+
+    A few deeper comparisons cost far more than their own LUTs: a mapper rebuilds all behind them.
+    """
+    feature, least = comparison
+    low, high = area.spans[feature]
+    step = 1 << max(0, (high - low).bit_length() - area.lut_size)
+    nearest = min(max(round(least / step) * step, low + step), high + 1 - step)
+    is_alike = np.mean((column >= least) != (column >= nearest)) <= _ALIKE
+    return Comparison(feature, nearest) if is_alike else comparison
 
 
 def _far_apart(own: list[Comparison], column: NDArray[np.int32], area: Area) -> list[Comparison]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from sklearn.metrics import pairwise_distances_argmin
 
 from hwnet.base.bits import Integers
 from hwnet.kinds.classifier.definition.sllp import blocks
@@ -16,12 +15,12 @@ Copying = Callable[[Rows, int, np.random.Generator], Copies]
 _NEIGHBOURS = 10
 _MOST_COMPARED = 2_000
 _TOWARDS_A_NEIGHBOUR = 0.5
-_NEAR_DIFFERENCE = 0.55
-_WIDE_DIFFERENCES = (0.35, 0.2, 0.1)
-_MOST_STRAYS = 0.01
-_PROBES = 500
-_DITHER = 0.2
+_NEAR_DIFFERENCE = 0.52
+_WIDE_DIFFERENCE = 0.3
+_DITHER = 0.18
 _FAR_DIFFERENCE = 0.8
+_DENSE_ROWS = 2_000
+"""More rows than this leave less room between them, so their copies move less far."""
 _MOST_LEVELS = 4
 _MOST_SWAPPED = 0.3
 _WEIGHT = 2
@@ -32,23 +31,23 @@ def no_copies(rows: Rows, count: int, random: np.random.Generator) -> Copies:
     return iter(())
 
 
-def jittered(rows: Rows, count: int, random: np.random.Generator) -> Copies:
-    """Copies that keep their label. They move as their class varies, as far as that is safe.
-
-    Where a class is too winding for that, they move among their nearest neighbours in it.
-    """
-    x, wide = rows.positions, _safe_difference(rows, random)
-    neighbours = None if wide == _WIDE_DIFFERENCES[0] else _neighbours(rows, random)
+def jittered(rows: Rows, count: int, random: np.random.Generator, wide: float = 0) -> Copies:
+    """Copies that keep their label, and move among their nearest neighbours in its class."""
+    x, neighbours = rows.positions, _neighbours(rows, random)
     for origins in draw_origins(rows, count, random):
         moved = x[origins]
-        if neighbours is not None:
-            near = neighbours[origins, random.integers(_NEIGHBOURS, size=(3, len(origins)))]
-            share = _TOWARDS_A_NEIGHBOUR * random.random((len(origins), 1), np.float32)
-            moved += share * (x[near[0]] - moved) + _NEAR_DIFFERENCE * (x[near[1]] - x[near[2]])
-            moved += _DITHER * random.standard_normal(moved.shape, np.float32)
+        near = neighbours[origins, random.integers(_NEIGHBOURS, size=(3, len(origins)))]
+        share = _TOWARDS_A_NEIGHBOUR * random.random((len(origins), 1), np.float32)
+        moved += share * (x[near[0]] - moved) + _NEAR_DIFFERENCE * (x[near[1]] - x[near[2]])
+        moved += _DITHER * random.standard_normal(moved.shape, np.float32)
         if wide:
-            moved += wide * class_differences(rows.positions, rows.labels, origins, random)
+            moved += wide * class_differences(x, rows.labels, origins, random)
         yield moved, rows.labels[origins], np.ones(len(origins), np.float32)
+
+
+def widely_jittered(rows: Rows, count: int, random: np.random.Generator) -> Copies:
+    """They also move as their whole class varies, which suits classes of a simple shape."""
+    return jittered(rows, count, random, _WIDE_DIFFERENCE)
 
 
 def distilled(rows: Rows, count: int, random: np.random.Generator) -> Copies:
@@ -57,7 +56,7 @@ def distilled(rows: Rows, count: int, random: np.random.Generator) -> Copies:
     A copy weighs what a wrong label would cost there, so those on a border count little.
     """
     teacher = Teacher(rows, random)
-    for moved in scattered(rows, count, random):
+    for moved in scattered(rows, count, random, min(1, (_DENSE_ROWS / len(rows)) ** 0.4)):
         beliefs = teacher.beliefs(moved)
         second, best = np.sort(beliefs, axis=1)[:, -2:].T
         yield moved, beliefs.argmax(axis=1), (_WEIGHT * (best - second + 0.02)).astype(np.float32)
@@ -83,25 +82,6 @@ def draw_origins(rows: Rows, count: int, random: np.random.Generator) -> Iterato
     chances = rows.weights.astype(np.float64)
     origins = random.choice(len(rows), count, p=chances / chances.sum())
     return (origins[block] for block in blocks(count, len(rows.scales)) if count)
-
-
-def _safe_difference(rows: Rows, random: np.random.Generator) -> float:
-    """The greatest share of such a difference that carries few rows next to another class."""
-    known = rows.only(random.permutation(len(rows))[: 10 * _MOST_COMPARED])
-    probes = random.integers(len(known), size=_PROBES)
-    points, differences = (
-        known.positions * rows.scales,
-        class_differences(known.positions, known.labels, probes, random),
-    )
-
-    def nearest_labels(share: float) -> Integers:
-        moved = points[probes] + share * differences * rows.scales
-        labels: Integers = known.labels[pairwise_distances_argmin(moved, points)]
-        return labels
-
-    before = nearest_labels(0)
-    safe = (s for s in _WIDE_DIFFERENCES if (nearest_labels(s) != before).mean() <= _MOST_STRAYS)
-    return next(safe, 0.0)
 
 
 def _neighbours(rows: Rows, random: np.random.Generator) -> Integers:

@@ -16,6 +16,7 @@ _STRETCH = 0.05
 _SHIFT = 0.025
 _BEND = 0.02
 _BEND_LENGTH = 0.15
+_BLENDED_SIDE = 8
 _COPIES_OF_A_WARP = 128
 
 
@@ -52,6 +53,10 @@ class Warping:
         y, x = (grid + self.strength * moves + (sides - 1) / 2).clip(0, sides - 1)
         ys, xs = np.floor(y)[:, None] + [0, 0, 1, 1], np.floor(x)[:, None] + [0, 1, 0, 1]
         shares = (1 - abs(ys - y[:, None])) * (1 - abs(xs - x[:, None]))
+        # Blending makes faint pixels that no real image has, so large images take the nearest.
+        sharpness = max(1, sides.min() / _BLENDED_SIDE) ** 3
+        shares = ((shares / shares.max(axis=1, keepdims=True)) ** sharpness).round(3)
+        shares /= shares.sum(axis=1, keepdims=True)
         sources = ys.clip(0, self.height - 1) * self.width + xs.clip(0, self.width - 1)
         entries = shares.ravel().astype(np.float32), sources.ravel().astype(np.int32)
         return sparse.csr_array((*entries, np.arange(0, shares.size + 1, 4)), (len(y), len(y)))

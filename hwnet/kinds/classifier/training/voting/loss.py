@@ -1,6 +1,7 @@
 """What backfitting minimises. The search for members knows it only through `Loss`."""
 
-from typing import NamedTuple, Protocol
+from copy import copy
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +10,9 @@ from hwnet.base.bits import Integers
 from hwnet.kinds.classifier.training.rows import Floats
 from hwnet.kinds.classifier.training.voting.kernels import Counts, kernel
 
-_TEMPERATURES = {0.08: 0.2, 0.13: 0.45}
+_TEMPERATURES = {0.08: 0.26, 0.13: 0.45}
 """By the share of wrong rows, times the root of a class's members. Noise wants wide margins."""
-_COLDEST = 0.6
+_COLDEST = 0.5
 _LEAST_LOSS, _MOST_LOSS = 0.02, 0.5
 _LARGEST_LOGIT = 20
 
@@ -30,6 +31,9 @@ class Loss(Protocol):
     shares: Floats
     """How much each sum matters."""
 
+    def on(self, rows: slice) -> Self:
+        """The same loss on some of its rows."""
+
     def reset(self, votes: Counts, members: int) -> float:
         """Take all votes, sums × rows, of at most so many members. The whole loss, in pulls."""
 
@@ -47,16 +51,21 @@ class CrossEntropy:
         self._temperature = np.interp(error_rate, list(_TEMPERATURES), list(_TEMPERATURES.values()))
         self._labels, self._weights = labels.astype(np.int32), weights
         self.shares = np.bincount(labels, weights, classes).astype(np.float32)
-        self._powers = np.empty((classes, len(labels)), np.float32)
+
+    def on(self, rows: slice) -> Self:
+        part = copy(self)
+        part._labels, part._weights = self._labels[rows], self._weights[rows]
+        return part
 
     def reset(self, votes: Counts, members: int) -> float:
         self._step = 1 / max(_COLDEST, float(self._temperature * np.sqrt(members)))
         reach = 2 * max(members, int(votes.max())) + 1
         logits = self._step / 2 * np.arange(-reach, reach + 1, dtype=np.float32)
         self._exp = np.exp(logits.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT))
+        self._powers = np.empty((len(votes), len(self._labels)), np.float32)
         _powers(votes, self._labels, self._exp, self._powers)
         self._total = self._powers.sum(axis=0)
-        whole = float(self.shares.sum())
+        whole = float(self._weights.sum()) or 1.0
         loss = float(np.log(self._total) @ self._weights) / whole
         return min(max(loss, _LEAST_LOSS), _MOST_LOSS) * whole / self._step
 
@@ -110,11 +119,11 @@ def _drawn(
     """A row's chance is high where it is wrong, or where a few votes could make it so."""
     one, chances = np.float32(1), np.empty(len(powers), np.float32)
     for row in range(len(powers)):
-        belief = powers[row] / total[row]
+        belief = min(powers[row] / total[row], one)  # rounding can leave the total short
         doubt = (one - belief if labels[row] == label else belief) + belief * (one - belief)
         chances[row] = weights[row] * (doubt + np.float32(1e-6))
     for _ in range(2):
-        whole = np.float32(0)
+        whole = np.float32(1e-20)
         for row in range(len(chances)):
             whole += chances[row]
         factor = np.float32(size) / whole

@@ -48,7 +48,7 @@ _DRAWN = 10_000
 _MOST_ROUNDS, _TRIAL_ROUNDS, _GROWING_ROUNDS = 160, 10, 6
 _MOST_TURNS = 60_000
 _COOLED = 0.65
-"""Forced swaps undo more here than in a classifier, so most of the annealing is skipped."""
+"""Noise undoes more here than in a classifier, so most of the annealing is skipped."""
 _TRIED_LUTS, _MOST_LUTS = 400, 1_600
 _AS_GOOD = 1.04
 """The ratio of squared errors within which the smaller committee wins."""
@@ -117,7 +117,7 @@ class Regression:
         if not most:
             return finished(), luts, curve
         holds = partial(self._area.holds, sums=len(self._worths(recipe, luts)))
-        found = fitted_to_budget(fit, finished, size, most, luts, effort, holds)
+        found = fitted_to_budget(fit, finished, size, most, luts, luts, effort, holds)
         return found or constant, luts, curve
 
     def _tried(
@@ -190,7 +190,9 @@ class Regression:
 
         def finished() -> Regressor:
             voting = (
-                Member(m.boxes, ((0, worths[m.votes[0][0]]),)) for m in fit.committee().members
+                Member(m.boxes, ((0, worths[index] * votes),))
+                for m in fit.committee().members
+                for index, votes in m.votes
             )
             return _regressor(Committee(tuple(voting), (0,)), rows, self._bits)
 

@@ -1,6 +1,8 @@
 """Squared error as a loss for backfitting."""
 
 from collections.abc import Sequence
+from copy import copy
+from typing import Self
 
 import numpy as np
 
@@ -25,9 +27,14 @@ class SquaredError:
         self._steps = np.array(worths, np.float32) * np.float32(step)
         self.shares = 1 / self._steps
 
+    def on(self, rows: slice) -> Self:
+        part = copy(self)
+        part._targets, part._weights = self._targets[rows], self._weights[rows]
+        return part
+
     def reset(self, votes: Counts, members: int) -> float:
         self._residuals = self._targets - self._steps @ votes[:, : len(self._targets)]
-        self._residuals -= self._residuals @ self._weights / len(self._weights)
+        self._residuals -= self._residuals @ self._weights / self._weights.sum()
         return _REDUCIBLE * float(np.square(self._residuals) @ self._weights)
 
     def update(self, index: int, before: Counts, after: Counts) -> None:
