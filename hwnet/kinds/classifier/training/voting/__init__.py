@@ -69,8 +69,10 @@ _SAFELY, _MOST_GROWTH = 0.99, 1.3
 _LONG_TRAINING = 100
 _LEFT_BY_TRAINING = 0.9
 """The share of a trial's errors that the long training on a large table leaves."""
+_LIKE_THE_TREE = 0.05
+"""The rows on which the two may differ, as a share of those that are wrong."""
 _CHANCE_ERRORS = 2
-"""So few more wrong rows do not show that a tree is worse."""
+"""So few wrong rows do not show that a tree is worse."""
 _USUAL_ERROR_RATE = 0.1
 
 _log = logging.getLogger(__name__)
@@ -152,12 +154,12 @@ class _Trainer:
             )
             curve = [Point(t.budget, round(t.luts), _accuracy(t.errors, folds)) for t in trials]
             chosen = near_the_best(trials)[-1 if self.budget or graded else 0]
-            is_smallest = not self.budget and self.tree.luts(splits) < chosen.luts
             # The tree's size was chosen on those same rows, which flatters it.
             likely = _accuracy(errors + NOISE * math.sqrt(errors), tree_folds)
-            as_boxes = not graded and likely >= self._bar(best_of(trials), folds, is_smallest)
+            as_boxes = not graded and likely >= _accuracy(self._left(best_of(trials)), folds)
             error_rate = 1 - _accuracy(chosen.errors, folds)
-            if not as_boxes and (committee := self._committee(copying, chosen.budget, error_rate)):
+            committee = None if as_boxes else self._committee(copying, chosen.budget, error_rate)
+            if committee and (graded or not self._is_like_the_tree(committee, splits, error_rate)):
                 held_out = HeldOut.of(chosen.scores, [judged for _, judged in folds])
                 return Choice(committee, chosen.budget, curve, held_out)
         if graded:
@@ -165,10 +167,18 @@ class _Trainer:
             raise InputError(f"a committee whose scores can be set to a rate needs {lack}")
         return self._boxes(splits, tree_folds, tree_accuracy, curve)
 
-    def _bar(self, best: Trial, folds: Sequence[tuple[Rows, Rows]], is_smallest: bool) -> float:
-        """What a tree must reach. As the smallest size, within noise of the best will do."""
-        errors = best.errors * (_LEFT_BY_TRAINING if len(self.rows) > _SMALL_TABLE else 1)
-        return _accuracy(errors + _CHANCE_ERRORS + best.noise * is_smallest, folds)
+    def _left(self, best: Trial) -> float:
+        """The errors that a fully trained committee is likely to make."""
+        share = _LEFT_BY_TRAINING if len(self.rows) > _SMALL_TABLE else 1
+        return max(share * best.errors, _CHANCE_ERRORS)
+
+    def _is_like_the_tree(self, committee: Committee, splits: int, error_rate: float) -> bool:
+        """Whether it has only learned the tree's few boxes in a longer way."""
+        codes = self.sample.codes.astype(np.int64)
+        differs = committee.decide(codes).label != self.tree.committee(splits).decide(codes).label
+        unlike = np.average(differs, weights=self.sample.weights)
+        is_larger = self.area.committee(committee) > self.tree.luts(splits)
+        return is_larger and bool(unlike <= _LIKE_THE_TREE * error_rate)
 
     def _copyings(self) -> list[Copying]:
         rows = self.rows
@@ -206,7 +216,8 @@ class _Trainer:
             update(len(errors))
             _log.info("held-out errors of each way to copy rows: %s", list(errors.values()))
             # Copies gain more from a long training than a trial shows, and the first ones most.
-            doubts = dict.fromkeys(others, NOISE) | {first: 0, no_copies: 1.5}
+            # So another way must win by so many standard errors.
+            doubts = dict.fromkeys(others, 1.0) | {first: 0, no_copies: 1.5}
             best = min(
                 errors, key=lambda way: errors[way] + doubts[way] * math.sqrt(errors[way] + 1)
             )
