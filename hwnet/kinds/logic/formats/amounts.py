@@ -28,11 +28,11 @@ class Amounts:
 
     def define(self, name: str, value: Node) -> None:
         """A constant, which may be a duration."""
-        self.constants[name] = self._amount(value, 0, "a constant does not change")
+        self.constants[name] = self.exact_amount(value, 0, "a constant does not change")
         if self.duration_in(value):
             self._durations.add(name)
 
-    def _amount(self, node: Node, depth: int, why: str) -> Exact:
+    def exact_amount(self, node: Node, depth: int, why: str) -> Exact:
         total = self.sum_of(node, depth)
         if total.factors:
             raise error(f"{why}, so this must be a number", node)

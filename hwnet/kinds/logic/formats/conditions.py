@@ -155,7 +155,7 @@ class Scope(Amounts):
         if variable:
             raise error(f"the words of {spell(variable.name)} have no order; list them", first)
         tally = _tally_in(value)
-        read = self.whole_number if tally else self._amount
+        read = self.whole_number if tally else self.exact_amount
         start, end = (read(each, depth, "a range has fixed ends") for each in others)
         if start > end:
             ends = f"{decimal_text(start)}..{decimal_text(end)}"
