@@ -13,7 +13,7 @@ from hwnet.kinds.classifier.definition.committee import Committee, Comparison
 from hwnet.kinds.classifier.estimator import SLLPClassifier
 from hwnet.kinds.classifier.training import measuring, probabilities, voting
 from hwnet.kinds.classifier.training.rows import Rows
-from hwnet.kinds.classifier.training.voting import kernels
+from hwnet.kinds.classifier.training.voting import backfitting, kernels
 from hwnet.kinds.classifier.training.voting.backfitting import Backfitting, Effort
 from hwnet.kinds.classifier.training.voting.candidates import candidates
 from hwnet.kinds.classifier.training.voting.images import Warping
@@ -124,6 +124,16 @@ def test_stretches_of_many_rows_teach_a_rule_and_equal_members_merge():
     assert len({member.boxes for member in committee.members}) == len(committee.members)
 
 
+def test_a_large_table_that_is_sorted_by_class_is_learned(brief, monkeypatch):
+    monkeypatch.setattr(backfitting, "_SEEN_FOR_A_DRAWN", 1)
+    codes = np.random.default_rng(0).integers(2, size=(100_000, 3))
+    codes = codes[np.argsort(codes[:, 0] + codes[:, 1])]
+    labels, ones = codes[:, 0] + codes[:, 1], np.ones(len(codes), np.float32)
+    rows = Rows(codes.astype(np.float32), labels, ones, 3, ones[:3])
+    committee = voting.vote_untried(rows, voting.Area(6, [(0, 1)] * 3), 30, None, 0)
+    assert (committee.decide(codes[::1000]).label == labels[::1000]).all()
+
+
 def luts_of(model, folder, size):
     built = hwnet.build(model, folder / "out", verify=False)
     return measuring.luts_of((built.path / "core.v").read_bytes(), size)
@@ -146,8 +156,9 @@ def estimate(model):
 
 
 @pytest.mark.parametrize("budget", [3, 150])
-def test_a_budget_holds_however_wrong_the_estimate_is(budget, brief, monkeypatch):
+def test_a_measured_budget_holds_however_wrong_the_estimate_is(budget, brief, monkeypatch):
     monkeypatch.setattr(voting, "_LONG_TRAINING", 0)
+    monkeypatch.setattr(measuring, "_FAR_WITHIN", 1000)
     monkeypatch.setattr(measuring, "verilog_of", lambda model: model)
     monkeypatch.setattr(measuring, "luts_of", lambda model, *_: round(3 * estimate(model)))
     model = SLLPClassifier(max_luts=budget).fit(*load_wine(return_X_y=True)).model_

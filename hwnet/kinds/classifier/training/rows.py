@@ -16,6 +16,8 @@ Floats = NDArray[np.float32]
 _FOLDS = 5
 _FOLDS_IN_TIME = 3
 _JUDGED_ROWS = 5_000
+_MOST_UNMIXED = 64_000
+"""Backfitting looks at more rows than this in stretches."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,10 @@ class Rows:
         return type(self)(
             *parts, self.classes, self.scales, self.columns, groups, self.in_order, targets
         )
+
+    def mixed(self, random: np.random.Generator) -> Self:
+        """So that no stretch lacks a class or a range of targets, however the table was sorted."""
+        return self if len(self) <= _MOST_UNMIXED else self.only(random.permutation(len(self)))
 
     @cached_property
     def codes(self) -> NDArray[np.int32]:

@@ -120,8 +120,9 @@ def vote_untried(
 
 class _Trainer:
     def __init__(self, rows: Rows, area: Area, budget: Budget | None, seed: int) -> None:
-        self.rows, self.area, self.budget, self.seed = rows, area, budget, seed
+        self.area, self.budget, self.seed = area, budget, seed
         self.random = np.random.default_rng(seed)
+        self.rows = rows = rows.mixed(self.random)
         if budget:
             self.budgets = [*(luts for luts in BUDGETS if 1.4 * luts < budget.luts), budget.luts]
         else:

@@ -75,9 +75,8 @@ class Regression:
     """`rows` have targets, and as labels the part of the targets' range in which they lie."""
 
     def __init__(self, rows: Rows, area: Adders, output_bits: int | None, seed: int) -> None:
-        self._rows, self._area, self._bits = rows, area, output_bits
-        self._random = np.random.default_rng(seed)
-        self._sample = rows
+        self._area, self._bits, self._random = area, output_bits, np.random.default_rng(seed)
+        self._rows = self._sample = rows = rows.mixed(self._random)
         if len(rows) > _MOST_TRIED_ROWS:
             self._sample = rows.only(self._random.permutation(len(rows))[:_MOST_TRIED_ROWS])
         self._comparisons = candidates(self._sample, area, [], _OF_A_FEATURE)
