@@ -21,7 +21,7 @@ _HURRIED = (
     " -script +strash;&get,-n;&fraig,-x,-C,2000;&put;scorr;dc2;dretime;strash;"
     "dch,-f;if;mfs2;lutpack,-S,1"
 )
-"""ABC's usual script, which can spend an hour on whether a long sum's top bits are ever set. This
+"""ABC's usual script, which can spend minutes on whether a long sum's top bits are ever set. This
 one gives such a question up."""
 _HURRIED_MARGIN = 1.1
 _SECONDS, _PATIENCE, _PATIENCE_FOR_A_LUT = 3600, 20, 0.15
